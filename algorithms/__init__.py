@@ -1,0 +1,1 @@
+"""Clustering methods, densities and indices: arrays in, frozen results out."""

@@ -1,0 +1,1 @@
+"""The config model and its loader, with example configs and export vocabularies."""

@@ -1,0 +1,1 @@
+"""The flows, the command line and the private Prefect server."""

@@ -1,0 +1,1 @@
+"""The saved result, and the report, workbook and email that show it."""

@@ -1,0 +1,1 @@
+"""Prefect tasks, and the plain code behind them that touches files and mail."""
