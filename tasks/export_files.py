@@ -1,0 +1,101 @@
+"""Which files the config's `exports` point at. Cheap to import, so that a no-change run is quick."""
+
+import glob
+import os
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from classlens.configs.faults import Fault, InputError
+from classlens.configs.reading import ReadingSettings
+
+TABLE_SUFFIXES = frozenset(
+    ".csv .tsv .tab .txt .text .xlsx .xlsm .xlsb .xls .ods .parquet .htm .html .zip".split()  # noqa: SIM905
+)
+#: What a browser calls a download until it has finished. These are found so as to be refused.
+UNFINISHED_SUFFIXES = frozenset({".crdownload", ".part", ".download"})
+_CONFIG_SUFFIXES = frozenset({".yaml", ".yml"})
+_PAPERWORK = ("readme", "license", "licence", "copying", "changelog")
+
+
+@dataclass(frozen=True)
+class ExportFile:
+    #: Relative to the config's folder, with forward slashes.
+    name: str
+    path: Path
+
+
+@dataclass(frozen=True)
+class Listing:
+    exports: tuple[ExportFile, ...]
+    #: The names of files beside the exports that are not tables.
+    passed_over: tuple[str, ...]
+
+
+def find_exports(settings: ReadingSettings, skip: Path | None = None) -> dict[str, Path]:
+    """The files that would be read, by display name. Nothing under `skip` is among them."""
+    return {export.name: export.path for export in list_exports(settings, skip).exports}
+
+
+def list_exports(settings: ReadingSettings, skip: Path | None = None) -> Listing:
+    """Sorts what `exports` points at into tables and other files; refuses an entry with no table."""
+    folder = settings.folder.resolve()
+    skip = skip.resolve() if skip else None
+    tables: set[Path] = set()
+    others: set[Path] = set()
+    faults = []
+    for entry in settings.exports:
+        target = Path(os.path.normpath(folder / Path(entry).expanduser()))
+        found = {path for path in _files(target, entry, folder, skip) if _is_candidate(path, skip)}
+        # A file named outright is read whatever it is called.
+        wanted = {path for path in found if path == target or is_table(path)}
+        if not wanted:
+            problem = "it holds no grade export" if target.exists() else "nothing is there"
+            fix = "Point `exports` at the folder of CSV or Excel files, relative to the config file"
+            faults.append(Fault(f"exports: {entry}", problem, fix))
+        tables |= wanted
+        others |= found
+    if faults:
+        raise InputError(faults)
+    return Listing(
+        tuple(ExportFile(_display_name(path, folder), path) for path in sorted(tables)),
+        tuple(_display_name(path, folder) for path in sorted(others - tables)),
+    )
+
+
+def is_table(path: Path) -> bool:
+    is_paperwork = path.name.lower().startswith(_PAPERWORK)
+    return path.suffix.lower() in TABLE_SUFFIXES | UNFINISHED_SUFFIXES and not is_paperwork
+
+
+def is_litter(name: str) -> bool:
+    """Lock files, hidden files and what operating systems leave in folders."""
+    return name.startswith(("~$", ".", "__MACOSX")) or name.lower() in ("thumbs.db", "desktop.ini")
+
+
+def _is_candidate(path: Path, skip: Path | None) -> bool:
+    if is_litter(path.name) or path.suffix.lower() in _CONFIG_SUFFIXES:
+        return False
+    return not (skip and path.resolve().is_relative_to(skip))
+
+
+def _files(target: Path, entry: str, folder: Path, skip: Path | None) -> Iterator[Path]:
+    # Searching from `folder` keeps brackets in its own name from being taken for a pattern.
+    pattern = str(Path(entry).expanduser())
+    matches = [target] if target.exists() else glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
+    for match in matches:
+        path = Path(os.path.normpath(folder / match))
+        if path.is_file():
+            yield path
+        for parent, folders, names in os.walk(path):
+            folders[:] = [
+                name for name in folders if not is_litter(name) and Path(parent, name) != skip
+            ]
+            yield from (Path(parent, name) for name in names if Path(parent, name).is_file())
+
+
+def _display_name(path: Path, folder: Path) -> str:
+    # Windows has no relative path from one drive to another.
+    relative = Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path
+    return unicodedata.normalize("NFC", os.fsencode(relative.as_posix()).decode(errors="replace"))

@@ -1,0 +1,38 @@
+"""What reading gives to the rest of the pipeline."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from classlens.configs.faults import Fault
+from classlens.configs.scale import Scale
+from classlens.reports.notes import FileCounts, HeldFile, Note
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    #: The calendar year that its school year starts in, when the files say.
+    school_year: int | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`marks` has one row per student, class and subject, with these columns:
+
+    - `term` (ordered in time), `school`, `class`, `year`, `student_id`, `subject`: categories,
+      "" where the files do not say;
+    - `student`: one number for one person in one school;
+    - `followed`: whether that number holds across terms;
+    - `score`: in the file's own scale, NaN for an enrolled student without that mark;
+    - a text column for each requested attribute that the files have.
+    """
+
+    marks: pd.DataFrame
+    terms: tuple[Term, ...]
+    #: By term name and subject.
+    scales: dict[tuple[str, str], Scale]
+    files: tuple[FileCounts, ...]
+    notes: tuple[Note, ...]
+    held: tuple[HeldFile, ...]
+    held_faults: tuple[Fault, ...]
