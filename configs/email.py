@@ -8,6 +8,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from classlens.configs.settings import ConfigPath, Language, Name, OneOrMany, Settings
 
+#: Encoding adds a third, and many servers stop at 10 MB.
+DEFAULT_ATTACH_LIMIT_MB = 7.0
+
 _WORD = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
 _DOMAIN = r"[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*"
 _ADDRESS = re.compile(rf"{_WORD}(?:\.{_WORD})*@{_DOMAIN}")
@@ -23,7 +26,8 @@ def split_name(mailbox: str) -> tuple[str, str]:
     return " ".join(named[1].replace('"', " ").split()), named[2].strip()
 
 
-def _address(mailbox: str) -> str:
+def parse_address(mailbox: str) -> str:
+    """The bare address. Raises `ValueError`, worded as problem and fix."""
     address = split_name(mailbox)[1]
     if address.count("@") > 1:
         raise ValueError("this is more than one address. List several as [first, second]")
@@ -36,7 +40,7 @@ def _address(mailbox: str) -> str:
 
 
 def _mailbox(mailbox: str) -> str:
-    _address(mailbox)
+    parse_address(mailbox)
     return mailbox
 
 
@@ -60,7 +64,7 @@ def _bare_address(value: object) -> object:
     return {"address": value} if isinstance(value, str) else value
 
 
-Address = Annotated[str, AfterValidator(_address)]
+Address = Annotated[str, AfterValidator(parse_address)]
 Variable = Annotated[str, AfterValidator(_variable)]
 
 
@@ -154,8 +158,16 @@ class EmailSettings(Settings):
     smtp: SmtpSettings | None = None
     #: When set, every recipient and the operator must be at one of these.
     allowed_domains: Annotated[tuple[Annotated[str, AfterValidator(_domain)], ...], OneOrMany] = ()
-    #: A larger report is not attached. Encoding adds a third, and many servers stop at 10 MB.
-    attach_limit_mb: float = Field(default=7, ge=0)
+    #: A larger report is not attached.
+    attach_limit_mb: float = Field(default=DEFAULT_ATTACH_LIMIT_MB, ge=0)
+
+    @property
+    def sender_address(self) -> str:
+        return split_name(self.sender)[1]
+
+    @property
+    def sender_domain(self) -> str:
+        return self.sender_address.partition("@")[2]
 
     def allows(self, address: str) -> bool:
         domain = address.rpartition("@")[2].lower()
