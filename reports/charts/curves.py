@@ -1,0 +1,64 @@
+"""How marks are spread: one smooth curve for each group or class."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from classlens.reports.charts.drawing import (
+    PANEL,
+    Axis,
+    Drawing,
+    Line,
+    add_badge,
+    rule_across,
+    spread_out,
+)
+from classlens.reports.charts.palette import NEUTRAL
+from classlens.reports.language import Words
+
+_HEIGHT, _TOP, _BOTTOM, _MARGIN = 170, 26, 146, 14
+
+
+class Curve(NamedTuple):
+    #: Heights at evenly spaced marks, from the lowest number on the axis to the highest.
+    heights: Sequence[float]
+    colour: str = NEUTRAL
+    #: Written above the peak.
+    letter: str = ""
+    dash: str = ""
+    #: A thin line with no fill, for one class among many.
+    thin: bool = False
+
+
+def curves_chart(
+    title: str,
+    curves: Sequence[Curve],
+    marks: tuple[float, float],
+    words: Words,
+    *,
+    peak: float | None = None,
+) -> Drawing:
+    """`marks` are the left and right ends of the axis. Charts given one `peak` share a height."""
+    description = words.say("How the marks are spread: {title}", title=title)
+    drawing = Drawing(title, description, PANEL, _HEIGHT)
+    across = Axis(*marks, _MARGIN, PANEL - _MARGIN)
+    up = Axis(0, peak or max(max(curve.heights) for curve in curves) or 1, _BOTTOM, _TOP)
+    rule_across(drawing, across, _TOP, _BOTTOM, words)
+
+    left, right = across.at(min(marks)), across.at(max(marks))
+    peaks = []
+    for curve in curves:
+        step = (right - left) / (len(curve.heights) - 1)
+        points = [
+            (left + place * step, up.at(height)) for place, height in enumerate(curve.heights)
+        ]
+        if not curve.thin:
+            area = [(left, _BOTTOM), *points, (right, _BOTTOM)]
+            drawing.lines.append(Line(area, curve.colour, width=0, fill=0.1))
+        drawing.lines.append(Line(points, curve.colour, 0.8 if curve.thin else 2, curve.dash))
+        if curve.letter:
+            peaks.append((curve, min(points, key=lambda point: point[1])))
+
+    places = spread_out([x for _, (x, _) in peaks], 20, _MARGIN, PANEL - _MARGIN)
+    for x, (curve, (_, y)) in zip(places, peaks, strict=True):
+        add_badge(drawing, x, y - 13, curve.letter, curve.colour)
+    return drawing

@@ -1,0 +1,43 @@
+"""Colours. None means good or bad, and a letter, a dash or a shade always goes with it."""
+
+from functools import cache
+
+INK = "#1d2733"
+MUTED = "#566270"
+FAINT = "#aab3bd"
+GRID = "#e2e6ea"
+WHITE = "#fff"
+#: Classes that are in no group.
+NEUTRAL = "#4a627c"
+
+# Each is dark enough to carry white text.
+_GROUPS = ("#2563a8", "#0e7a6b", "#ad5d08", "#8a4a9e", "#b03a64", "#66700f", "#7a5238", "#4b5563")
+_DASHES = ("", "7 3", "2 3", "9 3 2 3")
+_LIGHTEST, _DARKEST = (214, 225, 237), (30, 62, 100)
+
+
+def group_colour(letter: str) -> str:
+    """The same in every term. An empty letter stands for no group."""
+    return _GROUPS[_place(letter) % len(_GROUPS)] if letter else NEUTRAL
+
+
+def group_dash(letter: str) -> str:
+    return _DASHES[_place(letter) % len(_DASHES)] if letter else ""
+
+
+@cache
+def shades(count: int) -> tuple[str, ...]:
+    """From light to dark, so that they still differ on a black-and-white print."""
+    steps = [place / max(count - 1, 1) for place in range(count)]
+    return tuple(
+        "#"
+        + "".join(
+            f"{round(light + (dark - light) * step):02x}"
+            for light, dark in zip(_LIGHTEST, _DARKEST, strict=True)
+        )
+        for step in steps
+    )
+
+
+def _place(letter: str) -> int:
+    return ord(letter[-1]) - ord("A")

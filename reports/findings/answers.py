@@ -1,0 +1,183 @@
+"""The four questions that a head teacher asks about a cohort, and their answers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from classlens.reports.cohorts import Cohort, band_names, low_is_good
+from classlens.reports.findings import changes, sentences
+from classlens.reports.language import capital
+
+#: Classes that get a sentence each; any more are named together.
+TOLD_IN_FULL = 3
+#: The share of students in the weakest grade band from which the first screen points it out.
+SUPPORT_SHARE = 1 / 3
+
+
+@dataclass(frozen=True)
+class Point:
+    text: str
+    #: Kept where there is only room for a summary.
+    essential: bool = True
+    #: The group that it is about, and what marks that group out.
+    letter: str = ""
+    title: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.title}: {self.text}" if self.title else self.text
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    #: A whole sentence, which also makes sense without the question.
+    lead: str
+    points: Sequence[Point] = ()
+
+
+def answers(cohort: Cohort, warnings: Sequence[Point] = ()) -> list[Answer]:
+    """`warnings` are about the input, and join what needs a look."""
+    if not cohort.compared:
+        return [differences(cohort), needs_a_look(cohort, warnings)]
+    return [
+        differences(cohort),
+        alike_classes(cohort),
+        what_changed(cohort),
+        needs_a_look(cohort, warnings),
+    ]
+
+
+def differences(cohort: Cohort) -> Answer:
+    words = cohort.words
+    points = [Point(text, essential=False) for text in _evidence(cohort)]
+    if cohort.compared:
+        text = words.say("Compared on {subjects}.", subjects=words.join(cohort.now.subjects))
+        if others := [each.name for each in cohort.now.by_subject if not each.core]:
+            text += " " + words.say(
+                "Taken by too few classes to be part of the comparison: {subjects}.",
+                subjects=words.join(others, 8),
+            )
+        points.append(Point(text))
+    if reversed_scales := [each.name for each in cohort.now.by_subject if low_is_good(each)]:
+        text = words.say(
+            "A lower mark is a better mark in {subjects}.", subjects=words.join(reversed_scales, 8)
+        )
+        points.append(Point(text, essential=False))
+    return Answer(words.say("Do the classes differ?"), sentences.verdict(cohort), points)
+
+
+def _evidence(cohort: Cohort) -> Iterator[str]:
+    words, tests = cohort.words, cohort.now.tests
+    if not cohort.compared:
+        yield words.say("A comparison needs at least two classes with enough marks.")
+    elif cohort.now.verdict == "alike":
+        yield words.say(
+            "That is what a balanced intake looks like: gaps of this size also appear when "
+            "students are shared out at random."
+        )
+    else:
+        if tests and tests.differ_in:
+            yield sentences.aspects(tests.differ_in, words)
+        if cohort.groups and cohort.telling_subject.differs:
+            yield sentences.widest_gap(cohort)
+
+
+def alike_classes(cohort: Cohort) -> Answer:
+    words = cohort.words
+    points = [
+        Point(
+            f"{cohort.listed(cohort.members[group.letter])}. "
+            + sentences.averages(cohort, group.figures),
+            letter=group.letter,
+            title=sentences.group_title(cohort, group),
+        )
+        for group in cohort.groups
+    ]
+    if not points:
+        overall = {subject.name: subject.figures for subject in cohort.core}
+        points = [Point(sentences.averages(cohort, overall))]
+    if selective := [each for each in cohort.now.classes if each.selective]:
+        text = words.say(
+            "Chosen by selection, so a gap is to be expected: {classes}.",
+            classes=cohort.listed(selective),
+        )
+        points.append(Point(text, essential=False))
+    return Answer(words.say("Which classes are alike?"), sentences.advice(cohort), points)
+
+
+def what_changed(cohort: Cohort) -> Answer:
+    words, before = cohort.words, cohort.before
+    if before is None:
+        lead = words.say("There is no earlier term for these classes to compare with.")
+        return Answer(words.say("What changed since last term?"), lead)
+    told = cohort.changed[:TOLD_IN_FULL]
+    points = [Point(changes.class_change(cohort, each)) for each in told]
+    if rest := cohort.changed[TOLD_IN_FULL:]:
+        points.append(Point(words.say("Also changed: {classes}.", classes=cohort.listed(rest))))
+    points += map(Point, changes.cohort_shift(cohort))
+    points += map(Point, changes.remixed_classes(cohort))
+    points += [Point(text, essential=False) for text in changes.background(cohort)]
+    question = words.say("What changed since {term}?", term=before.now.term)
+    return Answer(question, changes.lead(cohort), points)
+
+
+def needs_a_look(cohort: Cohort, warnings: Sequence[Point] = ()) -> Answer:
+    words = cohort.words
+    points = [*warnings, *map(Point, _split_classes(cohort))]
+    points += [Point(text, essential=False) for text in _need_for_support(cohort)]
+    points += map(Point, sentences.left_out(cohort))
+    borderline = [each for each in cohort.now.classes if each.runner_up]
+    if borderline and cohort.now.verdict == "groups":
+        text = words.say(
+            "Close to the line between two groups: {classes}.", classes=cohort.listed(borderline)
+        )
+        points.append(Point(text, essential=False))
+    if points:
+        lead = words.plural(
+            "{n} thing is worth a look.", "{n} things are worth a look.", len(points)
+        )
+    else:
+        lead = words.say("Nothing else stands out, and no class was left out.")
+    return Answer(words.say("What needs a look?"), lead, points)
+
+
+def _split_classes(cohort: Cohort) -> Iterator[str]:
+    words = cohort.words
+    split = [(each, each.halves) for each in cohort.now.classes if each.halves]
+    advice = words.say("Teaching at two levels may help.")
+    if len(split) >= TOLD_IN_FULL:
+        text = words.say(
+            "Split into a stronger and a weaker half: {classes}.",
+            classes=cohort.listed(each for each, _ in split),
+        )
+        yield f"{text} {advice}"
+    else:
+        for each, halves in split:
+            yield f"{sentences.halves(cohort, cohort.label(each), halves)} {advice}"
+
+
+def _need_for_support(cohort: Cohort) -> Iterator[str]:
+    """The group and subject with the largest share in the weakest grade band, if it is large."""
+    words = cohort.words
+    candidates = [
+        (cohort.group_name(group.letter), subject, group.figures[subject.name])
+        for group in cohort.groups
+        for subject in cohort.core
+    ] or [(words.say("these classes"), subject, subject.figures) for subject in cohort.core]
+    shares = [
+        (figures.bands[0] / figures.marks, who, subject)
+        for who, subject, figures in candidates
+        if subject.band_edges
+    ]
+    if not shares:
+        return
+    share, who, subject = max(shares, key=lambda each: each[0])
+    if share >= SUPPORT_SHARE:
+        yield capital(
+            words.say(
+                "{group} may need support in {subject}: {share} of the students are {band}.",
+                group=who,
+                subject=subject.name,
+                share=words.percent(share),
+                band=band_names(subject, words)[0],
+            )
+        )

@@ -1,0 +1,143 @@
+"""Sentences about one term, shared by the first screen and the sections below it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from classlens.reports.cohorts import Cohort, weak_to_strong
+from classlens.reports.language import Words, capital
+from classlens.reports.results import Aspect, Figures, Group, Halves
+
+#: Subjects whose marks a sentence quotes.
+QUOTED_SUBJECTS = 4
+
+
+def verdict(cohort: Cohort) -> str:
+    words, tests = cohort.words, cohort.now.tests
+    match cohort.now.verdict:
+        case "too_few":
+            return words.say("There are too few classes to compare.")
+        case "alike":
+            return words.say("The classes do not differ by more than chance.")
+        case "groups":
+            return words.say(
+                "The classes fall into {count} distinct groups.", count=len(cohort.now.groups)
+            )
+        case _ if tests and tests.p_groups is None:
+            return words.say("The classes differ, but are too few to show distinct groups.")
+        case _:
+            return words.say("The classes differ by degrees, with no distinct groups.")
+
+
+def advice(cohort: Cohort) -> str:
+    words = cohort.words
+    if cohort.now.verdict == "alike":
+        return words.say("All the classes can share one teaching plan.")
+    if not cohort.groups:
+        return words.say("No set of classes stands apart from the rest.")
+    if cohort.now.verdict == "groups":
+        return words.say("Classes in the same group can share a teaching plan.")
+    return words.say("These bands are only a guide: each shades into the next.")
+
+
+def aspects(found: Sequence[Aspect], words: Words) -> str:
+    names = {
+        "level": words.say("their overall level"),
+        "profile": words.say("which subjects they are strong in"),
+        "spread": words.say("how far apart their students are"),
+        "shape": words.say("where their marks bunch together"),
+    }
+    return words.say("They differ in {aspects}.", aspects=words.join(names[each] for each in found))
+
+
+def widest_gap(cohort: Cohort) -> str:
+    subject = cohort.telling_subject
+    means = {group.letter: group.figures[subject.name].mean for group in cohort.groups}
+    weak, strong = weak_to_strong(subject, min(means.values()), max(means.values()))
+    letters = {mean: letter for letter, mean in means.items()}
+    return cohort.words.say(
+        "The gap is clearest in {subject}: {first} averages {first_mark} and {second} "
+        "averages {second_mark}.",
+        subject=subject.name,
+        first=cohort.group_name(letters[strong]),
+        first_mark=cohort.mark(subject.name, strong),
+        second=cohort.group_name(letters[weak]),
+        second_mark=cohort.mark(subject.name, weak),
+    )
+
+
+def group_traits(group: Group, words: Words) -> str:
+    """What a group is, in a few words."""
+    traits = [
+        {
+            "higher": words.say("stronger results"),
+            "middle": words.say("mid-range results"),
+            "lower": words.say("weaker results"),
+        }[group.level]
+    ]
+    if group.halves:
+        traits.append(words.say("in two halves"))
+    elif group.spread == "wider":
+        traits.append(words.say("students far apart"))
+    elif group.spread == "narrower":
+        traits.append(words.say("students close together"))
+    if group.stronger_in:
+        traits.append(words.say("best in {subjects}", subjects=words.join(group.stronger_in, 3)))
+    if group.weaker_in:
+        traits.append(
+            words.say("less strong in {subjects}", subjects=words.join(group.weaker_in, 3))
+        )
+    return ", ".join(traits)
+
+
+def group_title(cohort: Cohort, group: Group) -> str:
+    return f"{capital(cohort.group_name(group.letter))} · {group_traits(group, cohort.words)}"
+
+
+def averages(cohort: Cohort, figures: Mapping[str, Figures]) -> str:
+    quoted = [subject.name for subject in cohort.core][:QUOTED_SUBJECTS]
+    if cohort.telling_subject.name not in quoted:
+        quoted[-1] = cohort.telling_subject.name
+    marks = [
+        cohort.words.say(
+            "{mark} in {subject}", mark=cohort.mark(name, figures[name].mean), subject=name
+        )
+        for name in quoted
+    ]
+    return cohort.words.say("They average {marks}.", marks=cohort.words.join(marks))
+
+
+def halves(cohort: Cohort, name: str, split: Halves) -> str:
+    def gap(subject: str) -> float:
+        apart = abs(split.strong_means[subject] - split.weak_means[subject])
+        return apart / (cohort.subjects[subject].figures.sd or 1)
+
+    words = cohort.words
+    text = words.say("{name} is split into a stronger and a weaker half.", name=name)
+    if not (shared := [each for each in split.strong_means if each in split.weak_means]):
+        return text
+    subject = max(shared, key=gap)
+    marks = words.say(
+        "In {subject}, {strong} students average {strong_mark} and the other {weak} "
+        "average {weak_mark}.",
+        subject=subject,
+        strong=words.number(split.strong_students),
+        strong_mark=cohort.mark(subject, split.strong_means[subject]),
+        weak=words.number(split.weak_students),
+        weak_mark=cohort.mark(subject, split.weak_means[subject]),
+    )
+    return f"{text} {marks}"
+
+
+def left_out(cohort: Cohort) -> Iterator[str]:
+    words = cohort.words
+    if small := [each for each in cohort.now.left_out if each.reason == "too_small"]:
+        yield words.say(
+            "Left out as too small to show without exposing a student: {classes}.",
+            classes=cohort.listed(small),
+        )
+    if lacking := [each for each in cohort.now.left_out if each.reason == "lacks_subject"]:
+        subjects = dict.fromkeys(subject for each in lacking for subject in each.lacks)
+        yield words.say(
+            "Left out for having too few marks in {subjects}: {classes}.",
+            subjects=words.join(subjects, 4),
+            classes=cohort.listed(lacking),
+        )

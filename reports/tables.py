@@ -1,0 +1,93 @@
+"""A table that can be shown both in a page and in a workbook."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from classlens.reports.language import Words
+
+
+class Number(NamedTuple):
+    """Rounded for the eye; a workbook keeps the whole value."""
+
+    value: float
+    digits: int = 0
+    style: Literal["plain", "signed", "percent"] = "plain"
+
+
+class Badge(NamedTuple):
+    """A group's letter on its colour, and the text beside it."""
+
+    letter: str
+    text: str = ""
+
+
+class Shares(NamedTuple):
+    """A bar of the students in each grade band, weakest first. Only pages draw it."""
+
+    counts: tuple[int, ...]
+
+
+class Link(NamedTuple):
+    text: str
+    target: str
+
+
+Cell = str | int | Number | Badge | Shares | Link | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first cell of a row names the row."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    #: Shown only when the reader asks.
+    folded: bool = False
+    #: Indices of the rows that sum up others.
+    totals: frozenset[int] = frozenset()
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds numbers."""
+        return [
+            any(isinstance(row[column], int | Number) for row in self.rows)
+            for column in range(len(self.header))
+        ]
+
+
+def percent(share: float) -> Number:
+    return Number(share, style="percent")
+
+
+def cell_text(cell: Cell, words: Words) -> str:
+    match cell:
+        case str():
+            return cell
+        case int():
+            return words.number(cell)
+        case Number(value, _, "percent"):
+            return words.percent(value)
+        case Number(value, digits, style):
+            return words.number(value, digits, signed=style == "signed")
+        case Badge(letter, text):
+            return f"{letter} {text}".strip()
+        case Link(text, _):
+            return text
+        case _:
+            return "–"
+
+
+def stack(title: str, parts: Iterable[tuple[dict[str, str], Table]]) -> Table:
+    """Put tables under each other, matching columns by name. Each part's labels lead its rows."""
+    columns: dict[tuple[str, int], None] = {}
+    records = []
+    for labels, table in parts:
+        names = [*labels, *table.header]
+        # A subject may be called the same as another column, so repeats are numbered.
+        keys = [(name, names[:place].count(name)) for place, name in enumerate(names)]
+        columns.update(dict.fromkeys(keys))
+        records += [dict(zip(keys, [*labels.values(), *row], strict=True)) for row in table.rows]
+    rows = [[record.get(key) for key in columns] for record in records]
+    return Table(title, [name for name, _ in columns], rows)
