@@ -1,0 +1,84 @@
+"""Array types, and the checks that public functions make once so that inner code need not."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Seed = int | np.random.Generator
+
+#: Values this close, relative to their size above 1, are a tie.
+TIE = 1e-12
+
+
+def as_points(points: ArrayLike) -> Floats:
+    """Items x variables, all finite. A flat list is one variable."""
+    table = np.asarray(points, dtype=np.float64, order="C")
+    if table.ndim == 1:
+        table = table[:, None]
+    if table.ndim != 2 or table.size == 0:
+        raise ValueError(f"Expected a table of items by variables, but got shape {table.shape}.")
+    if not np.isfinite(table).all():
+        row = np.flatnonzero(~np.isfinite(table).all(axis=1))[0]
+        raise ValueError(f"Row {row} holds NaN or infinity. Fill it in or leave it out.")
+    return table
+
+
+def check_group_count(k: int, most: int) -> None:
+    if not 1 <= k <= most:
+        raise ValueError(f"Cannot make {k} groups of {most} distinct items. Ask for 1 to {most}.")
+
+
+def count_distinct(points: Floats, enough: int) -> int:
+    """The number of distinct rows, or `enough` if there are at least that many."""
+    seen = set()
+    for row in points:
+        seen.add(tuple(row.tolist()))
+        if len(seen) >= enough:
+            break
+    return len(seen)
+
+
+def renumber(labels: ArrayLike) -> Ints:
+    """Labels of any kind as 0, 1, 2... in order of first appearance."""
+    numbers: dict[object, int] = {}
+    given = labels.tolist() if isinstance(labels, np.ndarray) else cast(list[object], labels)
+    return np.array([numbers.setdefault(label, len(numbers)) for label in given], dtype=np.intp)
+
+
+def one_hot(labels: Ints) -> Floats:
+    """Items x groups, with a 1 where the item is in the group."""
+    return (labels[:, None] == np.arange(labels.max() + 1)).astype(np.float64)
+
+
+def group_means(points: Floats, labels: Ints) -> Floats:
+    members = one_hot(labels)
+    means: Floats = members.T @ points / members.sum(axis=0)[:, None]
+    return means
+
+
+def first_least(values: NDArray[np.floating]) -> int:
+    """The flat index of the smallest value; the first of them in a tie."""
+    least = float(values.min())
+    slack = TIE * max(1, abs(least)) if np.isfinite(least) else 0
+    return int((values <= least + slack).argmax())
+
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def compiled(function: _Function) -> _Function:
+    """Compile a hot loop on first use, keep it on disk, and let other threads run beside it."""
+    import numba  # slow to import, and only the modules with such loops need it
+
+    compiler = numba.njit(
+        cache=True,
+        nogil=True,
+        error_model="numpy",
+        fastmath={"reassoc", "contract", "nnan", "nsz"},
+        no_cfunc_wrapper=True,
+    )
+    return cast(_Function, compiler(function))

@@ -1,0 +1,1 @@
+"""Kernel densities of classes, their widths and the other measures between them."""

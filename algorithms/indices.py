@@ -1,0 +1,126 @@
+"""Figures that describe a partition, compare two, or count them all."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betainc, betaln, hyp2f1
+
+from classlens.algorithms.arrays import TIE, Floats, Ints, as_points, group_means, one_hot, renumber
+from classlens.algorithms.distances import as_distances
+
+
+@dataclass(frozen=True)
+class Inertia:
+    """Sums of squares within and between the groups of a partition."""
+
+    within: float
+    between: float
+    items: int
+    groups: int
+
+    @property
+    def total(self) -> float:
+        return self.within + self.between
+
+    @property
+    def f(self) -> float:
+        """The F statistic, or Calinski-Harabasz index. NaN unless 1 < groups < items."""
+        if not 1 < self.groups < self.items or self.total == 0:
+            return math.nan
+        if self.within <= TIE**2 * self.total:
+            return math.inf
+        return (self.between / (self.groups - 1)) / (self.within / (self.items - self.groups))
+
+    @property
+    def log_tail(self) -> float:
+        """ln of F's upper tail. It ranks numbers of groups, and is no significance level."""
+        if not math.isfinite(self.f):
+            return -self.f
+        a, b = (self.items - self.groups) / 2, (self.groups - 1) / 2
+        share = self.within / self.total
+        if (tail := betainc(a, b, share)) > 1e-280:
+            return math.log(tail)
+        # The tail underflows, so take the logarithm of its series (DLMF 8.17.8) term by term.
+        front = a * math.log(share) + b * math.log1p(-share) - math.log(a) - betaln(a, b)
+        return float(front + math.log(hyp2f1(a + b, 1, a + 1, share)))
+
+
+def inertia(points: ArrayLike, labels: ArrayLike, metric: ArrayLike | None = None) -> Inertia:
+    """The inertia of a partition. A `metric` matrix M measures a gap v as v'Mv."""
+    rows = as_points(points)
+    groups = _labels_for(labels, len(rows))
+    centres = group_means(rows, groups)[groups]
+
+    def squares(gaps: Floats) -> float:
+        return float(np.vdot(gaps, gaps if metric is None else gaps @ as_points(metric)))
+
+    between = squares(centres - rows.mean(axis=0))
+    return Inertia(squares(rows - centres), between, len(rows), int(groups.max()) + 1)
+
+
+def silhouette(distances: ArrayLike, labels: ArrayLike) -> float:
+    """The mean silhouette, from -1 to 1, given a square matrix of distances.
+
+    An item alone in its group counts 0, and so does a partition into one group.
+    """
+    matrix = as_distances(distances)
+    return mean_silhouette(matrix, _labels_for(labels, len(matrix)))
+
+
+def mean_silhouette(distances: Floats, labels: Ints) -> float:
+    """`silhouette` for input that is known to be sound."""
+    if not labels.any():
+        return 0.0
+    sizes, own = np.bincount(labels), (np.arange(len(labels)), labels)
+    totals = distances @ one_hot(labels)
+    inside = totals[own] / np.maximum(sizes[labels] - 1, 1)
+    totals[own] = np.inf
+    outside = (totals / sizes).min(axis=1)
+    larger = np.maximum(inside, outside)
+    counted = (sizes[labels] > 1) & (larger > 0)
+    return float(((outside - inside)[counted] / larger[counted]).sum() / len(labels))
+
+
+def _labels_for(labels: ArrayLike, items: int) -> Ints:
+    numbered = renumber(labels)
+    if len(numbered) != items:
+        raise ValueError(f"There are {items} items but {len(numbered)} labels.")
+    return numbered
+
+
+def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
+    """Agreement of two labellings: 1 if they are the same partition, about 0 by chance."""
+    ours, theirs = np.asarray(first).tolist(), np.asarray(second).tolist()
+    if len(ours) != len(theirs):
+        raise ValueError(f"One labelling has {len(ours)} items and the other {len(theirs)}.")
+    in_ours, in_theirs, in_both = (
+        sum([size * (size - 1) for size in Counter(labels).values()])
+        for labels in (ours, theirs, zip(ours, theirs, strict=True))
+    )
+    pairs = len(ours) * (len(ours) - 1)
+    by_chance = 2 * in_ours * in_theirs
+    room = (in_ours + in_theirs) * pairs - by_chance
+    return (2 * in_both * pairs - by_chance) / room if room else 1.0
+
+
+def stirling(n: int, k: int) -> int:
+    """The number of ways to split n items into k groups."""
+    row = _stirling_row(n)
+    return row[k] if 0 <= k <= n else 0
+
+
+def bell(n: int) -> int:
+    """The number of ways to split n items into any number of groups."""
+    return sum(_stirling_row(n))
+
+
+def _stirling_row(n: int) -> list[int]:
+    if n < 0:
+        raise ValueError(f"Cannot split {n} items.")
+    row = [1]
+    for _ in range(n):
+        row = [0, *(row[k - 1] + k * row[k] for k in range(1, len(row))), 1]
+    return row

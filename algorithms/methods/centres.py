@@ -1,0 +1,58 @@
+"""k-means and the self-updating process, on class means."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from classlens.algorithms.arrays import count_distinct, renumber
+from classlens.algorithms.classes import Classes
+from classlens.algorithms.clustering.kmeans import kmeans
+from classlens.algorithms.clustering.self_updating import self_updating
+from classlens.algorithms.grouping import Grouping
+from classlens.algorithms.indices import inertia
+from classlens.algorithms.methods.choosing import (
+    adding,
+    candidates,
+    choose,
+    inertia_indices,
+    own_number,
+)
+from classlens.algorithms.methods.job import Job
+from classlens.algorithms.phrases import Remark
+
+
+def k_means(job: Job) -> Grouping:
+    means = job.classes.means()
+    distinct = count_distinct(means, len(means))
+    # The self-updating start takes its epsilon to be in marks out of ten.
+    points = means / tenth_of_scale(job.classes) if job.options["start"] == "su" else means
+    fits = {k: kmeans(points, k, seed=job.rng, **job.options) for k in candidates(job, distinct)}
+    tails = {k: inertia(means, fit.labels).log_tail for k, fit in fits.items()}
+    k, grouping = choose(job, distinct, "f", tails, lowest=True)
+    if k == 1:
+        return grouping
+    grouping = replace(grouping, labels=renumber(fits[k].labels))
+    remarks = [] if fits[k].settled else [Remark.UNSETTLED]
+    return adding(grouping, remarks, inertia_indices(means, grouping.labels))
+
+
+def su(job: Job) -> Grouping:
+    means, epsilon = job.classes.means(), job.options["epsilon"]
+    result = self_updating(means / tenth_of_scale(job.classes), epsilon)
+    remarks = {
+        Remark.ALL_SAME: result.reach == 0,
+        Remark.ALL_APART: result.labels.max() == len(means) - 1,
+        Remark.UNSETTLED: not result.settled,
+    }
+    return Grouping(
+        result.labels,
+        "self_updating",
+        indices={"epsilon": epsilon, **inertia_indices(means, result.labels)},
+        remarks=(*own_number(job), *(remark for remark, holds in remarks.items() if holds)),
+    )
+
+
+def tenth_of_scale(classes: Classes) -> float:
+    """How long one mark out of ten is in standardised marks."""
+    marks, shares = (np.nanvar(table, axis=0).sum() for table in (classes.marks, classes.shares))
+    return float(np.sqrt(marks / shares)) / 10 if min(marks, shares) > 1e-20 else 1

@@ -1,0 +1,54 @@
+"""Fuzzy c-means and the fuzzy tree, on class means."""
+
+from dataclasses import asdict, replace
+
+from classlens.algorithms.arrays import count_distinct, one_hot, renumber
+from classlens.algorithms.clustering.fuzzy import fuzzy_cmeans, fuzzy_tree
+from classlens.algorithms.clustering.self_updating import self_updating
+from classlens.algorithms.clustering.trees import linkage
+from classlens.algorithms.distances import numeric_distances
+from classlens.algorithms.grouping import Grouping
+from classlens.algorithms.methods.centres import tenth_of_scale
+from classlens.algorithms.methods.choosing import MOST_GROUPS, adding, candidates, choose, cut_tree
+from classlens.algorithms.methods.job import Job
+from classlens.algorithms.phrases import Remark
+
+#: Memberships have collapsed when the partition coefficient is within this share of its floor.
+_COLLAPSED = 0.1
+
+
+def fcm(job: Job) -> Grouping:
+    means, options = job.classes.means(), dict(job.options)
+    distinct = count_distinct(means, len(means))
+    # The Xie-Beni index falls to 0 as groups become single classes, so half of them is the most.
+    weighed = candidates(job, distinct, min(max(len(means) // 2, 2), MOST_GROUPS))
+    rule, gathered = "xie_beni", means
+    if options.pop("start") == "su":
+        process = self_updating(means / tenth_of_scale(job.classes))
+        gathered = process.positions
+        if job.groups is None:
+            found = int(process.labels.max()) + 1
+            rule, weighed = "self_updating", range(found, found + 1)
+    starts = linkage(gathered, "ward")
+    fits = {k: fuzzy_cmeans(means, k, one_hot(starts.cut(k)), **options) for k in weighed}
+    indices = {k: fit.indices() for k, fit in fits.items()}
+    scores = {k: index.xie_beni for k, index in indices.items()}
+    k, grouping = choose(job, distinct, rule, scores, lowest=True)
+    if k == 1:
+        return replace(grouping, memberships=one_hot(grouping.labels))
+
+    fit = fits[k]
+    # Columns follow the labels; a group that is no class's first choice comes last.
+    columns = list(dict.fromkeys([*fit.labels.tolist(), *range(k)]))
+    grouping = replace(
+        grouping, labels=renumber(fit.labels), memberships=fit.memberships[:, columns]
+    )
+    crispness = (k * indices[k].partition_coefficient - 1) / (k - 1)
+    remarks = {Remark.COLLAPSED: crispness < _COLLAPSED, Remark.UNSETTLED: not fit.settled}
+    said = (remark for remark, holds in remarks.items() if holds)
+    return adding(grouping, said, asdict(indices[k]))
+
+
+def tree(job: Job) -> Grouping:
+    means = job.classes.means()
+    return cut_tree(job, fuzzy_tree(means), numeric_distances(means))

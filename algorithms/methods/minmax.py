@@ -1,0 +1,33 @@
+"""The min-max closure of class means, taken as shares of the scale."""
+
+from classlens.algorithms.arrays import Ints
+from classlens.algorithms.clustering.closure import (
+    max_product_closure,
+    minmax_closure,
+    relative_distances,
+)
+from classlens.algorithms.grouping import Grouping
+from classlens.algorithms.methods.choosing import adding, cut_tree
+from classlens.algorithms.methods.job import Job
+from classlens.algorithms.phrases import Remark
+
+
+def minmax(job: Job) -> Grouping:
+    distances = relative_distances(job.classes.mean_shares().clip(0, 1), job.options["metric"])
+    closure = minmax_closure(distances)
+
+    def level(k: int) -> float:
+        return float(closure.tree.heights[-k]) if k < len(distances) else 0
+
+    def at_most(k: int) -> Ints:
+        return closure.cut(level(k))
+
+    grouping = cut_tree(job, closure.tree, distances, at_most)
+    labels, form = grouping.labels, job.options["form"]
+    cut_at = level(int(labels.max()) + 1)
+    # The three forms give the same groups, and differ in how they say how close those are.
+    indices = {"level": cut_at} if form == "min_max" else {"alpha": 1 - cut_at}
+    if form == "max_product":
+        together = max_product_closure(1 - distances)[labels[:, None] == labels]
+        indices["least_similarity"] = float(together.min())
+    return adding(grouping, [Remark.SINGLE_AGAIN], indices)

@@ -1,0 +1,54 @@
+"""Running one of the registry's methods on one cohort."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pkgutil import resolve_name
+
+import numpy as np
+
+from classlens.algorithms.classes import Classes
+from classlens.algorithms.densities import Densities, fit_densities
+from classlens.algorithms.grouping import Grouping, Skipped
+from classlens.algorithms.methods.job import Job
+from classlens.algorithms.phrases import Remark
+from classlens.algorithms.registry import METHODS, resolve
+
+__all__ = ["Densities", "Grouping", "Skipped", "fit_densities", "run_method"]
+
+
+def run_method(
+    name: str,
+    options: Mapping[str, object],
+    classes: Classes,
+    groups: int | None,
+    rng: np.random.Generator,
+    densities: Densities | None = None,
+) -> Grouping:
+    """Group the classes into `groups`, or into as many as the method's own rule finds.
+
+    Options that are left out take their defaults. `densities`, from `fit_densities`, saves
+    fitting them again. Raises `Skipped` if the method cannot run on these classes.
+    """
+    name, checked = resolve(name, options)
+    method = METHODS[name]
+    if groups is not None and groups < 1:
+        raise ValueError(f"Cannot make {groups} groups. Ask for 1 or more.")
+    if len(classes) < 2:
+        raise Skipped(Remark.ONE_CLASS.value)
+    if len(classes) > method.most_classes:
+        raise Skipped(Remark.TOO_MANY_CLASSES.value)
+    code: Callable[[Job], Grouping] = resolve_name(f"classlens.algorithms.methods.{method.code}")
+    grouping = code(Job(classes, checked, groups, rng, densities))
+
+    fell_short = grouping.rule == "fixed" and grouping.labels.max() + 1 != groups
+    remarks = (*grouping.remarks, *([Remark.FEWER_GROUPS] if fell_short else []))
+    # A perfect fit makes some scores infinite. They have done their job, and JSON cannot hold them.
+    return replace(
+        grouping,
+        scores=tuple((k, float(score)) for k, score in grouping.scores if math.isfinite(score)),
+        indices={
+            key: float(value) for key, value in grouping.indices.items() if math.isfinite(value)
+        },
+        remarks=tuple(map(str, remarks)),
+    )
