@@ -207,7 +207,7 @@ class Tests(Saved):
     """The evidence behind the verdict."""
 
     p_differ: float
-    #: None when the classes are alike, or too few to tell groups from a continuum.
+    #: None when the classes are alike, or no cut leaves a gap wide enough to be worth testing.
     p_groups: float | None
     differ_in: tuple[Aspect, ...]
     shuffles: int

@@ -1,0 +1,1 @@
+"""Which groups of classes are real, and what really changed between terms."""

@@ -1,0 +1,102 @@
+"""Do the classes differ by more than shuffled students would, and in what?"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from classlens.algorithms.arrays import Floats
+from classlens.algorithms.verdict.traits import LEAN, MEAN, SPLIT, SPREAD, Traits
+
+Aspect = Literal["level", "profile", "spread", "shape"]
+
+#: The share of cohorts of identical classes that will be said to differ.
+FALSE_ALARMS = 0.025
+_CLEARLY = 0.01
+
+
+@dataclass(frozen=True)
+class View:
+    """One way in which classes can differ."""
+
+    aspect: Aspect
+    trait: int
+    #: The trait over all subjects together, or each subject's departure from that.
+    overall: bool
+    #: Its part of `FALSE_ALARMS`. Level is the commonest real difference, so it gets most.
+    share: float
+
+    def of(self, values: Floats) -> Floats:
+        """(draws, trait, classes, subjects) to (draws, classes, coordinates), keeping lengths."""
+        trait = values[:, self.trait]
+        subjects = trait.shape[-1]
+        total = trait @ np.full((subjects, 1), subjects**-0.5)
+        return total if self.overall else trait - total * subjects**-0.5
+
+
+VIEWS = (
+    View("level", MEAN, True, 0.35),
+    View("profile", MEAN, False, 0.2),
+    View("spread", SPREAD, True, 0.15),
+    View("spread", SPREAD, False, 0.1),
+    View("shape", LEAN, True, 0.05),
+    View("shape", LEAN, False, 0.05),
+    View("shape", SPLIT, True, 0.05),
+    View("shape", SPLIT, False, 0.05),
+)
+
+
+@dataclass(frozen=True)
+class Differences:
+    p: float
+    #: The views in which the classes differ; none when they are alike.
+    views: tuple[View, ...]
+    #: The real classes' traits, and each resample's error, in units of one student's noise.
+    values: Floats
+    errors: Floats
+
+
+def find_differences(real: Traits, shuffled: Traits, resampled: Traits) -> Differences:
+    # A small class leans, splits and spreads differently by size alone. Shuffles show how much.
+    by_size = shuffled.values.mean(axis=0)
+    by_size[MEAN] = 0
+    chance = _departures(shuffled.values - by_size, shuffled.counts)
+    unit = np.sqrt(np.einsum("dtcs,dtcs->ts", chance, chance) / chance[:, 0, :, 0].size)[:, None]
+    unit[unit < 1e-6] = np.inf  # everyone has the same mark
+
+    values = (real.values - by_size) / unit
+    errors = (resampled.values - resampled.values.mean(axis=0)) / unit
+    observed = _inertias(_departures(values, real.counts))
+    p_shuffled = _p_values(observed, _inertias(chance / unit))
+    adjusted = p_shuffled / [view.share for view in VIEWS]
+    p = min(1.0, float(adjusted.min()))
+    if p > FALSE_ALARMS:
+        return Differences(p, (), values, errors)
+
+    # Once classes differ in one view, shuffling misjudges the noise in the others. Each must
+    # then also exceed the noise within the classes as they are.
+    p_resampled = _p_values(observed, _inertias(_departures(errors, real.counts)))
+    doubt = np.maximum(p_shuffled, p_resampled)
+    clear = (doubt <= _CLEARLY) if doubt.min() <= _CLEARLY else (adjusted == adjusted.min())
+    views = tuple(view for view, chosen in zip(VIEWS, clear, strict=True) if chosen)
+    return Differences(p, views, values, errors)
+
+
+def _departures(values: Floats, counts: Floats) -> Floats:
+    """Each class's departure from the cohort, scaled so that every size has equal noise."""
+    total = np.maximum(np.einsum("dcs->ds", counts), 1)[:, None, None]
+    weights = np.broadcast_to(counts, values[:, 0].shape)
+    centre = np.einsum("dtcs,dcs->dts", values, weights)[:, :, None] / total
+    departures: Floats = (values - centre) * np.sqrt(counts)[:, None]
+    return departures
+
+
+def _inertias(departures: Floats) -> Floats:
+    """(draws, views)"""
+    views = (view.of(departures) for view in VIEWS)
+    return np.stack([np.einsum("dcx,dcx->d", view, view) for view in views], axis=1)
+
+
+def _p_values(observed: Floats, null: Floats) -> Floats:
+    at_least: Floats = (null >= observed - 1e-9).sum(axis=0)
+    return (1 + at_least) / (1 + len(null))

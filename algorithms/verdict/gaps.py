@@ -1,0 +1,103 @@
+"""Are there gaps between the classes, or do they only stretch along a continuum?"""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.clustering.trees import Tree
+from classlens.algorithms.verdict.ward import ward_trees
+
+MAX_GROUPS = 8
+MAX_BANDS = 3
+#: The share of evenly scattered cohorts that will be called grouped. Bell-shaped ones get fewer.
+FALSE_GROUPS = 0.08
+# Distances between two groups' centres, in standard deviations of their classes. Cutting an even
+# scatter in two gives 3.5, however many classes there are; bands need only exceed sampling noise.
+_GROUP_SEPARATION = 4.0
+_BAND_SEPARATION = 3.0
+
+
+@dataclass(frozen=True)
+class Space:
+    """The classes on the axes along which they really differ."""
+
+    #: (classes, axes)
+    points: Floats
+    #: The sampling error of each point in each resample: (resamples, classes, axes).
+    errors: Floats
+    #: Students in each class.
+    weights: Floats
+
+    def centres(self, labels: Ints) -> Floats:
+        members = (labels == np.arange(labels.max() + 1)[:, None]) * self.weights
+        centres: Floats = members @ self.points / members.sum(axis=1, keepdims=True)
+        return centres
+
+
+def cut(space: Space, tree: Floats, groups: int) -> Ints:
+    """The tree's groups, with each class then moved to its nearest group."""
+    labels = Tree(tree[:, :2].astype(np.intp), tree[:, 2]).cut(groups)
+    for _ in range(100):
+        gaps = space.points[:, None] - space.centres(labels)
+        nearest = (gaps * gaps).sum(axis=2).argmin(axis=1)
+        if np.array_equal(nearest, labels) or len(np.unique(nearest)) < groups:
+            break
+        labels = nearest
+    return labels
+
+
+def find_groups(
+    space: Space, tree: Floats, draws: int, rng: np.random.Generator
+) -> tuple[float | None, Ints | None]:
+    """The p-value of the clearest grouping, and its labels if it is significant.
+
+    The null scatters the classes evenly over a box of their own extent: of all shapes with no
+    gap, that one looks most grouped. The p-value is None when no cut is well separated.
+    """
+    count, axes = space.points.shape
+    counts = range(2, min(MAX_GROUPS, (count + 1) // 2) + 1)
+    cuts = [cut(space, tree, groups) for groups in counts]
+    separated = np.array(
+        [_separation(space, labels, with_scatter=True) >= _GROUP_SEPARATION for labels in cuts]
+    )
+    if not separated.any():
+        return None, None
+
+    extent = np.sqrt(space.weights @ space.points**2)
+    scattered = ward_trees(rng.random((draws, count, axes)) * extent, space.weights)
+    inertia = np.cumsum(np.concatenate([tree[None], scattered])[:, :, 2], axis=1)
+    within = inertia[:, [count - groups - 1 for groups in counts]] / inertia[:, -1:]
+    looseness = np.log(np.maximum(within, 1e-12))
+    tightness = (looseness[1:].mean(axis=0) - looseness) / looseness[1:].std(axis=0)
+    observed = np.where(separated, tightness[0], -np.inf)
+    p = float((1 + (tightness[1:].max(axis=1) >= observed.max()).sum()) / (1 + draws))
+    return p, cuts[int(observed.argmax())] if p <= FALSE_GROUPS else None
+
+
+def find_bands(line: Space, tree: Floats) -> Ints:
+    """As many bands as sampling noise lets us tell apart, and at least two."""
+    for bands in range(min(MAX_BANDS, len(line.points)), 2, -1):
+        labels = cut(line, tree, bands)
+        if _separation(line, labels, with_scatter=False) >= _BAND_SEPARATION:
+            return labels
+    return cut(line, tree, 2)
+
+
+def _separation(space: Space, labels: Ints, *, with_scatter: bool) -> float:
+    """The distance between the closest two groups, in their classes' standard deviations."""
+    centres = space.centres(labels)
+    scatter = space.points - centres[labels]
+    noise = space.errors.transpose(1, 2, 0) @ space.errors.transpose(1, 0, 2) / len(space.errors)
+    closest = np.inf
+    for one, other in combinations(range(len(centres)), 2):
+        line = centres[one] - centres[other]
+        both = (labels == one) | (labels == other)
+        # Each group counts equally, so that a lone small class is held to its own large noise.
+        variance = np.mean([(noise[labels == each] @ line @ line).mean() for each in (one, other)])
+        if with_scatter and both.sum() > 2:
+            squares = np.average((scatter[both] @ line) ** 2, weights=space.weights[both])
+            variance = max(variance, squares * both.sum() / (both.sum() - 2))
+        closest = min(closest, line @ line / np.sqrt(variance + 1e-12))
+    return float(closest)

@@ -1,0 +1,127 @@
+"""The verdict on a cohort, its one headline grouping, and how sure each class's place is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.verdict.differences import Aspect, Differences, View, find_differences
+from classlens.algorithms.verdict.gaps import Space, cut, find_bands, find_groups
+from classlens.algorithms.verdict.traits import (
+    MEAN,
+    real_traits,
+    resampled_traits,
+    shuffled_traits,
+)
+from classlens.algorithms.verdict.ward import ward_trees
+
+SHUFFLES = 999
+RESAMPLES = 500
+SCATTERS = 999
+
+
+@dataclass(frozen=True)
+class Headline:
+    verdict: Literal["alike", "continuum", "groups"]
+    #: Group 0 is the strongest.
+    labels: Ints
+    #: (classes, groups): the share of resamples in which a class is nearest to each group.
+    nearness: Floats
+    p_differ: float
+    p_groups: float | None
+    differ_in: tuple[Aspect, ...]
+    #: (classes - 1, 3): two nodes, numbered as in SciPy, and a height. Empty when alike.
+    tree: Floats
+
+
+def judge_classes(
+    marks: Floats, sizes: Ints, rng: np.random.Generator, groups: int | None = None
+) -> Headline:
+    """Say whether classes are alike, on a continuum or in groups.
+
+    `marks` is (students, subjects), class after class, higher is stronger, NaN where missing.
+    `groups` fixes the number of groups or bands, but only when the classes differ.
+    """
+    real = real_traits(marks, sizes)
+    differences = find_differences(
+        real,
+        shuffled_traits(marks, sizes, SHUFFLES, rng),
+        resampled_traits(marks, sizes, RESAMPLES, rng),
+    )
+    if not differences.views:
+        one_group, sure = np.zeros(len(sizes), np.intp), np.ones((len(sizes), 1))
+        return Headline("alike", one_group, sure, differences.p, None, (), np.empty((0, 3)))
+
+    weights = real.counts[0].mean(axis=1)
+    space = _space(differences, differences.views, weights)
+    tree = ward_trees(space.points[None], weights)[0]
+    p_groups, labels = find_groups(space, tree, SCATTERS, rng)
+    grouped = labels is not None
+    if labels is None:
+        space = _main_line(differences, weights)
+        tree = ward_trees(space.points[None], weights)[0]
+        labels = find_bands(space, tree)
+    if groups is not None:
+        labels = cut(space, tree, min(groups, len(sizes)))
+    labels = _strongest_first(labels, real.values[0, MEAN].mean(axis=1), weights)
+    tree[:, 2] = np.sqrt(tree[:, 2] / tree[:, 2].sum())
+    return Headline(
+        verdict="groups" if grouped else "continuum",
+        labels=labels,
+        nearness=_nearness(space, labels),
+        p_differ=differences.p,
+        p_groups=p_groups,
+        differ_in=tuple(dict.fromkeys(view.aspect for view in differences.views)),
+        tree=tree,
+    )
+
+
+def _space(differences: Differences, views: Sequence[View], weights: Floats) -> Space:
+    """The principal axes of those views that stand above sampling noise, and at least one."""
+    points = np.concatenate([view.of(differences.values) for view in views], axis=2)[0]
+    errors = np.concatenate([view.of(differences.errors) for view in views], axis=2)
+    points = points - np.average(points, axis=0, weights=weights)
+    _, lengths, axes = np.linalg.svd(points * np.sqrt(weights)[:, None], full_matrices=False)
+    errors = errors @ axes.T
+    noise = weights @ (errors * errors).mean(axis=0)
+    # Noise alone stretches its longest axis by this much (the Marchenko-Pastur edge).
+    stretch = (1 + np.sqrt(points.shape[1] / (len(points) - 1))) ** 2
+    real = lengths**2 > stretch * noise + 1e-9
+    real[0] |= not real.any()
+    return Space(points @ axes[real].T, errors[:, :, real], weights)
+
+
+def _main_line(differences: Differences, weights: Floats) -> Space:
+    """Bands follow one trait, so that each can be put in words: stronger, or more spread out."""
+    spaces = [
+        _space(differences, [view for view in differences.views if view.trait == trait], weights)
+        for trait in sorted({view.trait for view in differences.views})
+    ]
+    longest = max(spaces, key=lambda space: float(weights @ space.points[:, 0] ** 2))
+    return Space(longest.points[:, :1], longest.errors[:, :, :1], weights)
+
+
+def _strongest_first(labels: Ints, levels: Floats, weights: Floats) -> Ints:
+    group_levels = np.bincount(labels, levels * weights) / np.bincount(labels, weights)
+    return np.argsort(np.argsort(-group_levels, kind="stable"))[labels]
+
+
+def _nearness(space: Space, labels: Ints) -> Floats:
+    points = space.points + space.errors
+    members = (labels == np.arange(labels.max() + 1)[:, None]) * space.weights
+    totals, sums = members.sum(axis=1), members @ points
+    distances = np.stack(
+        [
+            ((points - sums[:, [group]] / total) ** 2).sum(axis=2)
+            for group, total in enumerate(totals)
+        ]
+    )
+    # A class would otherwise pull its own group's centre along. Alone, it keeps its real place.
+    others = (totals[labels] - space.weights)[:, None]
+    without = (sums[:, labels] - points * space.weights[:, None]) / np.maximum(others, 1e-9)
+    own = np.where(others > 1e-9, without, space.points)
+    distances[labels, :, np.arange(len(labels))] = ((points - own) ** 2).sum(axis=2).T
+    nearest = distances.argmin(axis=0)
+    return np.stack([(nearest == group).mean(axis=0) for group in range(len(totals))], axis=1)

@@ -1,0 +1,71 @@
+"""The whole analysis as one plain function, for scripts and tests that need no Prefect."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from classlens.algorithms.run import fit_densities
+from classlens.configs import Config
+from classlens.reports.results import Analysis, Provenance, Results
+from classlens.tasks.analysis.across_terms import follow_terms
+from classlens.tasks.analysis.cohorts import Cohort, form_cohorts, natural_order
+from classlens.tasks.analysis.describe import describe_cohort
+from classlens.tasks.analysis.lineage import trace_classes
+from classlens.tasks.analysis.methods import apply_method, classes_of, with_methods
+from classlens.tasks.analysis.settings import analysis_settings
+from classlens.tasks.exports import Reading, read_exports
+from classlens.tasks.fingerprint import Fingerprint, fingerprint, versions
+
+
+def analyse_exports(config: Config) -> Results:
+    """Gives the results that the flow does, but caches, stores and sends nothing."""
+    hashes = fingerprint(config)
+    reading = read_exports(config, skip=config.output)
+    cohorts = form_cohorts(reading, config)
+    analyses = [_analysed(cohort, config) for cohort in cohorts]
+    return gather_results(config, hashes, reading, cohorts, analyses)
+
+
+def _analysed(cohort: Cohort, config: Config) -> Analysis:
+    settings = analysis_settings(config)
+    analysis = describe_cohort(cohort, settings)
+    if analysis.verdict == "too_few":
+        return analysis
+    classes = classes_of(cohort, settings)
+    densities = fit_densities(classes)
+    methods = {
+        choice.label: apply_method(choice, classes, densities, settings)
+        for choice in config.methods
+    }
+    return with_methods(analysis, methods)
+
+
+def gather_results(
+    config: Config,
+    hashes: Fingerprint,
+    reading: Reading,
+    cohorts: Sequence[Cohort],
+    analyses: Sequence[Analysis],
+) -> Results:
+    """Follows the cohorts' analyses across terms, and adds what they were made from."""
+    now = datetime.now(UTC)
+    schools = sorted(reading.marks["school"].unique(), key=natural_order)
+    return Results(
+        analyses=follow_terms(cohorts, analyses, trace_classes(reading), config.min_class_size),
+        terms=[term.name for term in reading.terms],
+        schools=schools,
+        district="school" in config.compare_within and (len(schools) > 1 or bool(reading.held)),
+        invented=config.invented,
+        files=reading.files,
+        notes=reading.notes,
+        held=reading.held,
+        provenance=Provenance(
+            run=f"{now:%Y%m%d-%H%M%S-%f}"[:-3],
+            created=now.isoformat(timespec="seconds"),
+            seed=config.seed,
+            standardise=config.standardise,
+            min_class_size=config.min_class_size,
+            config_hash=hashes.config,
+            inputs=hashes.inputs,
+            versions=versions(),
+        ),
+    )

@@ -1,0 +1,1 @@
+"""From a table of marks to the saved result, one plain function per step."""

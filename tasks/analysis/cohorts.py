@@ -1,0 +1,259 @@
+"""Sorts the marks table into cohorts: the classes compared with each other in one term."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from classlens.algorithms.arrays import Floats, Ints
+from classlens.configs import Config
+from classlens.reports.results import LeftOut
+from classlens.tasks.analysis.subjects import MarkedSubject, marked_subject
+from classlens.tasks.exports import Reading
+
+CORE_SHARE = 0.8
+
+
+class ClassName(NamedTuple):
+    school: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Place:
+    term: str
+    school: str | None
+    year: str | None
+    course: str | None
+
+    @property
+    def name(self) -> str:
+        parts = (self.school, self.year and f"Year {self.year}", self.course)
+        return ", ".join(part for part in parts if part) or "All classes"
+
+
+@dataclass(frozen=True)
+class Member:
+    """A class that is compared."""
+
+    key: ClassName
+    enrolled: int
+    students: int
+    selective: bool
+    attributes: tuple[str | None, ...]
+
+
+# Not a dataclass: Prefect would walk through every field, looking for futures, at each task call.
+class Cohort:
+    """Rows are students, class after class, in an order that the files' row order cannot change."""
+
+    def __init__(
+        self,
+        place: Place,
+        subjects: tuple[MarkedSubject, ...],
+        core: int,
+        members: tuple[Member, ...],
+        left_out: tuple[LeftOut, ...],
+        sizes: Ints,
+        students: Ints,
+        scores: Floats,
+        rows: Ints,
+    ) -> None:
+        self.place = place
+        #: The first `core` subjects are those that the classes are compared on.
+        self.subjects, self.core = subjects, core
+        self.members, self.left_out = members, left_out
+        self.sizes, self.students = sizes, students
+        #: Real marks; NaN where missing, or where a class has too few to show.
+        self.scores = scores
+        #: Where each score stands in the marks table.
+        self.rows = rows
+
+    @cached_property
+    def classes(self) -> Ints:
+        """Each row's index in `members`."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    @cached_property
+    def core_rows(self) -> tuple[Ints, Ints]:
+        """The students with a mark in a core subject, and how many of them each class has."""
+        rows = np.flatnonzero(~np.isnan(self.scores[:, : self.core]).all(axis=1))
+        return rows, np.bincount(self.classes[rows])
+
+    @cached_property
+    def shares(self) -> Floats:
+        shares = np.empty_like(self.scores)
+        for column, subject in enumerate(self.subjects):
+            shares[:, column] = subject.shares(self.scores[:, column])
+        return shares
+
+    @cached_property
+    def digest(self) -> str:
+        """Covers all that this cohort's results depend on; students' numbers are not part of it."""
+        facts = (self.place, self.subjects, self.core, self.members, self.left_out)
+        content = repr(facts).encode() + self.sizes.tobytes() + self.scores.tobytes()
+        return hashlib.sha256(content).hexdigest()
+
+
+def natural_order(text: str) -> list[str | int]:
+    """A sort key that puts 10A2 before 10A10."""
+    parts = re.split(r"([0-9]{1,18})", text)
+    return [*(int(part) if index % 2 else part for index, part in enumerate(parts)), -1, text]
+
+
+def form_cohorts(reading: Reading, config: Config) -> list[Cohort]:
+    """Every cohort of every term, in time order."""
+    marks = reading.marks.reset_index(drop=True)
+    keys = ["term", *(key for key in ("school", "year") if key in config.compare_within)]
+    term_order = {term.name: index for index, term in enumerate(reading.terms)}
+    cohorts = []
+    for values, rows in marks.groupby(keys, observed=True, sort=False):
+        found = dict(zip(keys, map(str, values), strict=True))
+        place = Place(found["term"], found.get("school") or None, found.get("year") or None, None)
+        cohorts.extend(_cohorts(place, _sheet(rows), reading, config))
+    return sorted(
+        cohorts,
+        key=lambda cohort: (term_order[cohort.place.term], natural_order(cohort.place.name)),
+    )
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    """A row per student of a class, and a column per subject."""
+
+    names: list[ClassName]
+    subjects: list[str]
+    classes: Ints
+    students: Ints
+    scores: Floats
+    #: Each cell's row in the marks table; -1 where the exports have not even an empty cell.
+    rows: Ints
+
+    def count(self, flags: NDArray[np.bool_]) -> Ints:
+        return np.bincount(self.classes[flags], minlength=len(self.names))
+
+
+def _sheet(rows: pd.DataFrame) -> _Sheet:
+    school, name, subject = (rows[column].cat for column in ("school", "class", "subject"))
+    width = len(name.categories)
+    class_codes, classes = np.unique(
+        school.codes.to_numpy(np.int64) * width + name.codes.to_numpy(), return_inverse=True
+    )
+    names = [
+        ClassName(school.categories[code // width], name.categories[code % width])
+        for code in class_codes
+    ]
+    subject_codes, columns = np.unique(subject.codes.to_numpy(), return_inverse=True)
+    students = rows["student"].to_numpy()
+    _, first, seats = np.unique(
+        students * len(names) + classes, return_index=True, return_inverse=True
+    )
+    scores = np.full((len(first), len(subject_codes)), np.nan)
+    scores[seats, columns] = rows["score"].to_numpy()
+    places = np.full(scores.shape, -1)
+    places[seats, columns] = rows.index
+    subjects = [subject.categories[code] for code in subject_codes]
+    return _Sheet(names, subjects, classes[first], students[first], scores, places)
+
+
+def _cohorts(place: Place, sheet: _Sheet, reading: Reading, config: Config) -> Iterator[Cohort]:
+    marked = ~np.isnan(sheet.scores)
+    marks = np.column_stack([sheet.count(column) for column in marked.T])
+    students = sheet.count(marked.any(axis=1))
+    large = students >= config.min_class_size
+    takes = (marks >= config.min_class_size) | (2 * marks > students[:, None])
+    columns = sorted(range(len(sheet.subjects)), key=lambda at: natural_order(sheet.subjects[at]))
+    core = [at for at in columns if takes[large, at].sum() >= CORE_SHARE * large.sum() - 1e-9]
+    if core:
+        others = [at for at in columns if at not in core]
+        everyone = np.ones(len(sheet.classes), bool)
+        yield _cohort(place, sheet, everyone, core, others, reading, config)
+        return
+    for at in columns:
+        in_course = (sheet.rows[:, at] >= 0) & ((marks[:, at] > 0) | (students == 0))[sheet.classes]
+        if in_course.any():
+            course = Place(place.term, place.school, place.year, sheet.subjects[at])
+            yield _cohort(course, sheet, in_course, [at], [], reading, config)
+
+
+def _cohort(
+    place: Place,
+    sheet: _Sheet,
+    seats: NDArray[np.bool_],
+    core: list[int],
+    others: list[int],
+    reading: Reading,
+    config: Config,
+) -> Cohort:
+    names = [sheet.subjects[at] for at in core + others]
+    scores = sheet.scores[:, core + others]
+    marked = ~np.isnan(scores) & seats[:, None]
+    enrolled, students = sheet.count(seats), sheet.count(marked.any(axis=1))
+    enough = np.column_stack([sheet.count(column) for column in marked.T]) >= config.min_class_size
+
+    rank = np.full(len(sheet.names), -1)
+    members: list[Member] = []
+    left_out = []
+    for at in sorted(
+        np.flatnonzero(enrolled), key=lambda at: [*map(natural_order, sheet.names[at])]
+    ):
+        key, counts = sheet.names[at], (int(enrolled[at]), int(students[at]))
+        lacks = tuple(names[column] for column in range(len(core)) if not enough[at, column])
+        if lacks:
+            left_out.append(_left_out(key, *counts, lacks, config))
+        else:
+            rank[at] = len(members)
+            members.append(_member(key, *counts, config))
+
+    marked &= enough[sheet.classes] & (rank[sheet.classes] >= 0)[:, None]
+    rows, shown = np.flatnonzero(marked.any(axis=1)), marked.any(axis=0)
+    scores = np.where(marked, scores, np.nan)[np.ix_(rows, shown)]
+    subjects = tuple(
+        marked_subject(name, reading.scales[place.term, name], config)
+        for name, keep in zip(names, shown, strict=True)
+        if keep
+    )
+    classes = rank[sheet.classes[rows]]
+    directions = [subject.direction for subject in subjects]
+    order = np.lexsort([*(scores * directions).T, classes])
+    return Cohort(
+        place,
+        subjects,
+        len(core) if members else 0,
+        tuple(members),
+        tuple(left_out),
+        np.bincount(classes, minlength=len(members)),
+        sheet.students[rows[order]],
+        scores[order],
+        sheet.rows[np.ix_(rows[order], np.array(core + others)[shown])],
+    )
+
+
+def _left_out(
+    key: ClassName, enrolled: int, students: int, lacks: tuple[str, ...], config: Config
+) -> LeftOut:
+    small = students < config.min_class_size
+    return LeftOut(
+        school=key.school,
+        name=key.name,
+        enrolled=enrolled,
+        students=students,
+        reason="too_small" if small else "lacks_subject",
+        lacks=() if small else lacks,
+    )
+
+
+def _member(key: ClassName, enrolled: int, students: int, config: Config) -> Member:
+    spellings = (key.name, f"{key.school}/{key.name}")
+    given: dict[str, str] = {}
+    for spelling in spellings:
+        given |= config.class_attributes.get(spelling, {})
+    kinds = sorted({kind for facts in config.class_attributes.values() for kind in facts})
+    selective = any(spelling in config.selective for spelling in spellings)
+    return Member(key, enrolled, students, selective, tuple(given.get(kind) for kind in kinds))

@@ -1,0 +1,17 @@
+"""The few settings that a cohort's results depend on, and so all that its cache key needs."""
+
+from dataclasses import dataclass
+
+from classlens.configs import Config
+
+
+@dataclass(frozen=True)
+class AnalysisSettings:
+    standardise: str
+    groups: int | None
+    min_class_size: int
+    seed: int
+
+
+def analysis_settings(config: Config) -> AnalysisSettings:
+    return AnalysisSettings(config.standardise, config.groups, config.min_class_size, config.seed)

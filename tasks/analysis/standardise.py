@@ -1,0 +1,40 @@
+"""Puts marks on a common scale, then standardises them within term, cohort and subject."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from classlens.algorithms.arrays import Floats
+from classlens.tasks.analysis.cohorts import Cohort
+from classlens.tasks.exports import Reading
+
+
+def standardised(shares: Floats, how: str) -> Floats:
+    """(students, subjects), as `zscore`, `rank` or `scale`. A constant subject gets z-score 0."""
+    if how == "scale" or not shares.size:
+        return shares
+    if how == "rank":
+        ranks = pd.DataFrame(shares).rank()
+        return ((ranks - 0.5) / ranks.count()).to_numpy(copy=True)
+    deviation = np.nanstd(shares, axis=0, ddof=1)
+    scores: Floats = shares - np.nanmean(shares, axis=0)
+    return scores / np.where(deviation > 1e-12, deviation, np.inf)
+
+
+def marks_table(reading: Reading, cohorts: Sequence[Cohort], how: str) -> pd.DataFrame:
+    """Every mark as read, as a `share` of its scale and, where it was compared, `standardised`.
+
+    Students appear by a number of this run's own, not by their ids.
+    """
+    table = reading.marks[["term", "school", "year", "class", "student", "subject", "score"]]
+    share, standard = np.full((2, len(table)), np.nan)
+    scores = table["score"].to_numpy()
+    by_subject = table.groupby(["term", "subject"], observed=True).indices
+    for key, scale in reading.scales.items():
+        rows = by_subject.get(key, [])
+        share[rows] = (scores[rows] - scale.worst) / (scale.best - scale.worst)
+    for cohort in cohorts:
+        marked = ~np.isnan(cohort.scores)
+        standard[cohort.rows[marked]] = standardised(cohort.shares, how)[marked]
+    return table.assign(share=share, standardised=standard)
