@@ -9,6 +9,7 @@ from itertools import pairwise
 from classlens.reports.language import Words, capital
 from classlens.reports.results import (
     Analysis,
+    Change,
     ClassResult,
     Group,
     LeftOut,
@@ -73,12 +74,7 @@ class Cohort:
     @cached_property
     def changed(self) -> list[ClassResult]:
         """The classes that changed beyond noise; first those that also changed group."""
-        real = [
-            each
-            for each in self.now.classes
-            if each.history and each.history.change and each.history.change.real
-        ]
-        return sorted(real, key=lambda each: not each.moved)
+        return sorted(filter(real_change, self.now.classes), key=lambda each: not each.moved)
 
     @cached_property
     def telling_subject(self) -> Subject:
@@ -155,6 +151,11 @@ def ended(cohorts: list[Cohort]) -> list[Cohort]:
     """The last term of each cohort that does not reach the newest term, latest first."""
     told = {id(cohort.before) for cohort in cohorts} | set(map(id, current(cohorts)))
     return [cohort for cohort in reversed(cohorts) if id(cohort) not in told]
+
+
+def real_change(each: ClassResult) -> Change | None:
+    change = each.history.change if each.history else None
+    return change if change and change.real else None
 
 
 def low_is_good(subject: Subject) -> bool:

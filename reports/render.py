@@ -1,37 +1,120 @@
 """Turns a saved result into the files that people read."""
 
-from collections.abc import Iterator
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from hashlib import sha256
+from typing import NamedTuple
 
-from classlens.reports.cohorts import cohorts_of, current
-from classlens.reports.findings import first_screen, headlines
-from classlens.reports.heading import heading_of
-from classlens.reports.language import words_for
+from classlens.reports.cohorts import Cohort, cohorts_of, current, ended
+from classlens.reports.findings import first_screen
+from classlens.reports.findings.answers import Answer, answers
+from classlens.reports.heading import heading_of, size_of
+from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
 from classlens.reports.results import Results
-from classlens.reports.tables import Table
+from classlens.reports.scope import for_school
+from classlens.reports.sections.cards import cards_section
+from classlens.reports.sections.district import schools_section
+from classlens.reports.sections.groups import averages_section, bands_section, spread_section
+from classlens.reports.sections.likeness import likeness_section
+from classlens.reports.sections.methods import methods_section
+from classlens.reports.sections.section import Section
+from classlens.reports.sections.sources import provenance_section, reading_section
+from classlens.reports.sections.terms import earlier_section, flow_section, trend_section
+from classlens.reports.sheets import sheets
 from classlens.reports.workbook import write_workbook
+
+#: What is told of each cohort, in order. A section with nothing to show gives None.
+SECTIONS: tuple[Callable[[Cohort], Section | None], ...] = (
+    averages_section,
+    flow_section,
+    trend_section,
+    spread_section,
+    bands_section,
+    likeness_section,
+    cards_section,
+    methods_section,
+)
+
+
+class Chapter(NamedTuple):
+    """One of several cohorts in a report."""
+
+    id: str
+    title: str
+    scope: str
+    answers: list[Answer]
+    sections: list[Section]
 
 
 def render_files(results: Results, language: str) -> Iterator[tuple[str, bytes]]:
+    """Every file to publish, with its path under the output folder."""
+    reported = {analysis.school for analysis in results.analyses} if results.district else set()
+    folders = _folders(school for school in results.schools if school in reported)
+    links = {school: f"{folder}/report.html" for school, folder in folders.items()}
+    yield "report.html", render_report(results, language, links)
+    yield "report.xlsx", render_workbook(results, language)
+    for school, folder in folders.items():
+        for name, content in render_files(for_school(results, school), language):
+            yield f"{folder}/{name}", content
+
+
+def render_report(results: Results, language: str, links: Mapping[str, str] | None = None) -> bytes:
+    """One page. `links` lead from a district's overview to each school's report."""
     words = words_for(language)
-    cohorts = current(cohorts_of(results, words))
-    yield (
-        "report.html",
-        render_page(
-            "templates/report.html.jinja",
-            language,
-            heading=heading_of(results, cohorts, words),
-            invented=results.invented,
-            first_screen=first_screen(results, cohorts, words),
-            sections=[],
-            chapters=[],
-            closing=[],
-        ).encode(),
+    every_term = cohorts_of(results, words)
+    cohorts = current(every_term)
+    sections, chapters = [], []
+    if results.district:
+        sections = [schools_section(cohorts, links or {}, words)] if cohorts else []
+    elif len(cohorts) == 1:
+        sections = _sections(cohorts[0])
+    else:
+        chapters = [_chapter(number, each, words) for number, each in enumerate(cohorts, start=1)]
+    closing = [
+        None if results.district else earlier_section(ended(every_term), words),
+        reading_section(results, every_term, words),
+        provenance_section(results, words),
+    ]
+    return render_page(
+        "templates/report.html.jinja",
+        language,
+        heading=heading_of(results, cohorts, words),
+        invented=results.invented,
+        first_screen=first_screen(results, cohorts, words),
+        sections=sections,
+        chapters=chapters,
+        closing=list(filter(None, closing)),
+    ).encode()
+
+
+def render_workbook(results: Results, language: str) -> bytes:
+    words = words_for(language)
+    return write_workbook(sheets(results, words), words)
+
+
+def _sections(cohort: Cohort) -> list[Section]:
+    if not cohort.compared:
+        # A lone class has nothing to be compared with, but its own marks are still of use.
+        builders = (trend_section, bands_section, cards_section) if cohort.now.classes else ()
+        return list(filter(None, (build(cohort) for build in builders)))
+    return list(filter(None, (build(cohort) for build in SECTIONS)))
+
+
+def _chapter(number: int, cohort: Cohort, words: Words) -> Chapter:
+    scope = size_of([cohort], words)
+    return Chapter(f"part{number}", cohort.name, scope, answers(cohort), _sections(cohort))
+
+
+def _folders(schools: Iterable[str]) -> dict[str, str]:
+    return {school: f"schools/{_safe_name(school)}" for school in schools}
+
+
+def _safe_name(school: str) -> str:
+    """Legal on any system. The digest keeps it unique, and the same whoever else is in the run."""
+    plain = unicodedata.normalize("NFKD", school.lower().replace("đ", "d")).encode(
+        "ascii", "ignore"
     )
-    yield (
-        "report.xlsx",
-        write_workbook(
-            [Table("Findings", ["Finding"], [[line] for line in headlines(results, language)])],
-            words,
-        ),
-    )
+    readable = re.findall("[a-z0-9]+", plain.decode()[:48])
+    return "-".join([*readable, sha256(school.encode()).hexdigest()[:8]])

@@ -1,7 +1,7 @@
 """A table that can be shown both in a page and in a workbook."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from classlens.reports.language import Words
@@ -56,6 +56,15 @@ class Table:
             for column in range(len(self.header))
         ]
 
+    def without_empty_columns(self) -> "Table":
+        kept = [
+            column
+            for column in range(len(self.header))
+            if any(row[column] is not None for row in self.rows)
+        ]
+        rows = [[row[column] for column in kept] for row in self.rows]
+        return replace(self, header=[self.header[column] for column in kept], rows=rows)
+
 
 def percent(share: float) -> Number:
     return Number(share, style="percent")
@@ -71,10 +80,8 @@ def cell_text(cell: Cell, words: Words) -> str:
             return words.percent(value)
         case Number(value, digits, style):
             return words.number(value, digits, signed=style == "signed")
-        case Badge(letter, text):
-            return f"{letter} {text}".strip()
-        case Link(text, _):
-            return text
+        case Badge() | Link():
+            return cell.text
         case _:
             return "–"
 

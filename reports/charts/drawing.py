@@ -1,15 +1,18 @@
 """The shapes that charts are made of, in pixels from the top left, and their shared layout."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from classlens.reports.charts.palette import FAINT, GRID, MUTED
+from classlens.reports.charts.palette import FAINT, GRID, INK, MUTED, WHITE
 from classlens.reports.language import Words
 
 #: The width of a chart that fits a phone, and sits three abreast on a page.
 PANEL = 300
+#: The width of a chart that sits two abreast.
+HALF = 440
 #: The width of a chart that takes the whole page.
 PAGE = 920
 TEXT_SIZE = 12
@@ -124,6 +127,27 @@ def rule_up(drawing: Drawing, axis: Axis, left: float, right: float, words: Word
         drawing.labels.append(Label(left - 5, y, words.short_number(tick), "end"))
 
 
+def label_terms(
+    drawing: Drawing, terms: Sequence[str], axis: Axis, y: float, *, bold: bool = False
+) -> None:
+    """Name the newest term and as many others as there is room for, each on up to two lines."""
+    step = axis.at(1) - axis.at(0)
+    longest_word = max(text_width(word) for term in terms for word in term.split() or [""])
+    every = math.ceil((min(longest_word, 80) + 4) / step)
+    for place in range(len(terms) - 1, -1, -every):
+        x = axis.at(place)
+        room = min(every * step - 4, 2 * x + 8, 2 * (drawing.width - x) + 8)
+        first, *rest = textwrap.wrap(
+            terms[place].replace("_", " "),
+            max(int(room / text_width("x")), 1),
+            break_long_words=False,
+            break_on_hyphens=False,
+        ) or [""]
+        for line, text in enumerate(filter(None, [first, " ".join(rest)])):
+            label = Label(x, y + line * LINE_HEIGHT, shorten(text, room))
+            drawing.labels.append(label._replace(colour=INK, bold=True) if bold else label)
+
+
 def text_width(text: str) -> float:
     """A generous guess, since the reader's font is not known."""
     return len(text) * TEXT_SIZE * 0.6
@@ -153,4 +177,4 @@ def spread_out(places: Sequence[float], gap: float, low: float, high: float) -> 
 
 def add_badge(drawing: Drawing, x: float, y: float, letter: str, colour: str) -> None:
     drawing.dots.append(Dot(x, y, 9, colour))
-    drawing.labels.append(Label(x, y, letter, colour="#fff", bold=True))
+    drawing.labels.append(Label(x, y, letter, colour=WHITE, bold=True))

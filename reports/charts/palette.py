@@ -6,12 +6,15 @@ INK = "#1d2733"
 MUTED = "#566270"
 FAINT = "#aab3bd"
 GRID = "#e2e6ea"
+WASH = "#f4f6f9"
 WHITE = "#fff"
+#: Draws the eye to one line or dot among many.
+ACCENT = "#b03a64"
 #: Classes that are in no group.
 NEUTRAL = "#4a627c"
 
 # Each is dark enough to carry white text.
-_GROUPS = ("#2563a8", "#0e7a6b", "#ad5d08", "#8a4a9e", "#b03a64", "#66700f", "#7a5238", "#4b5563")
+_GROUPS = ("#2563a8", "#0e7a6b", "#ad5d08", "#8a4a9e", "#0b6f8f", "#66700f", "#7a5238", "#4b5563")
 _DASHES = ("", "7 3", "2 3", "9 3 2 3")
 _LIGHTEST, _DARKEST = (214, 225, 237), (30, 62, 100)
 

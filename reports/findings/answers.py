@@ -33,6 +33,10 @@ class Answer:
     lead: str
     points: Sequence[Point] = ()
 
+    def lines(self) -> list[str]:
+        """The lead and the essential points."""
+        return [self.lead, *(str(point) for point in self.points if point.essential)]
+
 
 def answers(cohort: Cohort, warnings: Sequence[Point] = ()) -> list[Answer]:
     """`warnings` are about the input, and join what needs a look."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from classlens.reports.cohorts import Cohort
+from classlens.reports.cohorts import Cohort, real_change
 from classlens.reports.findings.sentences import QUOTED_SUBJECTS
 from classlens.reports.language import capital
 from classlens.reports.results import Change, ClassResult
@@ -23,8 +23,8 @@ def lead(cohort: Cohort) -> str:
 
 def class_change(cohort: Cohort, each: ClassResult) -> str:
     """What changed in a class, in marks, and why. Empty unless the change is real."""
-    change = each.history.change if each.history else None
-    if not (change and change.real):
+    change = real_change(each)
+    if change is None:
         return ""
     words, before, earlier = cohort.words, cohort.before, cohort.predecessor(each)
     told = [_direction(cohort, each, change)]

@@ -20,10 +20,8 @@ def headlines(results: Results, language: str) -> list[str]:
     names = {cohort.name for cohort in cohorts}
     lines = []
     for answer in first_screen(results, cohorts, words):
-        lines.append(
-            f"{answer.question}: {answer.lead}" if answer.question in names else answer.lead
-        )
-        lines += [str(point) for point in answer.points if point.essential]
+        lead, *points = answer.lines()
+        lines += [f"{answer.question}: {lead}" if answer.question in names else lead, *points]
     return lines
 
 

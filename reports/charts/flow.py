@@ -1,0 +1,185 @@
+"""Classes flowing from group to group across the terms, with the real moves standing out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from classlens.reports.charts.drawing import (
+    PAGE,
+    Axis,
+    Box,
+    Drawing,
+    Label,
+    Line,
+    Point,
+    add_badge,
+    label_terms,
+    shorten,
+    text_width,
+)
+from classlens.reports.charts.palette import FAINT, INK, MUTED, group_colour
+from classlens.reports.cohorts import Cohort, real_change
+from classlens.reports.results import ClassResult
+
+MOST_TERMS = 6
+#: With more classes than this in a term, ribbons stand for several classes each.
+MOST_NAMED = 30
+
+Passage = Literal["real", "stayed", "drifted", "remixed"]
+#: Colour, width and dash of the line of one class.
+STROKES: dict[Passage, tuple[str, float, str]] = {
+    "stayed": (FAINT, 1.2, ""),
+    "remixed": (MUTED, 1.2, "1 3"),
+    "drifted": (MUTED, 1.2, "5 4"),
+    "real": (INK, 3, ""),
+}
+_TOP, _GAP, _ROW, _HEAD, _RIBBONS_HEIGHT = 40, 10, 19, 26, 260
+#: A source is drawn when it gave at least this share of a regrouped class's students.
+_LEAST_SHARE = 0.2
+
+
+class Step(NamedTuple):
+    before: ClassResult
+    after: ClassResult
+    passage: Passage
+
+
+def steps(cohort: Cohort) -> Iterator[Step]:
+    """How the classes of the previous term became those of this one."""
+    before = cohort.before
+    for each in cohort.now.classes:
+        if not (before and each.history):
+            continue
+        if earlier := cohort.predecessor(each):
+            both_grouped = before.groups and cohort.groups
+            if real_change(each):
+                yield Step(earlier, each, "real")
+            elif both_grouped and earlier.group != each.group:
+                yield Step(earlier, each, "drifted")
+            else:
+                yield Step(earlier, each, "stayed")
+            continue
+        most = max((source.count for source in each.history.sources), default=0)
+        for source in each.history.sources:
+            earlier = before.by_name.get((each.school, source.name))
+            if earlier and source.count >= min(most, _LEAST_SHARE * each.students):
+                yield Step(earlier, each, "remixed")
+
+
+def names_classes(cohort: Cohort) -> bool:
+    return all(len(term.now.classes) <= MOST_NAMED for term in cohort.terms[-MOST_TERMS:])
+
+
+def flow_chart(cohort: Cohort) -> Drawing:
+    terms = cohort.terms[-MOST_TERMS:]
+    named = names_classes(cohort)
+    largest = max(len(term.now.classes) for term in terms)
+    row, head = (_ROW, _HEAD) if named else (_RIBBONS_HEIGHT / largest, 0)
+    longest = max(text_width(each.name) for term in terms for each in term.now.classes)
+    block_width = min(max(longest + 20, 92), 110 if len(terms) > 4 else 170)
+    width = min(PAGE, len(terms) * (block_width + 170) - 170)
+    across = Axis(0, len(terms) - 1, block_width / 2, width - block_width / 2)
+
+    columns = [
+        _Column(term, across.at(place), block_width, row, head) for place, term in enumerate(terms)
+    ]
+    description = cohort.words.say("The group of each class, term by term")
+    drawing = Drawing("", description, width, max(column.bottom for column in columns))
+    label_terms(drawing, [term.now.term for term in terms], across, 10, bold=True)
+    for column in columns:
+        column.draw(drawing, named)
+    for left, right in pairwise(columns):
+        drawing.lines.extend(_threads(left, right) if named else _ribbons(left, right))
+    return drawing
+
+
+class _Column:
+    """One term: a block for each group, with a row for each class."""
+
+    def __init__(self, cohort: Cohort, middle: float, width: float, row: float, head: float):
+        self.cohort, self.row = cohort, row
+        self.left, self.right = middle - width / 2, middle + width / 2
+        self.blocks: dict[str, tuple[float, float]] = {}
+        self.rows: dict[tuple[str, str], float] = {}
+        self.bottom: float = _TOP
+        for letter, members in cohort.members.items():
+            first = self.bottom + (head if letter else 4)
+            for place, each in enumerate(members):
+                self.rows[each.school, each.name] = first + (place + 0.5) * row
+            height = max(first - self.bottom + len(members) * row + 4, _HEAD)
+            self.blocks[letter] = (self.bottom, height)
+            self.bottom += height + _GAP
+
+    def y(self, each: ClassResult) -> float:
+        return self.rows[each.school, each.name]
+
+    def draw(self, drawing: Drawing, named: bool) -> None:
+        width = self.right - self.left
+        for letter, (top, height) in self.blocks.items():
+            members, colour = self.cohort.members[letter], group_colour(letter)
+            drawing.boxes.append(Box(self.left, top, width, height, colour, 0.13, 6))
+            middle = top + (14 if named else height / 2)
+            if letter:
+                add_badge(drawing, self.left + 16, middle, letter, colour)
+            if not named:
+                count = self.cohort.words.number(len(members))
+                drawing.labels.append(Label(self.right - 10, middle, count, "end", INK, True))
+            for each in members if named else ():
+                name, bold = shorten(each.name, width - 14), real_change(each) is not None
+                drawing.labels.append(Label(self.left + 9, self.y(each), name, "start", INK, bold))
+
+
+def _threads(left: _Column, right: _Column) -> Iterator[Line]:
+    for step in sorted(steps(right.cohort), key=lambda step: step.passage == "real"):
+        bend = _bend((left.right, left.y(step.before)), (right.left, right.y(step.after)))
+        yield Line(bend, *STROKES[step.passage])
+
+
+def _ribbons(left: _Column, right: _Column) -> Iterator[Line]:
+    """A regrouped class counts once, from the group that gave it most students."""
+    main: dict[tuple[str, str], Step] = {}
+    for step in steps(right.cohort):
+        main.setdefault((step.after.school, step.after.name), step)
+    counts = Counter(
+        (left.cohort.letter(before), right.cohort.letter(after), passage == "real")
+        for before, after, passage in main.values()
+    )
+    starts, ends = list(left.blocks), list(right.blocks)
+    order = sorted(counts, key=lambda key: (starts.index(key[0]), ends.index(key[1]), key[2]))
+    leaving = _stack(left, [(key[0], counts[key]) for key in order])
+    arriving = _stack(right, [(key[1], counts[key]) for key in order])
+    for (letter, _, real), start, end in zip(order, leaving, arriving, strict=True):
+        upper, lower = (
+            _bend((left.right, start[side]), (right.left, end[side])) for side in (0, 1)
+        )
+        colour, opacity = (INK, 0.9) if real else (group_colour(letter), 0.22)
+        yield Line([*upper, *reversed(lower)], colour, width=0, fill=opacity)
+
+
+def _stack(column: _Column, ribbons: Sequence[tuple[str, int]]) -> Iterator[tuple[float, float]]:
+    """The top and bottom of each ribbon at its block, squeezed if they would not fit."""
+    totals: Counter[str] = Counter()
+    for letter, count in ribbons:
+        totals[letter] += count
+    used: Counter[str] = Counter()
+    for letter, count in ribbons:
+        top, height = column.blocks[letter]
+        row = min(column.row, (height - 8) / totals[letter])
+        start = top + (height - row * totals[letter]) / 2 + used[letter] * row
+        used[letter] += count
+        yield start, start + count * row
+
+
+def _bend(start: Point, end: Point) -> list[Point]:
+    """An S-shaped line that leaves and arrives level."""
+    if start[1] == end[1]:
+        return [start, end]
+    shares = [step / 20 for step in range(21)]
+    return [
+        (
+            start[0] + (end[0] - start[0]) * share,
+            start[1] + (end[1] - start[1]) * share * share * (3 - 2 * share),
+        )
+        for share in shares
+    ]

@@ -1,0 +1,21 @@
+"""How many of a district's comparisons came out each way."""
+
+from collections.abc import Mapping
+
+from classlens.reports.charts.drawing import PANEL, Axis, Box, Drawing, Label
+from classlens.reports.charts.palette import INK, NEUTRAL
+from classlens.reports.language import Words
+
+_ROW = 40
+
+
+def counts_chart(title: str, counts: Mapping[str, int], words: Words) -> Drawing:
+    description = ", ".join(f"{name}: {words.number(count)}" for name, count in counts.items())
+    drawing = Drawing(title, description, PANEL, len(counts) * _ROW)
+    axis = Axis(0, max(*counts.values(), 1), 1, PANEL - 40)
+    for row, (name, count) in enumerate(counts.items()):
+        top, end = row * _ROW, axis.at(count)
+        drawing.labels.append(Label(0, top + 8, name, "start"))
+        drawing.boxes.append(Box(0, top + 18, end, 14, NEUTRAL, radius=2))
+        drawing.labels.append(Label(end + 6, top + 25, words.number(count), "start", INK, True))
+    return drawing

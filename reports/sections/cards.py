@@ -1,0 +1,90 @@
+"""A card for each class: its averages, its curves and what is worth knowing about it."""
+
+from collections.abc import Iterator, Sequence
+
+from classlens.reports.cohorts import Cohort, low_is_good
+from classlens.reports.findings import changes, sentences
+from classlens.reports.language import capital
+from classlens.reports.results import ClassResult, Subject
+from classlens.reports.sections.section import MANY_CLASSES, Card, CardLine, Deck, Section
+
+
+def cards_section(cohort: Cohort) -> Section:
+    words = cohort.words
+    piles = [
+        (_pile_title(cohort, letter), [_card(cohort, each) for each in members])
+        for letter, members in cohort.members.items()
+    ]
+    folded = len(cohort.now.classes) > MANY_CLASSES
+    if not folded:
+        piles = [("", [card for _, cards in piles for card in cards])]
+    backdrops = [_outline(subject, subject.figures.curve) for subject in cohort.now.by_subject]
+    return Section(
+        "classes",
+        words.say("Class by class"),
+        words.say(
+            "Each line shows how a class’s marks are spread, over the grey shape of all the "
+            "classes. The number is its average."
+        ),
+        deck=Deck(piles, backdrops, folded),
+        help=[
+            words.say(
+                "To see how sure a class’s place is, its students are drawn again at random many "
+                "times. The percentage says how often the class keeps its letter."
+            )
+        ]
+        if cohort.groups
+        else [],
+    )
+
+
+def _pile_title(cohort: Cohort, letter: str) -> str:
+    name = capital(cohort.group_name(letter)) if letter else cohort.words.say("All classes")
+    return f"{name} · {cohort.words.classes(len(cohort.members[letter]))}"
+
+
+def _card(cohort: Cohort, each: ClassResult) -> Card:
+    lines = []
+    for place, subject in enumerate(cohort.now.by_subject):
+        if figures := each.figures.get(subject.name):
+            peak = max(*figures.curve, *subject.figures.curve, 1)
+            frame = f"0 {-peak} {len(figures.curve) - 1} {peak}"
+            mean = cohort.mark(subject.name, figures.mean)
+            lines.append(
+                CardLine(subject.name, mean, _outline(subject, figures.curve), frame, place)
+            )
+    highlights = [changes.class_change(cohort, each)]
+    if each.halves:
+        highlights.append(sentences.halves(cohort, cohort.label(each), each.halves))
+    return Card(
+        cohort.label(each),
+        cohort.letter(each),
+        cohort.words.students(each.students),
+        lines,
+        " ".join(filter(None, highlights)),
+        " ".join(_notes(cohort, each)),
+    )
+
+
+def _notes(cohort: Cohort, each: ClassResult) -> Iterator[str]:
+    words = cohort.words
+    if cohort.groups:
+        # No resampling can show that a place is certain.
+        sure = words.percent(min(each.confidence, 0.99))
+        yield words.say("Its place is {share} sure.", share=sure)
+        if each.runner_up:
+            yield words.say("It is also close to {group}.", group=cohort.group_name(each.runner_up))
+    if each.selective:
+        yield words.say("Chosen by selection.")
+    if absent := each.enrolled - each.students:
+        yield words.plural(
+            "{n} more student has no marks.", "{n} more students have no marks.", absent
+        )
+    yield from changes.origin(cohort, each)
+
+
+def _outline(subject: Subject, curve: Sequence[int]) -> str:
+    """An SVG path in the curve's own whole numbers, which keeps hundreds of them small."""
+    heights = curve[::-1] if low_is_good(subject) else curve
+    points = "".join([f" {place} {-height}" for place, height in enumerate(heights)])
+    return f"M0 0{points.replace(' -', '-')}V0"

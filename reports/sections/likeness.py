@@ -1,0 +1,102 @@
+"""Which classes are most alike. A pair's overlap is one minus its width."""
+
+from collections.abc import Iterable
+from itertools import combinations
+
+from classlens.reports.charts.likeness import (
+    MOST_SQUARES,
+    SHADE_STEPS,
+    heat_chart,
+    map_chart,
+    pair_index,
+)
+from classlens.reports.charts.palette import shades
+from classlens.reports.cohorts import Cohort
+from classlens.reports.results import Likeness
+from classlens.reports.sections.section import MANY_CLASSES, Key, Section
+from classlens.reports.tables import Cell, Table, percent
+
+
+def likeness_section(cohort: Cohort) -> Section | None:
+    words, likeness = cohort.words, cohort.now.likeness
+    if not (likeness and likeness.widths):
+        return None
+    count = len(cohort.now.classes)
+    lead = words.say(
+        "On average, the marks of two classes overlap by {overlap}. Classes made up at random "
+        "would overlap by {chance}.",
+        overlap=words.percent(1 - sum(likeness.widths) / len(likeness.widths)),
+        chance=words.percent(1 - sum(likeness.chance) / len(likeness.chance)),
+    )
+    if count == 2:
+        return Section("likeness", words.say("How alike the classes are"), lead)
+    names = [
+        words.say("About as alike as chance allows"),
+        words.say("A little apart"),
+        words.say("Clearly apart"),
+        words.say("Far apart"),
+    ]
+    text = [words.say("On the map, alike classes lie close together.")]
+    if cohort.now.verdict == "alike":
+        text = [words.say("The gaps shown here are chance, and no reason to act.")]
+    if count > MOST_SQUARES:
+        text.append(words.say("Each square stands for several neighbouring classes."))
+    return Section(
+        "likeness",
+        words.say("How alike the classes are"),
+        " ".join([lead, *text]),
+        drawings=[map_chart(cohort, likeness), heat_chart(cohort, likeness)],
+        legend=[
+            Key(name, colour, 12)
+            for name, colour in zip(names, shades(len(SHADE_STEPS) + 1), strict=True)
+        ],
+        tables=[
+            _pairs_table(
+                cohort, likeness, words.say("Each class’s closest match"), _nearest(likeness)
+            )
+        ],
+        help=[
+            words.say(
+                "Overlap is the part that two classes’ curves have in common, averaged over the "
+                "subjects. Even classes made up at random do not overlap fully, and small ones "
+                "less so. That is why each overlap is shown beside what chance would give."
+            ),
+            words.say("The directions on the map have no meaning; only the distances do."),
+        ],
+    )
+
+
+def all_pairs_table(cohort: Cohort) -> Table:
+    """Every pair or, since pairs grow so fast, each class's closest match in a large cohort."""
+    likeness, count = cohort.now.likeness, len(cohort.now.classes)
+    if not (likeness and likeness.widths):
+        return Table("", [], [])
+    pairs = combinations(range(count), 2) if count <= MANY_CLASSES else _nearest(likeness)
+    return _pairs_table(cohort, likeness, "", pairs)
+
+
+def _nearest(likeness: Likeness) -> list[tuple[int, int]]:
+    """Each class with the one that it exceeds its chance width by least."""
+    count = len(likeness.order)
+    best = [(float("inf"), 0)] * count
+    pairs = zip(combinations(range(count), 2), likeness.widths, likeness.chance, strict=True)
+    for (one, other), width, chance in pairs:
+        excess = width - chance
+        if excess < best[one][0]:
+            best[one] = (excess, other)
+        if excess < best[other][0]:
+            best[other] = (excess, one)
+    return [(one, other) for one, (_, other) in enumerate(best)]
+
+
+def _pairs_table(
+    cohort: Cohort, likeness: Likeness, title: str, pairs: Iterable[tuple[int, int]]
+) -> Table:
+    say, classes = cohort.words.say, cohort.now.classes
+    rows: list[list[Cell]] = []
+    for one, other in pairs:
+        pair = pair_index(one, other, len(classes))
+        overlaps = [percent(1 - likeness.widths[pair]), percent(1 - likeness.chance[pair])]
+        rows.append([cohort.badge(classes[one]), cohort.badge(classes[other]), *overlaps])
+    header = [say("Class"), say("Compared with"), say("Overlap"), say("Overlap by chance")]
+    return Table(title, header, rows, folded=True)
