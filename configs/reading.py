@@ -45,6 +45,10 @@ class Columns(Settings):
     score: Names = ()
     ignore: Names = ()
 
+    def by_role(self) -> list[tuple[str, tuple[str, ...]]]:
+        """The entries that say what a column is, as against which one holds the mark."""
+        return [(key.rstrip("_"), names) for key, names in self if names and key != "score"]
+
 
 class OwnVocabulary(Settings):
     """A school's additions to the bundled vocabulary."""

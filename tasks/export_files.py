@@ -5,7 +5,7 @@ import os
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath
 
 from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
@@ -24,6 +24,8 @@ class ExportFile:
     #: Relative to the config's folder, with forward slashes.
     name: str
     path: Path
+    #: From the folder that holds all exports, starting with that folder's own name.
+    place: PurePosixPath
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def list_exports(settings: ReadingSettings, skip: Path | None = None) -> Listing
     skip = skip.resolve() if skip else None
     tables: set[Path] = set()
     others: set[Path] = set()
-    faults = []
+    roots, faults = [], []
     for entry in settings.exports:
         target = Path(os.path.normpath(folder / Path(entry).expanduser()))
         found = {path for path in _files(target, entry, folder, skip) if _is_candidate(path, skip)}
@@ -52,19 +54,23 @@ def list_exports(settings: ReadingSettings, skip: Path | None = None) -> Listing
         wanted = {path for path in found if path == target or is_table(path)}
         if not wanted:
             problem = "it holds no grade export" if target.exists() else "nothing is there"
-            fix = "Point `exports` at the folder of CSV or Excel files, relative to the config file"
+            fix = "Point `exports` at the folder of CSV or Excel files, relative to the config."
             faults.append(Fault(f"exports: {entry}", problem, fix))
         tables |= wanted
         others |= found
+        roots.append(next(path for path in (target, *target.parents) if path.is_dir()))
     if faults:
         raise InputError(faults)
     return Listing(
-        tuple(ExportFile(_display_name(path, folder), path) for path in sorted(tables)),
+        tuple(
+            ExportFile(_display_name(path, folder), path, _place(path, roots))
+            for path in sorted(tables)
+        ),
         tuple(_display_name(path, folder) for path in sorted(others - tables)),
     )
 
 
-def is_table(path: Path) -> bool:
+def is_table(path: PurePath) -> bool:
     is_paperwork = path.name.lower().startswith(_PAPERWORK)
     return path.suffix.lower() in TABLE_SUFFIXES | UNFINISHED_SUFFIXES and not is_paperwork
 
@@ -95,7 +101,16 @@ def _files(target: Path, entry: str, folder: Path, skip: Path | None) -> Iterato
             yield from (Path(parent, name) for name in names if Path(parent, name).is_file())
 
 
+def _place(path: Path, roots: list[Path]) -> PurePosixPath:
+    shared = Path(os.path.commonpath([root for root in roots if root.drive == path.drive]))
+    return PurePosixPath(_as_text(Path(shared.name or "exports", path.relative_to(shared))))
+
+
 def _display_name(path: Path, folder: Path) -> str:
     # Windows has no relative path from one drive to another.
-    relative = Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path
-    return unicodedata.normalize("NFC", os.fsencode(relative.as_posix()).decode(errors="replace"))
+    return _as_text(Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path)
+
+
+def _as_text(path: Path) -> str:
+    """The same on every system, whatever its locale and its way with accents."""
+    return unicodedata.normalize("NFC", os.fsencode(path.as_posix()).decode(errors="replace"))

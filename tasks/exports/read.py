@@ -1,57 +1,156 @@
-"""Reads plain wide and long CSV files."""
+"""Reading from start to finish: files, tables, one frame, checks, and the account of it all."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
-from classlens.configs.scale import Scale
-from classlens.reports.notes import FileCounts
-from classlens.tasks.export_files import find_exports
+from classlens.tasks.export_files import list_exports
+from classlens.tasks.exports import cautions, marking, repeats
+from classlens.tasks.exports.account import count_files, general_notes, note_passed_over
+from classlens.tasks.exports.batch import FIELDS, Batch
+from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.combine import combine, keep, keep_wanted
+from classlens.tasks.exports.documents import Document, open_export
+from classlens.tasks.exports.findings import N_, listed
+from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.oneroster import read_bundle
+from classlens.tasks.exports.oneroster_files import find_bundles, main_document
 from classlens.tasks.exports.result import Reading, Term
+from classlens.tasks.exports.schools import hold_back, name_schools
+from classlens.tasks.exports.students import with_students
+from classlens.tasks.exports.tables import read_document
 
-LABELS = ["term", "school", "class", "year", "student_id", "subject"]
+_LABELS = ["term", "school", "class", "year", "student_id", "subject", "letter"]
+_RESULTS = ["student", "followed", "score"]
+_WORKING = ["file", "where", "sheet", "table", "row", "is_bad"]
 
 
 def read_exports(
     settings: ReadingSettings, skip: Path | None = None, attributes: Sequence[str] = ()
 ) -> Reading:
-    parts, files = [], []
-    for name, path in find_exports(settings, skip).items():
-        table = pd.read_csv(path, dtype=str).rename(columns=str.lower)
-        table = table.rename(columns={"student": "student_id", "student id": "student_id"})
-        table = table.drop(columns="name", errors="ignore").dropna(subset="class")
-        table = table.assign(term=table.get("term", path.stem))
-        table = table.assign(school=table.get("school", settings.school or ""))
-        if "subject" not in table:
-            keys = [key for key in table if key in (*LABELS, "gender", *attributes)]
-            table = table.melt(keys, var_name="subject", value_name="score")
-        table["score"] = pd.to_numeric(table["score"], errors="coerce")
-        parts.append(table)
-        for school, rows in table.groupby("school"):
-            files.append(
-                FileCounts(
-                    file=name,
-                    school=str(school),
-                    terms=tuple(rows["term"].unique()),
-                    subjects=tuple(rows["subject"].unique()),
-                    classes=rows["class"].nunique(),
-                    students=rows["student_id"].nunique(),
-                    marks=int(rows["score"].count()),
-                    missing=int(rows["score"].isna().sum()),
-                )
-            )
-    marks = pd.concat(parts, ignore_index=True)
-    marks["year"] = marks["class"].str.extract(r"^(1[0-3]|[1-9])\D")[0].fillna("")
-    marks["student"] = marks.groupby(["school", "student_id"]).ngroup()
-    marks["followed"] = True
-    marks = marks.astype(dict.fromkeys(LABELS, "category"))
-    marks["term"] = marks["term"].cat.as_ordered()
-    stated = settings.scale if isinstance(settings.scale, Scale) else None
-    scales = {
-        (str(term), str(subject)): stated or Scale(worst=0, best=scores.max())
-        for (term, subject), scores in marks.groupby(["term", "subject"], observed=True)["score"]
-    }
-    terms = tuple(Term(name, None) for name in marks["term"].cat.categories)
-    return Reading(marks, terms, scales, tuple(files), (), (), ())
+    """Reads all that `exports` points at, except under `skip`.
+
+    Raises `InputError` with every fault together.
+    """
+    taken = {*FIELDS, *_LABELS, *_RESULTS, *_WORKING}
+    job = Job(settings, tuple(name for name in attributes if name not in taken))
+    batches = _read_files(skip, job)
+    if not batches:
+        raise _stop(job)
+    frame = combine(batches, job)
+    schools = _schools_by_file(frame)
+    starts = {term: day for batch in batches for term, day in batch.term_starts.items()}
+    frame = marking.without_pass_fail(keep_wanted(frame, starts, job), job)
+    if frame.empty:
+        raise _stop(job)
+    in_exports = {subject: scale for batch in batches for subject, scale in batch.scales.items()}
+    scales = marking.stated_scales(frame, in_exports, job)
+    frame = cautions.without_empty_subjects(marking.with_scores(frame, scales, job), job)
+    if frame.empty:
+        raise _stop(job)
+    frame = repeats.without_repeats(with_students(frame, job), job)
+    repeats.refuse_copied_terms(frame, job)
+    _check_config_was_met(frame, job)
+
+    held, held_faults = hold_back(schools, job)
+    note_passed_over({*frame["school"].cat.categories, *(each.school or "" for each in held)}, job)
+    withheld = {each.school for each in held}
+    schools = {file: own - withheld for file, own in schools.items()}
+    frame = keep(frame, ~frame["school"].isin(withheld).to_numpy())
+    if frame["score"].isna().all():
+        raise _stop(job)
+    repeats.warn_of_copied_classes(frame, job)
+    cautions.warn_of_small_classes(frame, job)
+    cautions.warn_of_electives(frame, job)
+    _note_letters(scales, job)
+    marks = _published(frame, job)
+    return Reading(
+        marks=marks,
+        terms=tuple(
+            Term(name, job.terms.parse(name).school_year) for name in marks["term"].cat.categories
+        ),
+        scales=marking.final_scales(marks, scales),
+        files=tuple(count_files(frame, schools, job)),
+        notes=general_notes(schools, job),
+        held=tuple(held),
+        held_faults=tuple(held_faults),
+    )
+
+
+def _read_files(skip: Path | None, job: Job) -> list[Batch]:
+    listing, findings = list_exports(job.settings, skip), job.findings
+    findings.passed_over += listing.passed_over
+    documents = []
+    for export in listing.exports:
+        documents.append(Document.of(export))
+        with findings.catching(export.name):
+            members, others = open_export(export)
+            documents[-1:] = members
+            findings.passed_over += others
+    bundles, singles = find_bundles(
+        [each for each in documents if each.name not in findings.faults]
+    )
+    batches = []
+    for bundle in bundles:
+        with findings.catching(main_document(bundle).name):
+            batches.append(read_bundle(bundle, job))
+    for document in singles:
+        with findings.catching(document.name):
+            batches += read_document(document, job)
+    unread = findings.faults.keys() - {batch.source.file for batch in batches}
+    return name_schools(batches, [each for each in documents if each.name in unread], job)
+
+
+def _schools_by_file(frame: pd.DataFrame) -> dict[str, set[str]]:
+    schools = defaultdict(set)
+    for file, school in (
+        Cells.from_series(frame["file"]).pair(Cells.from_series(frame["school"])).values
+    ):
+        schools[file].add(school)
+    return dict(schools)
+
+
+def _stop(job: Job) -> InputError:
+    fix = "Check `exports`, `subjects` and `terms`. Pass/fail subjects cannot be compared."
+    return InputError(job.findings.all_faults() or [Fault("exports", "no marks were found", fix)])
+
+
+def _check_config_was_met(frame: pd.DataFrame, job: Job) -> None:
+    """A name that no file has is a typo, unless it may be in a file that was refused."""
+    if job.findings.faults:
+        return
+    subjects = frame["subject"].unique().tolist()
+    if unmet := [name for name in job.settings.subjects if name not in subjects]:
+        fix = "Check the spelling against the files' headers, and that the marks are entered."
+        job.findings.refuse(None, Fault("subjects", f"no file has marks in {listed(unmet)}", fix))
+    stated = [
+        name for role, names in job.settings.columns.by_role() if role != "ignore" for name in names
+    ]
+    if unmet := [
+        name
+        for name in (*stated, *job.settings.columns.score)
+        if name not in job.findings.headers_met
+    ]:
+        fix = "Write the header as it stands in the files."
+        job.findings.refuse(None, Fault("columns", f"no file has a column {listed(unmet)}", fix))
+
+
+def _note_letters(scales: marking.Scales, job: Job) -> None:
+    for scale in scales.values():
+        if scale and scale.letters:
+            table = listed(f"{letter} = {points:g}" for letter, points in scale.letters.items())
+            job.findings.note(None, N_("Letter grades count as: {table}."), table=table)
+
+
+def _published(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+    """Leaves behind names, cell texts, and categories that only dropped rows had."""
+    labels = {name: Cells.from_series(frame[name]).categorical() for name in _LABELS[1:]}
+    extras = {name: frame[name].astype(str) for name in job.attributes if name in frame}
+    term = frame["term"].cat.remove_unused_categories()
+    return pd.DataFrame(
+        {"term": term, **labels, **{name: frame[name] for name in _RESULTS}, **extras}
+    )

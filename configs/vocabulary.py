@@ -1,0 +1,162 @@
+"""Loads the words and vendor profiles that exports are recognised by."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from classlens.configs.reading import OwnVocabulary
+
+
+class _PlainLetters(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __missing__(self, code: int) -> str:
+        letter = chr(code).lower()[0].replace("đ", "d")
+        base = unicodedata.normalize("NFKD", letter)[0]
+        is_kept = unicodedata.category(letter)[0] in "LMN" or letter in "%#+"
+        self[code] = (base if base.isascii() else letter) if is_kept else " "
+        return self[code]
+
+
+_PLAIN_LETTERS = _PlainLetters()
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents or punctuation. Each character keeps its position."""
+    return text.translate(_PLAIN_LETTERS)
+
+
+def squeeze(text: str) -> str:
+    """What two spellings of one name have in common."""
+    return fold(text).replace(" ", "")
+
+
+def standing_alone(pattern: str) -> re.Pattern[str]:
+    """Compiles a pattern so that it matches only whole words of folded text."""
+    return re.compile(rf"(?<![^\W\d])(?:{pattern})(?![^\W\d])")
+
+
+class Words:
+    """Patterns over folded text, in order of preference."""
+
+    def __init__(self, lines: Iterable[str] = ()) -> None:
+        self.lines = tuple(lines)
+        self._ranks: dict[str, int | None] = {}
+
+    def __contains__(self, text: str) -> bool:
+        return self.rank(text) is not None
+
+    def __bool__(self) -> bool:
+        return bool(self.lines)
+
+    def including(self, literals: Iterable[str]) -> "Words":
+        added = (" ".join(map(re.escape, fold(text).split())) for text in literals)
+        return Words([*self.lines, *filter(None, added)])
+
+    def rank(self, text: str) -> int | None:
+        """The first line that matches the whole text."""
+        if text not in self._ranks:
+            match = self._whole.fullmatch(" ".join(fold(text).split()))
+            self._ranks[text] = int(str(match.lastgroup)[4:]) if match else None
+        return self._ranks[text]
+
+    def search(self, text: str) -> re.Match[str] | None:
+        """Finds the words inside a longer text. The match's span holds for the text itself."""
+        return self.anywhere.search(fold(text))
+
+    @cached_property
+    def pattern(self) -> str:
+        return "|".join(map(_loosely_spaced, self.lines)) or "(?!)"
+
+    @cached_property
+    def anywhere(self) -> re.Pattern[str]:
+        return standing_alone(self.pattern)
+
+    @cached_property
+    def _whole(self) -> re.Pattern[str]:
+        lines = (f"(?P<line{at}>{_loosely_spaced(line)})" for at, line in enumerate(self.lines))
+        return re.compile("|".join(lines) or "(?!)")
+
+
+def _loosely_spaced(line: str) -> str:
+    # A look-behind must keep its fixed width.
+    return re.sub(r"(\(\?<[^)]*\))| ", lambda match: match[1] or " *", line)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One grade system's layout; profiles.yaml explains the fields."""
+
+    signature: Words
+    labels: dict[str, Words]
+    marks: Words
+    points_row: Words
+    not_students: Words
+    file_names: tuple[str, ...]
+    joins_classes: bool
+    term_id_epoch: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """vocabulary.yaml explains the fields."""
+
+    labels: dict[str, Words]
+    attributes: dict[str, Words]
+    measures: dict[str, Words]
+    not_marks: Words
+    subjects: Words
+    cells: dict[str, Words]
+    summary_rows: Words
+    terms: dict[str, Words]
+    titles: dict[str, Words]
+    names: dict[str, Words]
+    profiles: tuple[Profile, ...]
+
+
+def load_vocabulary(own: OwnVocabulary) -> Vocabulary:
+    """The bundled vocabulary with a school's additions."""
+    bundled = _bundled()
+    spellings = [name for subject, others in own.subjects.items() for name in (subject, *others)]
+    return replace(
+        bundled,
+        subjects=bundled.subjects.including(spellings),
+        cells=bundled.cells | {"excused": bundled.cells["excused"].including(own.missing)},
+        terms=bundled.terms | {"term": bundled.terms["term"].including(own.term_words)},
+    )
+
+
+@cache
+def _bundled() -> Vocabulary:
+    sections = {name: _words(lines) for name, lines in _load("vocabulary.yaml").items()}
+    profiles = tuple(map(_profile, _load("profiles.yaml").values()))
+    return Vocabulary(**sections, profiles=profiles)
+
+
+def _profile(entry: dict[str, Any]) -> Profile:
+    return Profile(
+        signature=Words(entry["signature"]),
+        labels=_words(entry["labels"]),
+        marks=Words(entry.get("marks", ())),
+        points_row=Words(entry.get("points_row", ())),
+        not_students=Words(entry.get("not_students", ())),
+        file_names=tuple(entry.get("file_names", ())),
+        joins_classes=entry.get("joins_classes", False),
+        term_id_epoch=entry.get("term_id_epoch"),
+    )
+
+
+def _words(section: list[str] | dict[str, list[str]]) -> Any:
+    if isinstance(section, list):
+        return Words(section)
+    return {name: Words(lines) for name, lines in section.items()}
+
+
+def _load(name: str) -> Any:
+    return YAML(typ="safe").load(Path(__file__).with_name(name))

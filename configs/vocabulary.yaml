@@ -1,0 +1,253 @@
+# The words that grade exports use, in English, Vietnamese, French and German.
+#
+# Each line is a regular expression over folded text: lower case, no accents, punctuation as
+# spaces. A space in a pattern is optional, so `student id` also matches `StudentID`.
+# Where a table has two columns for one role, the earlier line wins.
+
+# Whole headers that say who and what a row is about.
+labels:
+  student_id:
+    - (student|pupil|learner|candidate|admission|sis|sis user|local) (id|number|no|nr|num|code|#)|id student
+    - ma (so )?(hs|hoc sinh|sv|sinh vien|hoc vien)|ms(hs|sv)|upn|adm no
+    - identifiant( eleve)?|(id|n|no|numero|code) (d )?eleve|matricule|(schuler|schueler|matrikel) (nr|id|nummer)
+    - id|id (number|no)|sid|user id|ma|ma so|ma dinh danh( bo gd dt)?|ine|kennung
+    - e mail( address)?|(student|pupil) e mail|user name|login|sbd|so bao danh|roll( no| number)?
+  name:
+    - ((student|pupil|learner|child|full|first|last|given|family|middle|preferred) (s )?)?name
+    - surname|forename|first|last|last first|name of (student|pupil)|student|pupil|learner|child
+    - (ho|ho (va )?ten( dem| lot)?|ho (va )?(chu )?(dem|lot)|ten( dem)?)( hoc sinh| hs)?|hoc sinh
+    - nom( de famille| de l eleve| (et )?prenom)?|prenoms?|eleves?|(vor|nach|familien|schuler) name|schuler( in)?
+  row_number:
+    - stt|tt|so (tt|thu tu)|no|nr|n|num|numero|#|row|index|(s|sl|sr|serial) no|lfd nr|unnamed 0
+  class:
+    - class( name)?|(ten )?lop( hoc)?|classe|klasse
+    - home room|(tutor|form|reg|registration|teaching|class) group|form( class)?|class room|division
+    - class (id|code|no|number)|ma lop|section( name| id| number| code)?
+    - group|groupe|gruppe|lerngruppe|stream|period
+  school:
+    - school( name)?|(ten )?truong( hoc)?|ecole|etablissement|schule
+    - campus|school (id|code|number|no)|ma truong|schul (nummer|nr)
+  year:
+    - (year|grade) (group|level)|nc year|year|yr|khoi( lop| hoc)?|niveau|jahrgang( s stufe)?|(klassen )?stufe
+  school_year:
+    - (school|academic) year|nam hoc|nien khoa|annee( scolaire)?|schul jahr|jahr
+  term:
+    - (term|semester|trimester|quarter)( name| code| no| number)?|(grading|marking|reporting) period
+    - hoc k[yi]|hk|k[yi]|trimestre|semestre|periode|(schul )?halbjahr
+    - term id|session|season|wave
+  subject:
+    - (subject|course)( name| title)?|(ten )?mon( hoc)?|matiere|discipline|fach
+    - (subject|course) (code|id|number)|ma mon( hoc)?|cours|kurs|module
+  status:
+    - ((score|mark|grade|result|enrol?lment) )?status|trang thai|statut
+
+# Facts about students that rebalancing may ask for.
+attributes:
+  gender:
+    - gender|sex|gioi tinh|gt|phai|nu|sexe|genre|geschlecht
+
+# What a column of marks measures. The first four can stand as the term's mark, best first.
+measures:
+  term_mark:
+    - (final|term|semester|course|overall|current|report) (grade|mark|score|percent(age)?|result|average)
+    - (d|diem )?(tb|trung binh) (mhk|mon( hoc k[yi])?|m|hk)|diem tong ket|zeugnis note|end note|note finale
+  score:
+    - (raw |scaled? |numeric )?(score|mark)s?|result|value|percent(age)?|pct|%|points
+    - diem( so)?|diem (kt dk|kiem tra( dinh k[yi])?)|note|resultat|punkte|zensur
+  grade:
+    - (letter )?grade
+  overall:
+    - (overall |weighted |grand )?(average|avg|mean|total)( score| marks?| points)?|overall|sum|gpa
+    - (d|diem )?(tb|tbc|trung binh)( cac mon| cm| chung| cong)?|tong( diem| cong| ket)?
+    - moy(enne)?( generale| gen)?|(noten )?(durch)?schnitt|gesamt( note)?|summe|mittelwert
+  final_exam:
+    - (final |end of term )?(exam(ination)?|test)( score| mark)?|final|examen|klausur|prufung
+    - (d dg |diem |kt )?(ck|cuoi (hoc )?k[yi])( \d)?|(diem )?thi( hk)?
+  midterm:
+    - mid term( exam| test)?|(d dg |diem |kt )?(gk|giua (hoc )?k[yi])( \d)?
+  # Vietnam's regular assessments, which Circular 22 averages with the two exams.
+  regular:
+    - (d dg |dg |diem |kt |danh gia )?(tx|thuong xuyen)( \d+)?
+  assignment:
+    - (.* )?\b(quiz|home work|hw|assignment|project|essay|course work|class work|lab|devoir|controle)s?( \d+|\b.*)?
+    - (unit |chapter )?(test|exam|task|unit|week|klausur|ds|kt|bai) \d+|unit test|mieng|15 (p|phut)|1 tiet
+  whole_year:
+    - ((d|diem )?(tb|trung binh) (m|mon)? )?(cn|ca nam)|(annual|year(ly)?) (average|mark|grade)|jahres note
+
+# A header that holds one of these is never a subject, though its numbers may fit the scale.
+not_marks:
+  - id|code|uuid|ssn|cccd|cmnd|dinh danh|(tele)?phone|mobile|sdt|dien thoai|e mail|zip|post code|address|dia chi
+  - date|dob|birth(day)?|born|age|time stamp|downloaded|ngay|nam sinh|noi sinh|tuoi|naissance|nee? le|geb(urts[a-z]+)?|datum|alter
+  - rank(ing)?|position|percentile|(xep|thu) hang|hang|xep loai|rang|classement|platz
+  - absen(t|ces?)|attendance|present|tard(y|ies)|lates?|days|missed|(un)?excused|detentions?|merits?
+  - nghi|vang|so buoi|(co|khong) phep|chuyen can|retards?|(fehl|fehlende )(tage|stunden|zeiten)|(un)?entschuldigt|verspatungen
+  - credits?|weight(ing)?|coef(f|ficient)?|he so|so tiet|hours|max(imum)?|out of|possible|target|predicted|count
+  - teacher|tutor|instructor|giao vien|gv(cn|bm)?|prof(esseur)?|enseignant|lehr(er|kraft)|parent|guardian
+  - comments?|remarks?|notes|ghi chu|nhan xet|appreciations?|observations?|bemerkung(en)?
+  - conduct|behaviou?r|effort|hanh kiem|hoc luc|ket qua|danh hieu|pham chat|nang luc|muc dat duoc|verhalten|mitarbeit
+  - gender|sex|gioi tinh|sexe|geschlecht|ethnicity|race|^dan toc|sen|iep|ell|eal|fsm|premium|lunch
+  - house|room|seat|locker|bus|^set$|^band$|^level$|^to$|^nu$|^[pk]$|^kp$|height|fees?
+  - total|average|avg|gpa|moyenne|durchschnitt|tong|d?tb
+
+# One subject a line, in all its spellings. Other subjects are read too, under their own names.
+subjects:
+  - toan( hoc)?
+  - (ngu )?van|van hoc|n van
+  - tieng viet|t viet
+  - (tieng|t) anh|anh( van)?
+  - (ngoai|ng|n) ngu( 1)?|nn 1?
+  - (vat )?l[iy]
+  - hoa( hoc)?
+  - sinh( hoc)?
+  - (lich )?su
+  - dia( l[iy])?
+  - (lich su|ls|su) (va )?(dia( l[iy])?|dl)
+  - tin( hoc)?
+  - (cong|c) nghe
+  - gdcd|giao duc cong dan
+  - gd kt (va )?pl|kt pl|(gd |giao duc )?kinh te (va )?phap luat
+  - gd qp( (va )?an)?|giao duc quoc phong( (va )?an ninh)?
+  - khtn|khoa hoc tu nhien
+  - gdtc|giao duc the chat|the duc
+  - hd tn( hn)?|hoat dong trai nghiem( huong nghiep)?
+  - (nd )?gd dp|(noi dung )?giao duc (cua )?dia phuong
+  - khoa hoc
+  - dao duc
+  - am nhac
+  - m[iy] thuat
+  - maths?|mathematics
+  - english
+  - ela|(english )?language arts
+  - sciences?
+  - physics
+  - chem(istry)?
+  - bio(logy)?
+  - history
+  - geography
+  - social (studies|science)
+  - computing|computer science
+  - pe|physical education
+  - algebra
+  - geometry
+  - reading
+  - writing
+  - literature
+  - french
+  - spanish
+  - german
+  - art
+  - music
+  - mathematiques
+  - francais
+  - anglais
+  - hist(oire)? geo(graphie)?
+  - physique( chimie)?
+  - svt
+  - eps
+  - mathe(matik)?
+  - deutsch
+  - englisch
+  - physik
+  - chemie
+  - biologie
+  - geschichte
+  - erdkunde
+  - sport
+
+cells:
+  # The student has no mark, even where a number stands beside the code.
+  excused:
+    - abs(ent)?e?|ab|ex(empt(ed)?|c|cused)?|w[dfp]?|withdrawn?|withdrew|dropped|i|inc(omplete)?|ng|nm|au|audit
+    - not (submitted|graded|assessed|taken)|missing|transferred|left|sick|medical
+    - vang( thi| mat)?|v|mien( hoc| giam| thi)?|m|mg|nghi( hoc)?|bo (hoc|thi)|thoi hoc|chuyen (truong|di)|bao luu
+    - disp(ensee?)?|n not|non note|nn|n rdu|non rendu|ne|inapte|befreit|krank|fehlt|entschuldigt|n b|n e
+  missing:
+    - 'n a|# n a|# div 0|nan|null|none|nil|x|p|pass|cr|nc|nr|tbd|pending|chua co( diem)?|kt|k a'
+  # Verdicts and levels, which are not marks.
+  pass_fail:
+    - p|f|np|s|u|pass(ed)?|fail(ed)?|cr|nc|(in)?complete|(un)?satisfactory|yes|no
+    - d|cd|kd|(chua |khong )?dat|t|h|c|htt?|cht|(chua )?hoan thanh( tot)?|tot
+    - (non )?(acquis|valide)|(nicht )?(bestanden|teilgenommen)|tg
+
+# Stands where a student's name or id would, on a row that sums others up.
+summary_rows:
+  - ((class|year|school|overall|grand|sub) )?(average|avg|mean|median|total|maximum|minimum|highest|lowest|std dev|count)s?( (of|for|class|marks?|scores?|students|pupils|\d\w*))*
+  - (points|marks) possible|max (points|marks?|score)|out of|weight|he so|coef(f|ficient)?|bareme
+  - (tong( so| cong)?|cong|si so|(diem )?(trung binh|d?tb|cao nhat|thap nhat)|thong ke|t[iy] le)( (chung|ca|lop|khoi|mon|hoc sinh|hs|%|\d\w*))*
+  - (moyennes?|effectif)( (de|la|classe|generale|\d\w*))*|(klassen )?(durch)?schnitt( \d\w*)?|mittelwert|summe|gesamt|anzahl
+
+terms:
+  # Words that go with a term's number, by how many such terms make a year.
+  # A lone letter counts only where a term is expected: `S1` may also be a subject or a class.
+  semester:
+    - hoc k[yi]|hk|k[yi]|(?<=[gc])k|semest(er|re)|sem|(schul )?halbjahr|hj|s|h
+  term:
+    - term|trimest(er|re)|tri|trim|periode|t
+  quarter:
+    - quarter|quartal|qtr|(marking|grading) period|mp|q
+  numbers:
+    - i|one|first|1 (st|er|ere|re)|premier|erstes|mot
+    - ii|two|second|2 (nd|e|eme)|deuxieme|zweites|hai
+    - iii|three|third|3 (rd|e|eme)|troisieme|drittes
+    - iv|four|fourth|4 (th|e|eme)
+  # In the order of a school year that starts in August.
+  seasons:
+    - fall|autumn|michaelmas|automne|herbst
+    - winter|hiver
+    - spring|lent|hilary|printemps|fruhling|fruhjahr
+    - summer|trinity|easter|ete|sommer
+  months:
+    - aug(ust)?|aout
+    - sep(t|tember|tembre)?
+    - o[ck]t(ober|obre)?
+    - nov(ember|embre)?
+    - de[cz](ember|embre)?
+    - jan(uary?|vier)?
+    - feb(ruary?)?|fevrier
+    - mar(ch|s|z)?
+    - apr(il)?|avril
+    - ma[yi]
+    - jun[ei]?|juin
+    - jul[yi]?|juillet
+  # Start, middle, end and afterwards.
+  stages:
+    - pre( test)?|base line|before|start|entry|boy|dau( nam)?
+    - mid( term| year| line| test)?|middle|interim|moy|giua|g(?=h?k)
+    - post( test)?|end( line| of( term| year)?)?|after|final|eoy|cuoi|c(?=h?k)
+    - follow up
+  # Primary schools in Vietnam call the second semester's marks those of the year's end.
+  second_semester:
+    - cuoi nam( hoc)?
+  # Results made from the terms' own, and PowerSchool's codes for the year and its exams.
+  whole_year:
+    - ca nam|(whole|full|all) year|annual|annuel(le)?|annee complete|ganzjahr|^(cn|year|final|[yefx]\d)$
+
+# Words in a title above the table that a value follows.
+titles:
+  class:
+    - lop( hoc)?|class|classe|klasse|home room|section|form
+  subject:
+    - (?<!bo )(?<!cac )mon( hoc)?|subject|course|matiere|fach
+  school:
+    - school( name)?(?! year)|etablissement|ecole|schule|don vi|(?<!hieu )truong
+  term:
+    - term|semester|period|periode|trimestre|halbjahr
+  other:
+    - khoi|nam hoc|(school|academic) year|giao vien|gv(cn|bm)?|teacher|si so
+  school_names:
+    - truong (th|thpt|thcs|pt\w*|tieu hoc|trung hoc|pho thong|quoc te|lien cap)\b.*
+    - (lycee|college|ecole|gymnasium)\b.+|.+\b(school|academy|college|gymnasium)|\w*schule\b.+
+
+# Parts of file, folder and sheet names.
+names:
+  class: ['(?!\d+(st|nd|rd|th|er|e?re|eme)\b)(1[0-3]|[1-9])[a-z]{1,4}\d{0,2}(?!\d)', '(2nde|1ere|tle|[3-6]eme|period|section|block) (\d{1,2}|[a-z])']
+  year_group: ['(khoi )+(lop )?\d{1,2}|(grade|year|lop|jahrgang) \d{1,2}']
+  school:
+    - school|truong|thpt|thcs|academy|high|elementary|primary|college|lycee|ecole|schule|gymnasium
+  # Words that say nothing of whose marks these are.
+  filler:
+    - (grade|mark|score|result|export|report|record|input|download|file)s?|(grade|mark) book|data|stored|wide|long|all|csv|xlsx?
+    - (bang|so) diem|diem|tong (ket|hop)|chi tiet|ket qua|mon|lop|class|nam hoc|khoi|notes?|noten|releve|klasse|classe
+    - (sheet|feuil|feuille|tabelle|trang tinh|table|book|part|page|batch|v) \d+
+  versions:
+    - copy( \d+)?|copie|kopie|ban sao|old|new|latest|updated|corrected|fixed|backup|draft

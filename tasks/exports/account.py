@@ -1,0 +1,83 @@
+"""Accounts for each file in counts, and hands each note to the school that it concerns."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from classlens.configs.vocabulary import squeeze
+from classlens.reports.notes import FileCounts, Note
+from classlens.tasks.exports.cells import Cells, first_rows, number_groups
+from classlens.tasks.exports.findings import N_, listed
+from classlens.tasks.exports.job import Job
+
+
+def count_files(frame: pd.DataFrame, schools: dict[str, set[str]], job: Job) -> list[FileCounts]:
+    """`schools` has each file's schools, also where nothing of theirs was kept."""
+    owners = Cells.from_series(frame["file"]).pair(Cells.from_series(frame["school"]))
+
+    def distinct(column: str) -> dict[tuple[str, str], int]:
+        return owners.take(first_rows(number_groups(owners.codes, frame[column]))).counts()
+
+    def names(column: str) -> dict[tuple[str, str], list[str]]:
+        found = defaultdict(list)
+        for owner, name in owners.pair(Cells.from_series(frame[column])).values:
+            found[owner].append(name)
+        return found
+
+    has_mark = frame["score"].notna().to_numpy()
+    marks = owners.take(has_mark).counts()
+    missing = owners.take(~has_mark & ~frame["is_bad"].to_numpy(dtype=np.bool_)).counts()
+    classes, students = distinct("class"), distinct("student")
+    terms, subjects = names("term"), names("subject")
+    return [
+        FileCounts(
+            file=file,
+            school=school,
+            terms=tuple(terms[file, school]),
+            subjects=tuple(subjects[file, school]),
+            classes=classes.get((file, school), 0),
+            students=students.get((file, school), 0),
+            marks=marks.get((file, school), 0),
+            missing=missing.get((file, school), 0),
+            notes=_distinct(note for note in _notes_for(file, school, job) if not note.warning),
+        )
+        for file in schools
+        for school in sorted(schools[file])
+    ]
+
+
+def general_notes(schools: dict[str, set[str]], job: Job) -> tuple[Note, ...]:
+    """All warnings, and the notes that are about no one file."""
+    kept = set().union(*schools.values())
+    warnings = [
+        note
+        for file in schools
+        for school in sorted(schools[file])
+        for note in _notes_for(file, school, job)
+        if note.warning
+    ]
+    general = [note for note in job.findings.notes.get(None, []) if note.school in {None, *kept}]
+    return _distinct([*warnings, *general])
+
+
+def note_passed_over(schools: Iterable[str], job: Job) -> None:
+    """A file's name may name a school, and then only that school hears of it."""
+    keys = {school: squeeze(school) for school in sorted(schools, key=len, reverse=True) if school}
+    files = defaultdict(list)
+    for file in job.findings.passed_over:
+        files[next((each for each in keys if keys[each] in squeeze(file)), None)].append(file)
+    for school, names in files.items():
+        message = N_("Passed over, as they are not grade exports: {files}.")
+        job.findings.note(None, message, school, files=listed(names))
+
+
+def _notes_for(file: str, school: str, job: Job) -> Iterator[Note]:
+    for note in job.findings.notes.get(file, []):
+        if note.school in (None, school):
+            yield note.model_copy(update={"school": school})
+
+
+def _distinct(notes: Iterable[Note]) -> tuple[Note, ...]:
+    return tuple({(str(note), note.school): note for note in notes}.values())

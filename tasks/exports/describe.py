@@ -1,0 +1,103 @@
+"""What `classlens check` prints."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterator
+
+from classlens.configs.scale import Scale
+from classlens.reports.notes import FileCounts, Note
+from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.findings import listed
+from classlens.tasks.exports.result import Reading
+
+_MARKS_HEADER = ("term", "school", "class", "student_id", "subject", "score")
+
+
+def describe_reading(reading: Reading) -> str:
+    """What was read and left out, file by file, then the totals and the warnings."""
+    schools = reading.marks["school"].cat.categories
+    is_district = len(schools) > 1 or bool(reading.held)
+    by_file = defaultdict(list)
+    for counts in reading.files:
+        by_file[counts.file].append(counts)
+    blocks = [list(_file_lines(file, counts)) for file, counts in by_file.items()]
+    blocks.append([*_totals(reading), *_scale_lines(reading)])
+    notes = sorted(reading.notes, key=lambda note: note.warning)
+    blocks.append([_note_line(note, is_district) for note in notes])
+    blocks.append(list(_held_lines(reading)))
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def marks_csv(reading: Reading) -> str:
+    """Every mark, in the files' own scale. Letter grades stay letters."""
+    marks = reading.marks.dropna(subset="score")
+    labels = [Cells.from_series(marks[name]).map(_as_text) for name in _MARKS_HEADER[:-1]]
+    columns = [[cells.values[code] for code in cells.codes.tolist()] for cells in labels]
+    grades = zip(marks["letter"].tolist(), marks["score"].tolist(), strict=True)
+    scores = (letter or f"{score:.10g}" for letter, score in grades)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(_MARKS_HEADER)
+    writer.writerows(zip(*columns, scores, strict=True))
+    return text.getvalue()
+
+
+def _as_text(cell: str) -> str:
+    """Keeps a spreadsheet from running a name as a formula."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+
+
+def _file_lines(file: str, schools: list[FileCounts]) -> Iterator[str]:
+    def total(field: str) -> int:
+        return sum(getattr(counts, field) for counts in schools)
+
+    whose = _count(len(schools), "school") if len(schools) > 1 else schools[0].school
+    yield f"{file} ({whose})" if whose else file
+    if total("students"):
+        yield f"  Terms: {listed(term for counts in schools for term in counts.terms)}"
+        yield f"  Subjects: {listed(name for counts in schools for name in counts.subjects)}"
+    yield (
+        f"  {_count(total('classes'), 'class')}, {_count(total('students'), 'student')}, "
+        f"{_count(total('marks'), 'mark')}, {total('missing'):,} missing"
+    )
+    notes = (note for counts in schools for note in counts.notes)
+    yield from dict.fromkeys(f"  {note}" for note in notes)
+
+
+def _totals(reading: Reading) -> Iterator[str]:
+    marks = reading.marks
+    yield f"Read {_count(int(marks['score'].count()), 'mark')}. Terms, in time order:"
+    for term, rows in marks.groupby("term", observed=True):
+        classes = _count(len(rows[["school", "class"]].drop_duplicates()), "class")
+        students = _count(rows["student"].nunique(), "student")
+        yield f"  {term}: {classes}, {students}, {_count(int(rows['score'].count()), 'mark')}"
+
+
+def _scale_lines(reading: Reading) -> Iterator[str]:
+    subjects = defaultdict(list)
+    for (_, subject), scale in reading.scales.items():
+        subjects[_scale_text(scale)].append(subject)
+    for text, names in subjects.items():
+        yield f"Scale: {text}" + (f" in {listed(names)}" if len(subjects) > 1 else "")
+
+
+def _scale_text(scale: Scale) -> str:
+    return f"{scale.worst:g} (worst) to {scale.best:g} (best)"
+
+
+def _note_line(note: Note, is_district: bool) -> str:
+    whose = f" (school {note.school})" if is_district and note.school else ""
+    return f"{'Warning' if note.warning else 'Note'}{whose}: {note}"
+
+
+def _held_lines(reading: Reading) -> Iterator[str]:
+    for held in reading.held:
+        whose = f"School {held.school} gets no report" if held.school else "Its school is unknown"
+        yield f"Held back: {held.file} has {_count(held.faults, 'fault')}. {whose}."
+    yield from (f"  {fault.describe(with_value=True)}" for fault in reading.held_faults)
+
+
+def _count(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"

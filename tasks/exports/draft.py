@@ -1,0 +1,113 @@
+"""Writes a first config from what the exports hold, for `classlens init`."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+
+from classlens.configs.faults import Fault, InputError
+from classlens.configs.reading import ReadingSettings
+from classlens.tasks.export_files import find_exports
+from classlens.tasks.exports.read import read_exports
+from classlens.tasks.exports.result import Reading
+
+#: The scales that schools use, narrowest first.
+_USUAL_SCALES = ((1, 5), (1, 6), (0, 4), (0, 10), (0, 20), (0, 100))
+_TEMPLATE = Template("""\
+# Paths are relative to this file. The first two keys are a whole config.
+exports: $exports
+
+# $scale_note
+# Where low marks are good, worst exceeds best, as in {worst: 6, best: 1}.
+# Also: letters, observed, or one scale for each subject.
+scale: $scale
+
+# output: out
+# school: Riverside High          # when the files do not say
+# language: en                    # or vi
+
+# By default, all that the files have. A new term's files then need no change here.
+# subjects: $subjects
+# terms: $terms
+
+# columns: {class: Department}    # only when a header is not recognised
+# compare_within: [school, year]  # [year] compares across schools; [] compares every class
+# standardise: zscore             # or scale, rank
+# on_bad_marks: stop              # or drop
+# min_class_size: 10              # also the fewest marks behind any figure shown
+# methods: all
+# groups: auto
+# seed: 0
+
+# email:
+#   from: data@school.example
+#   to: [head@school.example]
+#   operator: it@school.example   # hears of failed and held-back runs
+#   smtp: {host: smtp.school.example, port: 587, security: starttls, username: data, password_env: SMTP_PASSWORD}
+
+# schedule: {dates: ["2027-05-28 17:00"], timezone: Asia/Ho_Chi_Minh}
+""")  # noqa: E501
+
+
+@dataclass(frozen=True)
+class Draft:
+    #: A config that loads as it is.
+    text: str
+    #: Its `scale`, as written there. It is a guess, for the user to confirm.
+    scale: str
+    #: One sentence on the marks that the guess rests on.
+    seen: str
+    #: What stands in the way of reading the exports. The config is then only a starting point.
+    faults: tuple[Fault, ...] = ()
+
+
+def draft_config(exports: Path, folder: Path) -> Draft:
+    """`folder` is where the config will be saved. Raises `InputError` if no export is there."""
+    exports, folder = exports.resolve(), folder.resolve()
+    entry = Path(os.path.relpath(exports, folder)) if exports.drive == folder.drive else exports
+    settings = ReadingSettings(folder=folder, exports=(entry.as_posix(),), on_bad_marks="drop")
+    find_exports(settings)
+    reading, faults = _try_scales(settings, folder / "out")
+    if reading:
+        scale, seen = _guess_scale(reading)
+    else:
+        scale, seen = "{worst: 0, best: 10}", "No marks could be read yet, so this is an example."
+    text = _TEMPLATE.substitute(
+        exports=_quoted(entry.as_posix()),
+        scale=scale,
+        scale_note=f"{seen} Check the scale: a wrong one gives a wrong report.",
+        subjects=_quoted(list(reading.marks["subject"].cat.categories) if reading else ["math"]),
+        terms=_quoted([term.name for term in reading.terms] if reading else ["HK1", "HK2"]),
+    )
+    return Draft(text, scale, seen, faults)
+
+
+def _try_scales(settings: ReadingSettings, skip: Path) -> tuple[Reading | None, tuple[Fault, ...]]:
+    failures = []
+    for scale in ("observed", "letters"):
+        try:
+            reading = read_exports(settings.model_copy(update={"scale": scale}), skip)
+        except InputError as error:
+            failures.append(error.faults)
+        else:
+            return reading, reading.held_faults
+    return None, min(failures, key=len)
+
+
+def _guess_scale(reading: Reading) -> tuple[str, str]:
+    if any(scale.letters for scale in reading.scales.values()):
+        return "letters", "The marks are letter grades."
+    # A few mistyped marks must not decide the scale.
+    low, high = reading.marks["score"].quantile([0.01, 0.99])
+    for worst, best in _USUAL_SCALES:
+        if worst <= low and high <= best:
+            seen = f"Nearly all marks lie between {worst} and {best}."
+            # Marks from 1 to 6 are mostly German ones, where 1 is the best.
+            ends = (best, worst) if (worst, best) == (1, 6) else (worst, best)
+            return "{{worst: {}, best: {}}}".format(*ends), seen
+    return "observed", "The marks fit no usual scale."
+
+
+def _quoted(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

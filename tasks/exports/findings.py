@@ -1,0 +1,74 @@
+"""Collects the faults and notes of one reading, so that all are reported together."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from classlens.configs.faults import Fault
+from classlens.reports.notes import Note
+
+#: How many cells, rows or names one message lists before it only counts the rest.
+MOST_LISTED = 50
+
+
+def N_(message: str) -> str:
+    """Marks a message for Babel. The report translates it."""
+    return message
+
+
+def listed(items: Iterable[object]) -> str:
+    """Distinct items in a form that needs no translation."""
+    texts = list(dict.fromkeys(map(str, items)))
+    rest = len(texts) - MOST_LISTED
+    return ", ".join(texts[:MOST_LISTED]) + (f", … (+{rest})" if rest > 0 else "")
+
+
+class Refusal(Exception):
+    """Ends the reading of one file or sheet. Whoever catches it knows which that is."""
+
+    def __init__(self, problem: str, fix: str, at: str = "", found: str = "") -> None:
+        super().__init__(problem)
+        self.problem, self.fix, self.at, self.found = problem, fix, at, found
+
+
+@dataclass
+class Findings:
+    """Each is kept under the name of its file, or under None if it concerns no one file."""
+
+    faults: dict[str | None, dict[Fault, None]] = field(default_factory=dict)
+    notes: dict[str | None, list[Note]] = field(default_factory=dict)
+    #: The entries of the config's `columns` that some file had.
+    headers_met: set[str] = field(default_factory=set)
+    #: Files among the exports that are not tables.
+    passed_over: list[str] = field(default_factory=list)
+    #: The schools that each file was seen to hold, in case it is refused before it gives rows.
+    schools: dict[str, set[str]] = field(default_factory=dict)
+
+    @contextmanager
+    def catching(self, file: str, where: str = "") -> Iterator[None]:
+        """Records a `Refusal` and carries on with whatever comes next."""
+        try:
+            yield
+        except Refusal as refusal:
+            place = ", ".join(filter(None, (where or file, refusal.at)))
+            self.refuse(file, Fault(place, refusal.problem, refusal.fix, refusal.found))
+
+    def all_faults(self) -> list[Fault]:
+        return [fault for faults in self.faults.values() for fault in faults]
+
+    def schools_named(self, file: str, schools: Iterable[str]) -> None:
+        self.schools.setdefault(file, set()).update(filter(None, schools))
+
+    def refuse(self, file: str | None, fault: Fault) -> None:
+        self.faults.setdefault(file, {})[fault] = None
+
+    def note(
+        self, file: str | None, message: str, /, school: str | None = None, **values: str | int
+    ) -> None:
+        self.notes.setdefault(file, []).append(Note(message=message, values=values, school=school))
+
+    def warn(
+        self, file: str | None, message: str, /, school: str | None = None, **values: str | int
+    ) -> None:
+        note = Note(message=message, values=values, school=school, warning=True)
+        self.notes.setdefault(file, []).append(note)

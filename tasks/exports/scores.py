@@ -1,0 +1,104 @@
+"""Turns the text of one cell into a mark, no mark, or the reason why it is neither."""
+
+import math
+import re
+import unicodedata
+from enum import Enum
+from typing import NamedTuple
+
+from classlens.configs.scale import Scale
+from classlens.configs.vocabulary import squeeze
+from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.sheet import UNCALCULATED
+
+_NUMBER = re.compile(
+    r"'?(?P<number>[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,2})?)"
+    r"(?: ?(?P<percent>%)| ?/ ?(?P<out_of>\d+))?",
+    re.ASCII,
+)
+_GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_DASHES = str.maketrans("−–—‐", "----")
+
+
+class Flaw(Enum):
+    UNREADABLE = "unreadable"
+    OFF_SCALE = "off scale"
+    AMBIGUOUS = "ambiguous"
+    UNCALCULATED = "uncalculated"
+
+
+class Score(NamedTuple):
+    #: NaN where there is no mark.
+    value: float = math.nan
+    flaw: Flaw | None = None
+    #: The letter grade, as the scale's table spells it.
+    letter: str = ""
+
+    @property
+    def is_sound(self) -> bool:
+        return not math.isnan(self.value)
+
+
+def read_score(text: str, scale: Scale | None, job: Job) -> Score:
+    """With no scale, any number will do."""
+    plain = _plain(text)
+    if scale and scale.letters:
+        for letter, points in scale.letters.items():
+            if _plain(letter).replace(" ", "") == plain.replace(" ", ""):
+                return Score(points, letter=letter)
+    if text == UNCALCULATED:
+        return Score(flaw=Flaw.UNCALCULATED)
+    if is_no_mark(text, job):
+        return Score()
+    number = _NUMBER.fullmatch(plain)
+    if number is None or (scale and scale.letters):
+        return Score(flaw=Flaw.UNREADABLE)
+    return _on_scale(number, scale)
+
+
+def is_no_mark(text: str, job: Job) -> bool:
+    """A blank, a dash, or a code such as `Abs`."""
+    codes = job.words.cells
+    if not squeeze(text):
+        return text != UNCALCULATED
+    # A code is a word; `-1` must not be taken for a school's own code `1`, nor the reverse.
+    if text in job.settings.vocabulary.missing:
+        return True
+    return not _NUMBER.fullmatch(text) and (text in codes["missing"] or text in codes["excused"])
+
+
+def is_mark(text: str, job: Job, subject: str = "") -> bool:
+    """Whether it is written like a mark, on the scale or off it."""
+    score = read_score(text, job.scale_of(subject), job)
+    return score.is_sound or score.flaw not in (None, Flaw.UNREADABLE) or is_number(text)
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER.fullmatch(_plain(text)) is not None
+
+
+def is_pass_fail(texts: list[str], subject: str, job: Job) -> bool:
+    """Whether a subject's cells hold only verdicts. `F` alone may be a letter grade."""
+    verdicts, scale = job.words.cells["pass_fail"], job.scale_of(subject)
+    if not all(text in verdicts or is_no_mark(text, job) for text in texts):
+        return False
+    return any(text in verdicts and not read_score(text, scale, job).letter for text in texts)
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).translate(_DASHES).casefold()
+
+
+def _on_scale(number: re.Match[str], scale: Scale | None) -> Score:
+    if grouped := _GROUPED_THOUSANDS.fullmatch(number["number"]):
+        could_be_thousands = scale.high >= 1000 if scale else grouped[1] == ","
+        if could_be_thousands:
+            return Score(flaw=Flaw.AMBIGUOUS)
+    value = float(number["number"].replace(",", "."))
+    if not math.isfinite(value):
+        return Score(flaw=Flaw.UNREADABLE)
+    if scale is None:
+        return Score(value)
+    out_of = "100" if number["percent"] else number["out_of"]
+    fits = scale.low <= value <= scale.high and (not out_of or float(out_of) == scale.high)
+    return Score(value) if fits else Score(flaw=Flaw.OFF_SCALE)
