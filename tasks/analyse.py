@@ -12,17 +12,17 @@ from classlens.tasks.analysis.describe import describe_cohort
 from classlens.tasks.analysis.lineage import trace_classes
 from classlens.tasks.analysis.methods import apply_method, classes_of, with_methods
 from classlens.tasks.analysis.settings import analysis_settings
-from classlens.tasks.exports import Reading, read_exports
-from classlens.tasks.fingerprint import Fingerprint, fingerprint, versions
+from classlens.tasks.completeness import find_gaps
+from classlens.tasks.fingerprint import versions
+from classlens.tasks.inputs import Inputs, read_inputs
 
 
 def analyse_exports(config: Config) -> Results:
     """Gives the results that the flow does, but caches, stores and sends nothing."""
-    hashes = fingerprint(config)
-    reading = read_exports(config, skip=config.output)
-    cohorts = form_cohorts(reading, config)
+    inputs = read_inputs(config)
+    cohorts = form_cohorts(inputs.reading, config)
     analyses = [_analysed(cohort, config) for cohort in cohorts]
-    return gather_results(config, hashes, reading, cohorts, analyses)
+    return gather_results(config, inputs, cohorts, analyses)
 
 
 def _analysed(cohort: Cohort, config: Config) -> Analysis:
@@ -41,22 +41,22 @@ def _analysed(cohort: Cohort, config: Config) -> Analysis:
 
 def gather_results(
     config: Config,
-    hashes: Fingerprint,
-    reading: Reading,
+    inputs: Inputs,
     cohorts: Sequence[Cohort],
     analyses: Sequence[Analysis],
 ) -> Results:
     """Follows the cohorts' analyses across terms, and adds what they were made from."""
-    now = datetime.now(UTC)
+    reading, hashes, now = inputs.reading, inputs.hashes, datetime.now(UTC)
+    lineage = trace_classes(reading)
     schools = sorted(reading.marks["school"].unique(), key=natural_order)
     return Results(
-        analyses=follow_terms(cohorts, analyses, trace_classes(reading), config.min_class_size),
+        analyses=follow_terms(cohorts, analyses, lineage, config.min_class_size),
         terms=[term.name for term in reading.terms],
         schools=schools,
         district="school" in config.compare_within and (len(schools) > 1 or bool(reading.held)),
         invented=config.invented,
         files=reading.files,
-        notes=reading.notes,
+        notes=(*find_gaps(reading, lineage), *reading.notes),
         held=reading.held,
         provenance=Provenance(
             run=f"{now:%Y%m%d-%H%M%S-%f}"[:-3],

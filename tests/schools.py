@@ -42,7 +42,7 @@ def sizes_of(table):
 
 
 def write_school(folder, terms, settings=""):
-    """Writes `{file name: table}` and a config with those extra lines; returns the config's path."""
+    """Writes `{file name: table}` and a config with those extra lines; returns its path."""
     folder = Path(folder)
     for name, table in terms.items():
         path = folder / "exports" / f"{name}.csv"

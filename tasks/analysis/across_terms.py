@@ -144,7 +144,7 @@ class _TwoTerms:
         )
 
     def _carried_letters(self) -> dict[str, str]:
-        """Each group takes the letter of the one that it shares most students with, or a new one."""
+        """A group takes the letter of the one that it shares most students with, or a new one."""
         old_letters = [group.letter for group in self.earlier.groups]
         olds, news = linear_sum_assignment(self.flows, maximize=True)
         kept = {

@@ -1,0 +1,121 @@
+"""One function per command, each returning the exit code and importing only what it needs."""
+
+import sys
+from pathlib import Path
+
+from classlens.configs import Fault, InputError, load_config
+from classlens.flows.job import finish, run_job
+from classlens.flows.server import prefect_server
+from classlens.tasks.dispatch import MailOptions
+from classlens.tasks.errors import RunError
+from classlens.tasks.mail import send_test
+from classlens.tasks.progress import say
+from classlens.tasks.purge import purgeable
+from classlens.tasks.store import list_runs, remove, sole_use, state_folder
+
+
+def demo(out: Path, language: str) -> int:
+    from classlens.tasks.demo import write_demo
+
+    return finish(run_job(write_demo(out, language), MailOptions(send=False)))
+
+
+def init(exports: Path, config: Path) -> int:
+    from classlens.tasks.exports import draft_config
+
+    if config.exists():
+        fix = "Move it away, or name another file with `--config`."
+        raise InputError([Fault(str(config), "there is a config already", fix)])
+    draft = draft_config(exports.resolve(), config.resolve().parent)
+    config.write_text(draft.text, encoding="utf-8")
+    print(f"Wrote {config}.")
+    return 0
+
+
+def check(config_path: Path, marks: bool) -> int:
+    from classlens.tasks.exports import describe_reading, marks_csv, read_exports
+
+    config = load_config(config_path)
+    reading = read_exports(config, skip=config.output)
+    if marks:
+        sys.stdout.buffer.write(marks_csv(reading).encode())
+    else:
+        print(describe_reading(reading))
+    if reading.held_faults:
+        raise InputError(reading.held_faults)
+    return 0
+
+
+def run(config_path: Path, no_email: bool, resend: bool, allow_partial: bool) -> int:
+    return finish(run_job(config_path, MailOptions(not no_email, resend, allow_partial)))
+
+
+def reprocess(config_path: Path, email: bool, resend: bool, allow_partial: bool) -> int:
+    options = MailOptions(email or resend, resend, allow_partial)
+    return finish(run_job(config_path, options, show_changes=True))
+
+
+def serve(config_path: Path, ui: int) -> int:
+    config = load_config(config_path)
+    if config.schedule is None:
+        fix = 'Add `schedule: {dates: ["2027-05-28 17:00"], timezone: Asia/Ho_Chi_Minh}`.'
+        raise InputError([Fault(config_path.name, "there is no schedule to serve", fix)])
+    from classlens.flows.serve import serve_schedule
+
+    serve_schedule(config_path.resolve(), config, ui)
+    return 0
+
+
+def rebalance(config_path: Path, max_moves: int | None) -> int:
+    if max_moves is not None and max_moves < 0:
+        raise InputError([Fault("--max-moves", "it is negative", "Give 0 or more.")])
+    config = load_config(config_path)
+    home = state_folder(config.output) / "prefect"
+    with sole_use(config.output), prefect_server(home, config.prefect) as server:
+        say("Starting Prefect.")
+        from classlens.flows.rebalance import rebalance as propose
+
+        with server.connected():
+            print("\n".join(propose(config_path.resolve(), max_moves)))
+    return 0
+
+
+def runs(config_path: Path) -> int:
+    output = load_config(config_path).output
+    stored = list_runs(output)
+    print(f"Runs in {output / 'runs'}, oldest first:" if stored else "There are no runs yet.")
+    for each in stored:
+        try:
+            manifest = each.manifest()
+        except RunError as error:
+            print(f"{each.folder.name}  {error}")
+            continue
+        term = next(reversed(manifest.newest.values()), "no term")
+        made_from = f"{len(manifest.inputs)} exports, classlens {manifest.versions['classlens']}"
+        print(f"{each.folder.name}  {manifest.created}  {term}  ({made_from})")
+    return 0
+
+
+def purge(config_path: Path, keep: int, dry_run: bool) -> int:
+    if keep < 1:
+        raise InputError([Fault("--keep", "the newest run always stays", "Give 1 or more.")])
+    output = load_config(config_path).output
+    with sole_use(output):
+        paths = purgeable(output, keep)
+        for path in paths:
+            if not dry_run:
+                remove(path)
+            print(f"{'Would delete' if dry_run else 'Deleted'} {path}")
+    if not paths:
+        print("There is nothing to delete.")
+    return 0
+
+
+def test_email(config_path: Path, to: str | None) -> int:
+    email = load_config(config_path).email
+    if email is None:
+        fix = "Add `email`, with `from`, `to` and `smtp`."
+        raise InputError([Fault(config_path.name, "mail is not set up", fix)])
+    delivery = send_test(email, to)
+    print("\n".join(delivery.lines))
+    return 0 if delivery.ok else 1

@@ -1,0 +1,93 @@
+"""Runs the job from outside Prefect: skips it when nothing changed, or starts a server for it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from classlens.configs import Config, Fault, InputError, load_config
+from classlens.flows.server import prefect_server
+from classlens.tasks.dispatch import Ending, MailOptions, dispatch, report_failure
+from classlens.tasks.errors import RunError
+from classlens.tasks.fingerprint import fingerprint
+from classlens.tasks.progress import say
+from classlens.tasks.store import Run, newest_run, show, sole_use, state_folder
+
+
+def run_job(
+    config_path: Path | str,
+    options: MailOptions = MailOptions(),  # noqa: B008 (frozen)
+    *,
+    show_changes: bool = False,
+    run_flow: Callable[[Path, Config, MailOptions], Ending] | None = None,
+) -> Ending:
+    """The whole job, as `classlens run` does it. `run_flow` is for callers that have a server."""
+    config = load_config(config_path)
+    with sole_use(config.output):
+        try:
+            work = partial(run_flow or _with_a_server, Path(config_path), config, options)
+            return _run(config, options, work, show_changes=show_changes)
+        except Exception as error:
+            if options.send:
+                for line in report_failure(config, error):
+                    say(line)
+            raise
+
+
+def _run(
+    config: Config, options: MailOptions, work: Callable[[], Ending], *, show_changes: bool
+) -> Ending:
+    last = newest_run(config.output)
+    if last and _still_holds(last, config):
+        show(config.output, last)  # the run that stored it may have been killed before this
+        ending = dispatch(config, last, options, is_new=False)
+        changes = ["The exports and settings are those of the last run, so its report stands."]
+    else:
+        ending, changes = work(), []
+    run = newest_run(config.output)
+    assert run
+    if show_changes and last and last != run and last.is_whole():
+        from classlens.tasks.run_changes import describe_changes
+
+        changes = describe_changes(last.results(), run.results())
+    findings, report = run.manifest().findings, f"Report: {config.output / 'report.html'}"
+    return replace(ending, lines=(*findings, "", *changes, *ending.lines, report))
+
+
+def _still_holds(run: Run, config: Config) -> bool:
+    try:
+        manifest = run.manifest()
+    except RunError:
+        return False
+    is_sound = run.is_whole() and not manifest.failed_methods
+    return is_sound and manifest.fingerprint == fingerprint(config).whole
+
+
+def _with_a_server(config_path: Path, config: Config, options: MailOptions) -> Ending:
+    require_dask_if_asked(config)
+    with prefect_server(state_folder(config.output) / "prefect", config.prefect) as server:
+        say("Reading the exports and starting Prefect.")
+        from classlens.tasks.inputs import read_ahead
+
+        for fault in read_ahead(config).reading.held_faults:
+            if fault.found:
+                say(fault.describe(with_value=True))
+        from classlens.flows.term_report import run_term_report
+
+        with server.connected():
+            return run_term_report(config_path, config, options)
+
+
+def require_dask_if_asked(config: Config) -> None:
+    if config.runner.dask and not find_spec("prefect_dask"):
+        fix = 'Run `pip install ".[dask]"` in the clone, or write `runner: threads`.'
+        raise InputError([Fault("runner", "Dask is not installed", fix)])
+
+
+def finish(ending: Ending) -> int:
+    """Prints how the job ended, and returns its exit code."""
+    print("\n".join(ending.lines), flush=True)
+    if ending.troubles:
+        say("\n".join(ending.troubles))
+    return ending.exit_code

@@ -1,0 +1,109 @@
+"""The Prefect tasks of a run. Each is thin; the work is in the plain functions that it calls."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+
+from classlens.algorithms.classes import Classes
+from classlens.algorithms.registry import needs_densities
+from classlens.algorithms.run import Densities, fit_densities
+from classlens.configs import Config
+from classlens.configs.methods import MethodChoice
+from classlens.reports.results import Analysis, MethodResult, Results
+from classlens.tasks.analyse import gather_results
+from classlens.tasks.analysis.cohorts import Cohort, form_cohorts
+from classlens.tasks.analysis.describe import describe_cohort
+from classlens.tasks.analysis.methods import apply_method, classes_of, failed_method, with_methods
+from classlens.tasks.analysis.settings import AnalysisSettings
+from classlens.tasks.caching import Cached, cached_task
+from classlens.tasks.dispatch import Ending, MailOptions, dispatch
+from classlens.tasks.errors import RunError, scrubbed
+from classlens.tasks.inputs import Inputs, read_inputs
+from classlens.tasks.run_files import run_files
+from classlens.tasks.store import Run, publish
+
+#: A task whose result, which may hold marks, Prefect must neither hash nor store.
+step = partial(task, cache_policy=NO_CACHE, persist_result=False)
+
+
+@dataclass(frozen=True)
+class Analysed:
+    analysis: Analysis
+    computed: int
+    reused: int
+
+
+@step(name="read_exports")
+@scrubbed
+def read(config: Config) -> Inputs:
+    return read_inputs(config)
+
+
+@step(name="standardise")
+@scrubbed
+def standardise(config: Config, inputs: Inputs) -> list[Cohort]:
+    return form_cohorts(inputs.reading, config)
+
+
+@step(name="fit_densities")
+@scrubbed
+def densities(classes: Classes) -> Densities:
+    return fit_densities(classes)
+
+
+@step(name="analyse_cohort", task_run_name="{cohort.place.term}, {cohort.place.name}")
+@scrubbed
+def analyse_cohort(
+    cohort: Cohort, settings: AnalysisSettings, methods: tuple[MethodChoice, ...], folder: Path
+) -> Analysed:
+    """The verdict, and a task for each method. One cohort is the unit of work that Dask gets."""
+    where, content = f"{cohort.place.term}, {cohort.place.name}", (cohort.digest, settings)
+    describe = partial(describe_cohort, cohort, settings)
+    verdict = cached_task("verdict", f"verdict: {where}", folder, content, Analysis, describe)
+    # Neither is needed when every method's result is in the cache.
+    classes = cache(lambda: classes_of(cohort, settings))
+    fitted = cache(lambda: densities(classes()))
+
+    def compute(choice: MethodChoice) -> MethodResult:
+        shared = fitted() if needs_densities(choice.name, choice.options) else None
+        return apply_method(choice, classes(), shared, settings)
+
+    def run(choice: MethodChoice) -> Cached[MethodResult]:
+        name, depends_on = f"{choice.label}: {where}", (content, choice.options)
+        try:
+            work = partial(compute, choice)
+            return cached_task(choice.name, name, folder, depends_on, MethodResult, work)
+        except RunError as error:
+            return Cached(failed_method(choice, str(error)), reused=False)
+
+    found = {choice.label: run(choice) for choice in methods if len(cohort.members) > 1}
+    reused = verdict.reused + sum(each.reused for each in found.values())
+    analysis = with_methods(verdict.result, {label: each.result for label, each in found.items()})
+    return Analysed(analysis, computed=1 + len(found) - reused, reused=reused)
+
+
+@step(name="compare_terms")
+@scrubbed
+def compare_terms(
+    config: Config, inputs: Inputs, cohorts: Sequence[Cohort], analyses: Sequence[Analysis]
+) -> Results:
+    return gather_results(config, inputs, cohorts, analyses)
+
+
+@step(name="publish_report")
+@scrubbed
+def publish_report(
+    config: Config, inputs: Inputs, cohorts: Sequence[Cohort], results: Results
+) -> Run:
+    files = run_files(config, inputs, cohorts, results)
+    return publish(config.output, results.provenance.run, files)
+
+
+@step(name="send_mail")
+@scrubbed
+def send_mail(config: Config, run: Run, options: MailOptions) -> Ending:
+    return dispatch(config, run, options, is_new=True)
