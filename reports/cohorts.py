@@ -18,6 +18,9 @@ from classlens.reports.results import (
 )
 from classlens.reports.tables import Badge, Number
 
+#: Above this many classes, a page tells of groups, and leaves classes to cards and the workbook.
+MANY_CLASSES = 40
+
 
 @dataclass(frozen=True)
 class Cohort:
@@ -32,6 +35,11 @@ class Cohort:
         if year and year.isdecimal():
             year = self.words.say("Year {year}", year=year)
         return " · ".join(filter(None, [year, self.now.course])) or self.words.say("All classes")
+
+    @property
+    def named(self) -> bool:
+        """Whether it is a part of its school, with a name of its own."""
+        return bool(self.now.year or self.now.course)
 
     @cached_property
     def terms(self) -> tuple["Cohort", ...]:
@@ -51,13 +59,21 @@ class Cohort:
         return sum(each.students for each in self.now.classes)
 
     @property
+    def few_classes(self) -> bool:
+        return len(self.now.classes) <= MANY_CLASSES
+
+    @property
     def compared(self) -> bool:
         return self.now.verdict != "too_few"
 
     @cached_property
     def groups(self) -> tuple[Group, ...]:
         """Those worth naming: none when the classes are all in one."""
-        return self.now.groups if len(self.now.groups) > 1 else ()
+        groups = self.now.groups if len(self.now.groups) > 1 else ()
+        if all(group.level == "middle" for group in groups) and self.now.verdict == "groups":
+            # Strongest first would be an order of chance, and a new one every term.
+            return tuple(sorted(groups, key=lambda group: group.letter))
+        return groups
 
     @cached_property
     def members(self) -> dict[str, list[ClassResult]]:
@@ -95,10 +111,16 @@ class Cohort:
         return each.group if self.groups else ""
 
     def label(self, each: ClassResult | LeftOut) -> str:
-        return f"{each.name} ({each.school})" if self.spans_schools else each.name
+        if self.spans_schools:
+            return f"{each.name} ({school_name(each.school, self.words)})"
+        return each.name
 
     def listed(self, classes: Iterable[ClassResult | LeftOut], most: int = 8) -> str:
-        return self.words.join(map(self.label, classes), most)
+        """Their names or, where those would be a few picked from very many, their number."""
+        names = list(map(self.label, classes))
+        if len(names) > 3 and not self.few_classes:
+            return self.words.classes(len(names))
+        return self.words.join(names, most)
 
     def badge(self, each: ClassResult) -> Badge:
         return Badge(self.letter(each), self.label(each))
@@ -151,6 +173,11 @@ def ended(cohorts: list[Cohort]) -> list[Cohort]:
     """The last term of each cohort that does not reach the newest term, latest first."""
     told = {id(cohort.before) for cohort in cohorts} | set(map(id, current(cohorts)))
     return [cohort for cohort in reversed(cohorts) if id(cohort) not in told]
+
+
+def school_name(school: str, words: Words) -> str:
+    """A bare number would not read as a school."""
+    return words.say("School {number}", number=school) if school.isdecimal() else school
 
 
 def real_change(each: ClassResult) -> Change | None:

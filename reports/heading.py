@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from classlens.reports.cohorts import Cohort
+from classlens.reports.cohorts import Cohort, school_name
 from classlens.reports.language import Words
 from classlens.reports.results import Results
 
@@ -19,14 +19,14 @@ class Heading(NamedTuple):
 def heading_of(results: Results, cohorts: list[Cohort], words: Words) -> Heading:
     """`cohorts` are those of the newest term."""
     if len(results.schools) == 1:
-        owner = results.schools[0]
+        owner = school_name(results.schools[0], words)
     else:
         owner = words.plural("{n} school", "{n} schools", len(results.schools))
     title = (
         words.say("District overview") if results.district else words.say("How the classes compare")
     )
     term = cohorts[-1].now.term if cohorts else ""
-    name = cohorts[0].name if len(cohorts) == 1 and cohorts[0].now.year else ""
+    name = cohorts[0].name if len(cohorts) == 1 and cohorts[0].named else ""
     return Heading(
         owner, title, term, " · ".join(filter(None, [term, name, size_of(cohorts, words)]))
     )

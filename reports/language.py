@@ -28,7 +28,8 @@ class Words:
 
     def __init__(self, language: str) -> None:
         self.language = language
-        self._locale = Locale.parse(language)
+        # The English is British, in its dates and lists as in its spelling.
+        self._locale = Locale.parse("en_GB" if language == "en" else language)
         self._catalogue = _read_catalogues(language)
         self._symbols = str.maketrans(
             {".": get_decimal_symbol(self._locale), ",": get_group_symbol(self._locale), "-": "−"}
@@ -67,9 +68,8 @@ class Words:
         """'a, b and c'. Past `most` items, the rest are counted."""
         shown = list(items)
         if most is not None and len(shown) > most + 1:
-            shown[most:] = [self.say("{count} more", count=self.number(len(shown) - most))]
-        # British lists have no comma before the "and".
-        return format_list(shown, locale="en_GB" if self.language == "en" else self._locale)
+            shown[most:] = [self.say("{count} others", count=self.number(len(shown) - most))]
+        return format_list(shown, locale=self._locale)
 
     def classes(self, count: int) -> str:
         return self.plural("{n} class", "{n} classes", count)

@@ -25,7 +25,7 @@ def sheets(results: Results, words: Words) -> Iterator[Table]:
     yield _findings(results, current(cohorts), words)
     if results.district:
         yield schools_table(current(cohorts), {}, words)
-    yield for_every_term(say("Classes"), _classes).without_empty_columns()
+    yield for_every_term(say("The classes"), _classes).without_empty_columns()
     if not results.district:
         yield for_every_term(say("Marks by class"), _class_marks)
         yield for_every_term(say("Marks by group"), _group_marks)

@@ -28,7 +28,7 @@ from classlens.reports.results import ClassResult, Subject
 #: that a gap which is small beside the students' own differences also looks small.
 _REACH = 1.5
 _ROW, _LONE_ROW = 46, 76
-_MOST_TRACKS, _MOST_NAMED = 40, 4
+_MOST_NAMED = 4
 
 
 def dots_chart(cohort: Cohort, subject: Subject) -> Drawing:
@@ -60,7 +60,7 @@ def dots_chart(cohort: Cohort, subject: Subject) -> Drawing:
             drawing.boxes.append(Box(x - 1, y - room, 2, 2 * room, INK))
             text = cohort.mark(name, figures.mean)
             drawing.labels.append(Label(x, y - room - 8, text, colour=INK, bold=True))
-        radius = 4.5 if len(cohort.now.classes) <= _MOST_TRACKS else 2.5
+        radius = 4.5 if cohort.few_classes else 2.5
         places = [axis.at(each.means[name]) for each in members]
         for each, x, lift in zip(members, places, _heap(places, radius, room - 3), strict=True):
             tip = f"{cohort.label(each)}: {cohort.mark(name, each.means[name])}"
@@ -95,7 +95,7 @@ def trend_chart(cohort: Cohort, subject: Subject) -> Drawing:
     named = [each for each, _ in tracks if _changed_in(cohort, each, name)][:_MOST_NAMED]
     names = [shorten(each.name, 60) for each in named]
     marks = [mean for _, track in tracks for _, mean in track]
-    marks += [mean + side * subject.figures.sd / 2 for _, mean in overall for side in (-1, 1)]
+    marks += [mean + side * subject.figures.sd for _, mean in overall for side in (-1, 1)]
 
     description = words.say("The average in {subject}, term by term", subject=name)
     drawing = Drawing(name, description, PANEL, 196)
@@ -127,10 +127,9 @@ def trend_chart(cohort: Cohort, subject: Subject) -> Drawing:
 
 
 def _tracks(cohort: Cohort, subject: str) -> list[tuple[ClassResult, list[tuple[int, float]]]]:
-    """Each class's (term, average). In a large cohort, only of the classes that changed."""
-    few = len(cohort.now.classes) <= _MOST_TRACKS
+    """Each class's (term, average). None in a large cohort, where they would be a blur."""
     tracks = []
-    for each in cohort.now.classes if few else cohort.changed[:_MOST_NAMED]:
+    for each in cohort.now.classes if cohort.few_classes else ():
         track = [
             (place, then.means[subject])
             for place, then in enumerate(cohort.track(each))

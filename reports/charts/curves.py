@@ -29,6 +29,15 @@ class Curve(NamedTuple):
     thin: bool = False
 
 
+def occupied(heights: Sequence[float]) -> range:
+    """The stretch of a curve worth drawing: all of it, unless over half of it is flat."""
+    raised = [place for place, height in enumerate(heights) if height > max(heights) / 100]
+    if not raised or raised[-1] - raised[0] > len(heights) / 2:
+        return range(len(heights))
+    margin = len(heights) // 10
+    return range(max(raised[0] - margin, 0), min(raised[-1] + margin + 1, len(heights)))
+
+
 def curves_chart(
     title: str,
     curves: Sequence[Curve],
@@ -48,9 +57,8 @@ def curves_chart(
     peaks = []
     for curve in curves:
         step = (right - left) / (len(curve.heights) - 1)
-        points = [
-            (left + place * step, up.at(height)) for place, height in enumerate(curve.heights)
-        ]
+        heights = enumerate(_evened(curve.heights))
+        points = [(left + place * step, up.at(height)) for place, height in heights]
         if not curve.thin:
             area = [(left, _BOTTOM), *points, (right, _BOTTOM)]
             drawing.lines.append(Line(area, curve.colour, width=0, fill=0.1))
@@ -62,3 +70,9 @@ def curves_chart(
     for x, (curve, (_, y)) in zip(places, peaks, strict=True):
         add_badge(drawing, x, y - 13, curve.letter, curve.colour)
     return drawing
+
+
+def _evened(heights: Sequence[float]) -> list[float]:
+    """Saved heights are whole numbers, whose rounding would show as a tremor in the line."""
+    inner = zip(heights, heights[1:], heights[2:], strict=False)
+    return [heights[0], *((one + 2 * two + three) / 4 for one, two, three in inner), heights[-1]]

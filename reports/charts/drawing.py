@@ -1,6 +1,7 @@
 """The shapes that charts are made of, in pixels from the top left, and their shared layout."""
 
 import math
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,9 +15,11 @@ PANEL = 300
 #: The width of a chart that sits two abreast.
 HALF = 440
 #: The width of a chart that takes the whole page.
-PAGE = 920
+PAGE = 980
 TEXT_SIZE = 12
 LINE_HEIGHT = 14
+#: 2025-2026, which charts write as 2025–26.
+_SCHOOL_YEAR = re.compile(r"\b(\d{4})-(?:19|20)(\d\d)\b")
 
 Point = tuple[float, float]
 
@@ -131,20 +134,18 @@ def label_terms(
     drawing: Drawing, terms: Sequence[str], axis: Axis, y: float, *, bold: bool = False
 ) -> None:
     """Name the newest term and as many others as there is room for, each on up to two lines."""
+    terms = [_SCHOOL_YEAR.sub(r"\1–\2", term).replace("_", " ") for term in terms]
     step = axis.at(1) - axis.at(0)
     longest_word = max(text_width(word) for term in terms for word in term.split() or [""])
     every = math.ceil((min(longest_word, 80) + 4) / step)
+    room = min(every * step - 4, 2 * axis.start + 8, 2 * (drawing.width - axis.end) + 8)
+    letters = max(int(room / text_width("x")), 1)
     for place in range(len(terms) - 1, -1, -every):
-        x = axis.at(place)
-        room = min(every * step - 4, 2 * x + 8, 2 * (drawing.width - x) + 8)
-        first, *rest = textwrap.wrap(
-            terms[place].replace("_", " "),
-            max(int(room / text_width("x")), 1),
-            break_long_words=False,
-            break_on_hyphens=False,
-        ) or [""]
-        for line, text in enumerate(filter(None, [first, " ".join(rest)])):
-            label = Label(x, y + line * LINE_HEIGHT, shorten(text, room))
+        term = terms[place]
+        line_length = letters if len(term) <= letters else min(letters, len(term) // 2 + 1)
+        lines = textwrap.wrap(term, line_length, break_long_words=False, break_on_hyphens=False)
+        for row, text in enumerate(filter(None, ["".join(lines[:1]), " ".join(lines[1:])])):
+            label = Label(axis.at(place), y + row * LINE_HEIGHT, shorten(text, room))
             drawing.labels.append(label._replace(colour=INK, bold=True) if bold else label)
 
 

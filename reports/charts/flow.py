@@ -78,7 +78,7 @@ def flow_chart(cohort: Cohort) -> Drawing:
     row, head = (_ROW, _HEAD) if named else (_RIBBONS_HEIGHT / largest, 0)
     longest = max(text_width(each.name) for term in terms for each in term.now.classes)
     block_width = min(max(longest + 20, 92), 110 if len(terms) > 4 else 170)
-    width = min(PAGE, len(terms) * (block_width + 170) - 170)
+    width = min(PAGE, len(terms) * (block_width + 220) - 220)
     across = Axis(0, len(terms) - 1, block_width / 2, width - block_width / 2)
 
     columns = [

@@ -1,8 +1,9 @@
 """How alike the classes are: as a map, and as a heat map of every pair."""
 
+import cmath
+import itertools
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from statistics import fmean
 
 from classlens.reports.charts.drawing import (
@@ -21,7 +22,7 @@ from classlens.reports.cohorts import Cohort
 from classlens.reports.results import Likeness
 
 #: How far a pair's width exceeds its chance level, where each darker shade starts.
-SHADE_STEPS = (0.08, 0.2, 0.35)
+SHADE_STEPS = (0.1, 0.22, 0.38)
 #: With more classes than this, a square of the heat map averages its neighbours.
 MOST_SQUARES = 48
 _MOST_NAMED = 26
@@ -52,9 +53,8 @@ def map_chart(cohort: Cohort, likeness: Likeness) -> Drawing:
     for each, x, y in zip(classes, xs, ys, strict=True):
         x = HALF / 2 + (x - (max(xs) + min(xs)) / 2) * scale
         y = _MAP_HEIGHT / 2 - (y - (max(ys) + min(ys)) / 2) * scale
-        drawing.dots.append(
-            Dot(x, y, radius, group_colour(cohort.letter(each)), cohort.label(each))
-        )
+        dot = Dot(x, y, radius, group_colour(cohort.letter(each)), cohort.label(each))
+        drawing.dots.append(_clear_of(dot, drawing.dots) if named else dot)
     _mark_groups(drawing, [cohort.letter(each) for each in classes], named)
     if named:
         _name_dots(drawing, [each.name for each in classes])
@@ -71,12 +71,22 @@ def _mark_groups(drawing: Drawing, letters: Sequence[str], on_each_dot: bool) ->
             centres.append((letter, Dot(x, y, 11, own[0].colour)))
         dots = centres
         drawing.dots.extend(dot for _, dot in centres)
-    for place, (letter, dot) in enumerate(dots):
-        covered = any(
-            abs(complex(dot.x - top.x, dot.y - top.y)) < 12 for _, top in dots[place + 1 :]
-        )
-        if letter and not covered:
+    for letter, dot in dots:
+        if letter:
             drawing.labels.append(Label(dot.x, dot.y, letter, colour=WHITE, bold=True))
+
+
+def _clear_of(dot: Dot, others: Sequence[Dot]) -> Dot:
+    """The dot moved along a tight spiral, just far enough to cover no other."""
+    spiral = (
+        complex(dot.x, dot.y) + cmath.rect(2 * step**0.5, 2.4 * step) for step in itertools.count()
+    )
+    place = next(
+        place
+        for place in spiral
+        if all(abs(place - complex(other.x, other.y)) >= 2 * dot.radius for other in others)
+    )
+    return dot._replace(x=place.real, y=place.imag)
 
 
 def _name_dots(drawing: Drawing, names: Sequence[str]) -> None:
@@ -153,7 +163,7 @@ def heat_chart(cohort: Cohort, likeness: Likeness) -> Drawing:
 def _group_strips(
     drawing: Drawing, letters: Sequence[str], margin: float, start: float, row: float
 ) -> None:
-    for letter, run in groupby(letters):
+    for letter, run in itertools.groupby(letters):
         length, colour = len(list(run)) * row, group_colour(letter)
         drawing.boxes.append(Box(margin, start, 14, max(length - 1, 0.5), colour))
         drawing.boxes.append(Box(start, margin, max(length - 1, 0.5), 14, colour))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from classlens.reports.cohorts import Cohort, band_names, low_is_good
 from classlens.reports.findings import changes, sentences
-from classlens.reports.language import capital
+from classlens.reports.language import Words, capital
 
-#: Classes that get a sentence each; any more are named together.
+#: Fewer classes than this get a few sentences each; more are named together.
 TOLD_IN_FULL = 3
 #: The share of students in the weakest grade band from which the first screen points it out.
 SUPPORT_SHARE = 1 / 3
@@ -21,9 +21,12 @@ class Point:
     #: The group that it is about, and what marks that group out.
     letter: str = ""
     title: str = ""
+    #: Figures that follow the text in smaller type.
+    aside: str = ""
 
     def __str__(self) -> str:
-        return f"{self.title}: {self.text}" if self.title else self.text
+        text = f"{self.text} {self.aside}".strip()
+        return f"{self.title}: {text}" if self.title else text
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Answer:
     #: A whole sentence, which also makes sense without the question.
     lead: str
     points: Sequence[Point] = ()
+    #: Takes the page's whole width, with its titled points side by side.
+    wide: bool = False
 
     def lines(self) -> list[str]:
         """The lead and the essential points."""
@@ -52,7 +57,7 @@ def answers(cohort: Cohort, warnings: Sequence[Point] = ()) -> list[Answer]:
 
 def differences(cohort: Cohort) -> Answer:
     words = cohort.words
-    points = [Point(text, essential=False) for text in _evidence(cohort)]
+    points = [Point(text, essential=False)] if (text := " ".join(_evidence(cohort))) else []
     if cohort.compared:
         text = words.say("Compared on {subjects}.", subjects=words.join(cohort.now.subjects))
         if others := [each.name for each in cohort.now.by_subject if not each.core]:
@@ -66,7 +71,7 @@ def differences(cohort: Cohort) -> Answer:
             "A lower mark is a better mark in {subjects}.", subjects=words.join(reversed_scales, 8)
         )
         points.append(Point(text, essential=False))
-    return Answer(words.say("Do the classes differ?"), sentences.verdict(cohort), points)
+    return Answer(words.say("Do the classes differ?"), sentences.verdict(cohort), points, wide=True)
 
 
 def _evidence(cohort: Cohort) -> Iterator[str]:
@@ -75,7 +80,7 @@ def _evidence(cohort: Cohort) -> Iterator[str]:
         yield words.say("A comparison needs at least two classes with enough marks.")
     elif cohort.now.verdict == "alike":
         yield words.say(
-            "That is what a balanced intake looks like: gaps of this size also appear when "
+            "They are evenly balanced: gaps of this size also appear when "
             "students are shared out at random."
         )
     else:
@@ -89,10 +94,10 @@ def alike_classes(cohort: Cohort) -> Answer:
     words = cohort.words
     points = [
         Point(
-            f"{cohort.listed(cohort.members[group.letter])}. "
-            + sentences.averages(cohort, group.figures),
+            f"{cohort.listed(cohort.members[group.letter], 12)}.",
             letter=group.letter,
             title=sentences.group_title(cohort, group),
+            aside=sentences.averages(cohort, group.figures),
         )
         for group in cohort.groups
     ]
@@ -105,18 +110,19 @@ def alike_classes(cohort: Cohort) -> Answer:
             classes=cohort.listed(selective),
         )
         points.append(Point(text, essential=False))
-    return Answer(words.say("Which classes are alike?"), sentences.advice(cohort), points)
+    return Answer(
+        words.say("Which classes are alike?"), sentences.advice(cohort), points, wide=True
+    )
 
 
 def what_changed(cohort: Cohort) -> Answer:
     words, before = cohort.words, cohort.before
     if before is None:
-        lead = words.say("There is no earlier term for these classes to compare with.")
-        return Answer(words.say("What changed since last term?"), lead)
-    told = cohort.changed[:TOLD_IN_FULL]
-    points = [Point(changes.class_change(cohort, each)) for each in told]
-    if rest := cohort.changed[TOLD_IN_FULL:]:
-        points.append(Point(words.say("Also changed: {classes}.", classes=cohort.listed(rest))))
+        return Answer(words.say("What changed since last term?"), changes.lead(cohort))
+    if len(cohort.changed) < TOLD_IN_FULL:
+        points = [Point(changes.class_change(cohort, each)) for each in cohort.changed]
+    else:
+        points = list(map(Point, changes.changes_in_brief(cohort)))
     points += map(Point, changes.cohort_shift(cohort))
     points += map(Point, changes.remixed_classes(cohort))
     points += [Point(text, essential=False) for text in changes.background(cohort)]
@@ -126,21 +132,18 @@ def what_changed(cohort: Cohort) -> Answer:
 
 def needs_a_look(cohort: Cohort, warnings: Sequence[Point] = ()) -> Answer:
     words = cohort.words
-    points = [*warnings, *map(Point, _split_classes(cohort))]
-    points += [Point(text, essential=False) for text in _need_for_support(cohort)]
-    points += map(Point, sentences.left_out(cohort))
+    texts = [*_split_classes(cohort), *_need_for_support(cohort), *sentences.left_out(cohort)]
     borderline = [each for each in cohort.now.classes if each.runner_up]
     if borderline and cohort.now.verdict == "groups":
-        text = words.say(
-            "Close to the line between two groups: {classes}.", classes=cohort.listed(borderline)
-        )
-        points.append(Point(text, essential=False))
-    if points:
-        lead = words.plural(
-            "{n} thing is worth a look.", "{n} things are worth a look.", len(points)
-        )
-    else:
-        lead = words.say("Nothing else stands out, and no class was left out.")
+        listed = cohort.listed(borderline)
+        texts.append(words.say("Close to the line between two groups: {classes}.", classes=listed))
+    return concerns([*warnings, *map(Point, texts)], words)
+
+
+def concerns(points: Sequence[Point], words: Words) -> Answer:
+    lead = words.plural("{n} point deserves a look.", "{n} points deserve a look.", len(points))
+    if not points:
+        lead = words.say("Nothing stands out, and no class was left out.")
     return Answer(words.say("What needs a look?"), lead, points)
 
 
@@ -151,7 +154,7 @@ def _split_classes(cohort: Cohort) -> Iterator[str]:
     if len(split) >= TOLD_IN_FULL:
         text = words.say(
             "Split into a stronger and a weaker half: {classes}.",
-            classes=cohort.listed(each for each, _ in split),
+            classes=cohort.listed((each for each, _ in split), 6),
         )
         yield f"{text} {advice}"
     else:

@@ -8,17 +8,19 @@ from classlens.reports.language import capital
 from classlens.reports.results import Change, ClassResult
 
 
-def lead(cohort: Cohort) -> str:
-    words = cohort.words
-    if cohort.changed:
+def lead(*cohorts: Cohort) -> str:
+    words = cohorts[0].words
+    if count := sum(len(cohort.changed) for cohort in cohorts):
         return words.plural(
             "{n} class changed by more than chance.",
             "{n} classes changed by more than chance.",
-            len(cohort.changed),
+            count,
         )
-    if any(map(cohort.predecessor, cohort.now.classes)):
+    if any(cohort.predecessor(each) for cohort in cohorts for each in cohort.now.classes):
         return words.say("No class gained or lost ground by more than chance.")
-    return words.say("No class can be compared with itself last term.")
+    if any(cohort.before for cohort in cohorts):
+        return words.say("No class can be compared with itself last term.")
+    return words.say("There is no earlier term to compare with.")
 
 
 def class_change(cohort: Cohort, each: ClassResult) -> str:
@@ -33,12 +35,29 @@ def class_change(cohort: Cohort, each: ClassResult) -> str:
             old, new = before.group_name(earlier.group), cohort.group_name(each.group)
             told.append(words.say("It moved from {old} to {new}.", old=old, new=new))
         if change.aspect != "spread":
-            told += _in_marks(cohort, earlier, each, change)
+            told += _in_marks(cohort, before, each, change)
     if change.cause == "same_students":
-        told.append(words.say("The change is in the same students."))
+        told.append(words.say("This is not due to students joining or leaving."))
     elif change.cause == "membership":
-        told.append(words.say("The change comes from students joining or leaving."))
+        told.append(words.say("This is due to students joining or leaving."))
     return " ".join(told)
+
+
+def changes_in_brief(cohort: Cohort) -> Iterator[str]:
+    """The classes that really changed, named together by the kind of change."""
+    words = cohort.words
+    kinds: dict[str, list[ClassResult]] = {"gained": [], "lost": [], "spread": []}
+    for each in cohort.changed:
+        if change := real_change(each):
+            direction = "gained" if change.upward else "lost"
+            kinds["spread" if change.aspect == "spread" else direction].append(each)
+    gained, lost, spread = (cohort.listed(classes, 4) for classes in kinds.values())
+    if gained:
+        yield words.say("Gained ground on the other classes: {classes}.", classes=gained)
+    if lost:
+        yield words.say("Lost ground to the other classes: {classes}.", classes=lost)
+    if spread:
+        yield words.say("Changed in how far apart their students are: {classes}.", classes=spread)
 
 
 def _direction(cohort: Cohort, each: ClassResult, change: Change) -> str:
@@ -60,56 +79,65 @@ def _direction(cohort: Cohort, each: ClassResult, change: Change) -> str:
             return words.say("{name} lost ground to the other classes.", name=name)
 
 
-def _in_marks(
-    cohort: Cohort, earlier: ClassResult, each: ClassResult, change: Change
-) -> Iterator[str]:
-    """The subject that shows the change best, beside what a typical class did."""
+def _in_marks(cohort: Cohort, before: Cohort, each: ClassResult, change: Change) -> Iterator[str]:
+    """The subject that shows the change best, beside what all the classes did."""
+    earlier = cohort.predecessor(each)
     gains = {
         subject: gain
         for subject, gain in change.gains.items()
-        if subject in earlier.means and subject in each.means and change.subject in (None, subject)
+        if earlier and subject in earlier.means and change.subject in (None, subject)
     }
-    if not gains:
+    if not (earlier and gains):
         return
     subject = (max if change.upward else min)(gains, key=gains.__getitem__)
     marks = {
         "subject": subject,
-        "before": cohort.mark(subject, earlier.means[subject]),
+        "before": before.mark(subject, earlier.means[subject]),
         "after": cohort.mark(subject, each.means[subject]),
-        "gain": cohort.mark(subject, abs(gains[subject])),
+        "all_before": before.mark(subject, before.subjects[subject].figures.mean),
+        "all_after": cohort.mark(subject, cohort.subjects[subject].figures.mean),
     }
-    if gains[subject] > 0:
+    if marks["all_before"] == marks["all_after"]:
         yield cohort.words.say(
-            "Its {subject} average went from {before} to {after}, a change {gain} better than "
-            "a typical class’s.",
+            "Its {subject} average went from {before} to {after}, while the overall average "
+            "stayed at {all_after}.",
             **marks,
         )
     else:
         yield cohort.words.say(
-            "Its {subject} average went from {before} to {after}, a change {gain} behind "
-            "a typical class’s.",
+            "Its {subject} average went from {before} to {after}, while the overall average "
+            "went from {all_before} to {all_after}.",
             **marks,
         )
 
 
 def cohort_shift(cohort: Cohort) -> Iterator[str]:
     words, since = cohort.words, cohort.now.since
+    shifts = {name: shift for name, shift in since.shifts.items() if shift.real} if since else {}
+    if not shifts:
+        return
     moves = [
         words.say(
             "{subject} went from {before} to {after}",
-            subject=subject,
-            before=cohort.mark(subject, shift.before),
-            after=cohort.mark(subject, shift.after),
+            subject=name,
+            before=cohort.mark(name, shift.before),
+            after=cohort.mark(name, shift.after),
         )
-        for subject, shift in (since.shifts.items() if since else ())
-        if shift.real
+        for name, shift in shifts.items()
     ]
-    if moves:
-        yield words.say(
-            "Across all the classes, {moves}. Marks cannot tell whether the papers or the "
-            "students changed.",
-            moves=words.join(moves, QUOTED_SUBJECTS),
-        )
+    listed = words.join(moves, QUOTED_SUBJECTS)
+    # Leaving out those who came or went can give other averages than the charts show.
+    if any(
+        cohort.mark(name, mean) != cohort.mark(name, term.subjects[name].figures.mean)
+        for name, shift in shifts.items()
+        for term, mean in zip(cohort.terms[-2:], (shift.before, shift.after), strict=False)
+        if shift.same_students and name in term.subjects
+    ):
+        told = words.say("Among all students with marks in both terms, {moves}.", moves=listed)
+    else:
+        told = words.say("Across all the classes, {moves}.", moves=listed)
+    caution = words.say("Marks cannot tell whether the papers or the students changed.")
+    yield f"{told} {caution}"
 
 
 def remixed_classes(cohort: Cohort) -> Iterator[str]:
@@ -145,7 +173,7 @@ def background(cohort: Cohort) -> Iterator[str]:
         for term, then in zip(before.terms, cohort.track(each), strict=False)
         if then and then.moved and term.groups
     ]
-    if earlier_moves:
+    if earlier_moves and cohort.few_classes:
         yield words.say("Earlier real moves: {moves}.", moves=words.join(earlier_moves, 3))
     yield from _how_followed(cohort)
 
@@ -170,7 +198,9 @@ def group_history(cohort: Cohort) -> Iterator[str]:
     words, before, since = cohort.words, cohort.before, cohort.now.since
     if not (before and since):
         return
-    for group in cohort.groups if before.groups else ():
+    # Bands are cut anew each term, so their comings and goings mean nothing.
+    distinct = before.now.verdict == cohort.now.verdict == "groups"
+    for group in cohort.groups if distinct else ():
         names = {
             "group": cohort.group_name(group.letter),
             "sources": words.join(before.group_name(source.name) for source in group.sources),
@@ -185,7 +215,7 @@ def group_history(cohort: Cohort) -> Iterator[str]:
             case "new":
                 yield capital(words.say("{group} is new.", **names))
     gone = [name for _, name in since.ended_classes]
-    if before.groups and cohort.groups:
+    if distinct:
         gone = [*map(before.group_name, since.ended_groups), *gone]
     if gone:
         yield words.say("No longer present: {names}.", names=words.join(gone, 8))

@@ -11,7 +11,7 @@ QUOTED_SUBJECTS = 4
 
 
 def verdict(cohort: Cohort) -> str:
-    words, tests = cohort.words, cohort.now.tests
+    words = cohort.words
     match cohort.now.verdict:
         case "too_few":
             return words.say("There are too few classes to compare.")
@@ -21,8 +21,8 @@ def verdict(cohort: Cohort) -> str:
             return words.say(
                 "The classes fall into {count} distinct groups.", count=len(cohort.now.groups)
             )
-        case _ if tests and tests.p_groups is None:
-            return words.say("The classes differ, but are too few to show distinct groups.")
+        case _ if len(cohort.now.classes) <= len(cohort.groups):
+            return words.say("The classes differ by more than chance.")
         case _:
             return words.say("The classes differ by degrees, with no distinct groups.")
 
@@ -40,12 +40,12 @@ def advice(cohort: Cohort) -> str:
 
 def aspects(found: Sequence[Aspect], words: Words) -> str:
     names = {
-        "level": words.say("their overall level"),
-        "profile": words.say("which subjects they are strong in"),
-        "spread": words.say("how far apart their students are"),
-        "shape": words.say("where their marks bunch together"),
+        "level": words.say("in overall level"),
+        "profile": words.say("in their strong subjects"),
+        "spread": words.say("in how far apart their students are"),
+        "shape": words.say("in the pattern of their marks"),
     }
-    return words.say("They differ in {aspects}.", aspects=words.join(names[each] for each in found))
+    return words.say("They differ {aspects}.", aspects=words.join(names[each] for each in found))
 
 
 def widest_gap(cohort: Cohort) -> str:
@@ -66,13 +66,13 @@ def widest_gap(cohort: Cohort) -> str:
 
 def group_traits(group: Group, words: Words) -> str:
     """What a group is, in a few words."""
-    traits = [
-        {
-            "higher": words.say("stronger results"),
-            "middle": words.say("mid-range results"),
-            "lower": words.say("weaker results"),
-        }[group.level]
-    ]
+    levels = {
+        "higher": words.say("stronger results"),
+        "middle": words.say("mid-range results"),
+        "lower": words.say("weaker results"),
+    }
+    has_profile = group.stronger_in or group.weaker_in
+    traits = [] if group.level == "middle" and has_profile else [levels[group.level]]
     if group.halves:
         traits.append(words.say("in two halves"))
     elif group.spread == "wider":
@@ -81,7 +81,7 @@ def group_traits(group: Group, words: Words) -> str:
         traits.append(words.say("students close together"))
     if group.stronger_in:
         traits.append(words.say("best in {subjects}", subjects=words.join(group.stronger_in, 3)))
-    if group.weaker_in:
+    if group.weaker_in and not group.stronger_in:
         traits.append(
             words.say("less strong in {subjects}", subjects=words.join(group.weaker_in, 3))
         )
@@ -96,13 +96,8 @@ def averages(cohort: Cohort, figures: Mapping[str, Figures]) -> str:
     quoted = [subject.name for subject in cohort.core][:QUOTED_SUBJECTS]
     if cohort.telling_subject.name not in quoted:
         quoted[-1] = cohort.telling_subject.name
-    marks = [
-        cohort.words.say(
-            "{mark} in {subject}", mark=cohort.mark(name, figures[name].mean), subject=name
-        )
-        for name in quoted
-    ]
-    return cohort.words.say("They average {marks}.", marks=cohort.words.join(marks))
+    marks = [f"{name}\N{NO-BREAK SPACE}{cohort.mark(name, figures[name].mean)}" for name in quoted]
+    return cohort.words.say("Averages: {marks}.", marks="; ".join(marks))
 
 
 def halves(cohort: Cohort, name: str, split: Halves) -> str:

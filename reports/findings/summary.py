@@ -1,12 +1,12 @@
 """The first screen of a whole report, which says less of each cohort the more there are."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 
-from classlens.reports.cohorts import Cohort, cohorts_of, current
-from classlens.reports.findings.answers import Answer, Point, answers
+from classlens.reports.cohorts import Cohort, cohorts_of, current, school_name
+from classlens.reports.findings import changes, sentences
+from classlens.reports.findings.answers import Answer, Point, answers, concerns
 from classlens.reports.language import Words, words_for
-from classlens.reports.results import Results, Verdict
+from classlens.reports.results import ClassResult, LeftOut, Results, Verdict
 
 #: Up to this many cohorts are summed up one by one; more are counted.
 MOST_COHORTS_TOLD = 6
@@ -34,19 +34,8 @@ def first_screen(results: Results, cohorts: list[Cohort], words: Words) -> list[
         lead = words.say("There are no classes to report on.")
         return [Answer(words.say("What needs a look?"), lead, warnings)]
     if results.district or len(cohorts) > MOST_COHORTS_TOLD:
-        found = [
-            _count_verdicts(cohorts, results.district),
-            _count_changes(cohorts, results.district),
-        ]
-        warnings += map(Point, _count_concerns(cohorts, results.district))
-    else:
-        found = list(map(_in_brief, cohorts))
-    if warnings:
-        lead = words.plural(
-            "{n} thing is worth a look.", "{n} things are worth a look.", len(warnings)
-        )
-        found.append(Answer(words.say("What needs a look?"), lead, warnings))
-    return found
+        return _counted(cohorts, warnings, results.district)
+    return [*map(_in_brief, cohorts), *([concerns(warnings, words)] if warnings else [])]
 
 
 def verdict_names(words: Words) -> dict[Verdict, str]:
@@ -58,82 +47,73 @@ def verdict_names(words: Words) -> dict[Verdict, str]:
     }
 
 
-def place(cohort: Cohort, district: bool) -> str:
-    """A cohort's name, with its school where there are several."""
-    return f"{cohort.now.school} · {cohort.name}" if district else cohort.name
-
-
 def _in_brief(cohort: Cohort) -> Answer:
     whole = answers(cohort)
-    points = [point for answer in whole for point in answer.points if point.essential]
+    # What the classes were compared on matters least here, so it comes last.
+    points = [each for answer in whole[1:] for each in answer.points if each.essential]
     if cohort.compared and cohort.before and not cohort.changed:
-        points.append(Point(whole[2].lead))
-    return Answer(cohort.name, whole[0].lead, points)
+        points.append(Point(changes.lead(cohort)))
+    points += [each for each in whole[0].points if each.essential]
+    return Answer(cohort.name, whole[0].lead, points, wide=True)
+
+
+def _counted(cohorts: list[Cohort], warnings: list[Point], district: bool) -> list[Answer]:
+    words = cohorts[0].words
+
+    def named(pick: Callable[[Cohort], Iterable[ClassResult | LeftOut]]) -> str:
+        names = [f"{each.name} ({_place(one, district)})" for one in cohorts for each in pick(one)]
+        return words.join(names, 5)
+
+    changed = named(lambda cohort: cohort.changed)
+    texts = []
+    if split := named(lambda cohort: [each for each in cohort.now.classes if each.halves]):
+        texts.append(
+            words.say("Split into a stronger and a weaker half: {classes}.", classes=split)
+        )
+    if left_out := named(lambda cohort: cohort.now.left_out):
+        texts.append(words.say("Left out for having too few marks: {classes}.", classes=left_out))
+    return [
+        _count_verdicts(cohorts, district),
+        Answer(
+            words.say("What changed since last term?"),
+            changes.lead(*cohorts),
+            [Point(f"{changed}.")] if changed else [],
+        ),
+        concerns([*warnings, *map(Point, texts)], words),
+    ]
+
+
+def _place(cohort: Cohort, district: bool) -> str:
+    if not district:
+        return cohort.name
+    school = school_name(cohort.now.school or "", cohort.words)
+    return f"{school} · {cohort.name}" if cohort.named else school
 
 
 def _count_verdicts(cohorts: list[Cohort], district: bool) -> Answer:
-    words = cohorts[0].words
-    counts = Counter(cohort.now.verdict for cohort in cohorts)
-    differing = counts["groups"] + counts["continuum"]
-    if counts["too_few"] == len(cohorts):
-        lead = words.say("There are too few classes to compare.")
-    elif differing:
-        lead = words.say(
-            "The classes differ in {count} of the {total} comparisons.",
-            count=words.number(differing),
-            total=words.number(differing + counts["alike"]),
-        )
-    else:
-        lead = words.say("The classes do not differ by more than chance.")
-    points = [
-        Point(
-            words.join((place(each, district) for each in cohorts if each.now.verdict == kind), 4)
-            + ".",
-            title=f"{name} ({words.number(counts[kind])})",
-        )
-        for kind, name in verdict_names(words).items()
-        if counts[kind]
-    ]
+    words, points = cohorts[0].words, []
+    for kind, name in verdict_names(words).items():
+        if places := [_place(each, district) for each in cohorts if each.now.verdict == kind]:
+            title = f"{name} ({words.number(len(places))})"
+            points.append(Point(f"{words.join(places, 3)}.", title=title))
     if district:
         text = words.say("Classes are compared within their own school. Schools are not ranked.")
         points.append(Point(text, essential=False))
-    return Answer(words.say("Do the classes differ?"), lead, points)
+    return Answer(words.say("Do the classes differ?"), _tally(cohorts), points, wide=True)
 
 
-def _count_changes(cohorts: list[Cohort], district: bool) -> Answer:
+def _tally(cohorts: list[Cohort]) -> str:
     words = cohorts[0].words
-    changed = [
-        f"{each.name} ({place(cohort, district)})" for cohort in cohorts for each in cohort.changed
-    ]
-    if changed:
-        lead = words.plural(
-            "{n} class changed by more than chance.",
-            "{n} classes changed by more than chance.",
-            len(changed),
-        )
-    elif any(cohort.predecessor(each) for cohort in cohorts for each in cohort.now.classes):
-        lead = words.say("No class gained or lost ground by more than chance.")
-    else:
-        lead = words.say("No class can be compared with itself last term.")
-    points = [Point(words.join(changed, 6) + ".")] if changed else []
-    return Answer(words.say("What changed since last term?"), lead, points)
-
-
-def _count_concerns(cohorts: list[Cohort], district: bool) -> Iterator[str]:
-    words = cohorts[0].words
-    split, left_out = [], []
-    for cohort in cohorts:
-        where = place(cohort, district)
-        split += [f"{each.name} ({where})" for each in cohort.now.classes if each.halves]
-        left_out += [f"{each.name} ({where})" for each in cohort.now.left_out]
-    if split:
-        yield words.say(
-            "Split into a stronger and a weaker half: {classes}.", classes=words.join(split, 4)
-        )
-    if left_out:
-        yield words.say(
-            "Left out for having too few marks: {classes}.", classes=words.join(left_out, 4)
-        )
+    compared = [cohort for cohort in cohorts if cohort.compared]
+    differing = [cohort for cohort in compared if cohort.now.verdict != "alike"]
+    if not differing:
+        return sentences.verdict((compared or cohorts)[0])
+    counts = {"count": words.number(len(differing)), "total": words.number(len(compared))}
+    if any(cohort.now.course for cohort in compared):
+        return words.say("The classes differ in {count} of {total} courses.", **counts)
+    if any(cohort.now.year for cohort in compared):
+        return words.say("The classes differ in {count} of {total} year groups.", **counts)
+    return words.say("The classes differ in {count} of {total} schools.", **counts)
 
 
 def _warnings(results: Results, words: Words) -> list[Point]:
@@ -141,7 +121,7 @@ def _warnings(results: Results, words: Words) -> list[Point]:
         words.say(
             "{file} has faults and was held back, so {school} has no report.",
             file=held.file,
-            school=held.school or words.say("its school"),
+            school=school_name(held.school, words) if held.school else words.say("its school"),
         )
         for held in results.held
     ]

@@ -2,23 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 
+from classlens.reports.charts.curves import occupied
 from classlens.reports.cohorts import Cohort, low_is_good
 from classlens.reports.findings import changes, sentences
 from classlens.reports.language import capital
 from classlens.reports.results import ClassResult, Subject
-from classlens.reports.sections.section import MANY_CLASSES, Card, CardLine, Deck, Section
+from classlens.reports.sections.section import Card, CardLine, Deck, Section
 
 
 def cards_section(cohort: Cohort) -> Section:
     words = cohort.words
+    windows = [_window(subject) for subject in cohort.now.by_subject]
     piles = [
-        (_pile_title(cohort, letter), [_card(cohort, each) for each in members])
+        (_pile_title(cohort, letter), [_card(cohort, each, windows) for each in members])
         for letter, members in cohort.members.items()
     ]
-    folded = len(cohort.now.classes) > MANY_CLASSES
-    if not folded:
+    if cohort.few_classes:
         piles = [("", [card for _, cards in piles for card in cards])]
-    backdrops = [_outline(subject, subject.figures.curve) for subject in cohort.now.by_subject]
+    backdrops = [
+        _outline(subject.figures.curve, window) + "V0H0"
+        for subject, window in zip(cohort.now.by_subject, windows, strict=True)
+    ]
     return Section(
         "classes",
         words.say("Class by class"),
@@ -26,7 +30,7 @@ def cards_section(cohort: Cohort) -> Section:
             "Each line shows how a class’s marks are spread, over the grey shape of all the "
             "classes. The number is its average."
         ),
-        deck=Deck(piles, backdrops, folded),
+        deck=Deck(piles, backdrops, folded=not cohort.few_classes),
         help=[
             words.say(
                 "To see how sure a class’s place is, its students are drawn again at random many "
@@ -43,15 +47,15 @@ def _pile_title(cohort: Cohort, letter: str) -> str:
     return f"{name} · {cohort.words.classes(len(cohort.members[letter]))}"
 
 
-def _card(cohort: Cohort, each: ClassResult) -> Card:
+def _card(cohort: Cohort, each: ClassResult, windows: Sequence[range]) -> Card:
     lines = []
-    for place, subject in enumerate(cohort.now.by_subject):
+    for place, (subject, window) in enumerate(zip(cohort.now.by_subject, windows, strict=True)):
         if figures := each.figures.get(subject.name):
             peak = max(*figures.curve, *subject.figures.curve, 1)
-            frame = f"0 {-peak} {len(figures.curve) - 1} {peak}"
+            frame = f"0 {-peak} {len(window) - 1} {peak}"
             mean = cohort.mark(subject.name, figures.mean)
             lines.append(
-                CardLine(subject.name, mean, _outline(subject, figures.curve), frame, place)
+                CardLine(subject.name, mean, _outline(figures.curve, window), frame, place)
             )
     highlights = [changes.class_change(cohort, each)]
     if each.halves:
@@ -71,7 +75,9 @@ def _notes(cohort: Cohort, each: ClassResult) -> Iterator[str]:
     if cohort.groups:
         # No resampling can show that a place is certain.
         sure = words.percent(min(each.confidence, 0.99))
-        yield words.say("Its place is {share} sure.", share=sure)
+        yield words.say(
+            "{share} sure to belong in {group}.", share=sure, group=cohort.group_name(each.group)
+        )
         if each.runner_up:
             yield words.say("It is also close to {group}.", group=cohort.group_name(each.runner_up))
     if each.selective:
@@ -83,8 +89,12 @@ def _notes(cohort: Cohort, each: ClassResult) -> Iterator[str]:
     yield from changes.origin(cohort, each)
 
 
-def _outline(subject: Subject, curve: Sequence[int]) -> str:
+def _window(subject: Subject) -> range:
+    """The points of a curve that cards show, from weak to strong."""
+    shown = occupied(subject.figures.curve)
+    return shown[::-1] if low_is_good(subject) else shown
+
+
+def _outline(curve: Sequence[int], window: range) -> str:
     """An SVG path in the curve's own whole numbers, which keeps hundreds of them small."""
-    heights = curve[::-1] if low_is_good(subject) else curve
-    points = "".join([f" {place} {-height}" for place, height in enumerate(heights)])
-    return f"M0 0{points.replace(' -', '-')}V0"
+    return "M" + " ".join([f"{x}-{curve[place]}" for x, place in enumerate(window)])

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from classlens.reports.charts.drawing import Drawing
 from classlens.reports.charts.verdicts import counts_chart
-from classlens.reports.cohorts import Cohort
+from classlens.reports.cohorts import Cohort, school_name
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words
 from classlens.reports.sections.section import Section
@@ -39,10 +39,11 @@ def schools_table(cohorts: list[Cohort], links: Mapping[str, str], words: Words)
     rows: list[list[Cell]] = []
     for cohort in cohorts:
         school = cohort.now.school or ""
+        name = school_name(school, words)
         rows.append(
             [
-                Link(school, links[school]) if school in links else school,
-                cohort.name if cohort.now.year or cohort.now.course else None,
+                Link(name, links[school]) if school in links else name,
+                cohort.name if cohort.named else None,
                 cohort.now.term if several_terms else None,
                 len(cohort.now.classes),
                 cohort.students,

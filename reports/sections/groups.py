@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from classlens.reports.charts.averages import dots_chart
-from classlens.reports.charts.curves import Curve, curves_chart
-from classlens.reports.charts.drawing import Drawing
-from classlens.reports.charts.palette import FAINT, NEUTRAL, group_colour, group_dash, shades
+from classlens.reports.charts.bands import bands_chart
+from classlens.reports.charts.curves import Curve, curves_chart, occupied
+from classlens.reports.charts.drawing import Axis, Drawing
+from classlens.reports.charts.palette import FAINT, NEUTRAL, group_colour, group_dash
 from classlens.reports.cohorts import Cohort, band_names, weak_to_strong
 from classlens.reports.findings import sentences
 from classlens.reports.language import capital
 from classlens.reports.results import Figures, Subject
-from classlens.reports.sections.section import MANY_CLASSES, Key, Section
+from classlens.reports.sections.section import Key, Section
 from classlens.reports.tables import Badge, Cell, Shares, Table, percent
 
 
@@ -34,30 +35,17 @@ def averages_section(cohort: Cohort) -> Section:
         words.say("The groups") if cohort.now.verdict == "groups" else words.say("Class averages"),
         f"{lead} {strokes}",
         drawings=[dots_chart(cohort, subject) for subject in cohort.now.by_subject],
-        legend=_group_keys(cohort),
-        tables=[_overview_table(cohort), group_figures_table(cohort)],
+        tables=[_overview_table(cohort)],
         help=[
             words.say(
                 "Classes are grouped by all their marks, not only by averages: also by how far "
                 "apart the students are, and by which subjects they are strong in."
             ),
             words.say(
-                "The likely range is where an average would fall, 19 times out of 20, with other "
-                "students of the same kind. About two students in three are within one spread of "
-                "the average."
-            ),
-            words.say(
                 "A class’s marks depend mostly on who is in it. They do not measure its teachers."
             ),
         ],
     )
-
-
-def _group_keys(cohort: Cohort) -> list[Key]:
-    return [
-        Key(capital(sentences.group_traits(group, cohort.words)), letter=group.letter)
-        for group in cohort.groups
-    ]
 
 
 def _overview_table(cohort: Cohort) -> Table:
@@ -100,7 +88,7 @@ def group_rows(cohort: Cohort, subject: Subject) -> Iterator[tuple[Badge, Figure
     yield Badge("", cohort.words.say("All classes")), subject.figures
 
 
-def group_figures_table(cohort: Cohort) -> Table:
+def _figures_table(cohort: Cohort) -> Table:
     words = cohort.words
     rows = [
         [subject.name, name, *figure_cells(cohort, subject.name, figures)]
@@ -118,11 +106,14 @@ def spread_section(cohort: Cohort) -> Section:
             "A curve is highest where most students are. Where curves overlap, the classes have "
             "students with the same marks."
         )
-        legend = _group_keys(cohort)
+        legend = [
+            Key(capital(sentences.group_traits(group, words)), letter=group.letter)
+            for group in cohort.groups
+        ]
     else:
         lead = words.say("A curve is highest where most students are.")
         legend = [Key(words.say("All classes"), NEUTRAL)]
-        if len(cohort.now.classes) <= MANY_CLASSES:
+        if cohort.few_classes:
             legend.append(Key(words.say("One class"), FAINT, 1))
     return Section(
         "spread",
@@ -135,6 +126,7 @@ def spread_section(cohort: Cohort) -> Section:
         ],
         drawings=[spread_chart(cohort, subject) for subject in cohort.now.by_subject],
         legend=legend,
+        tables=[_figures_table(cohort)],
         help=[
             words.say(
                 "A wide, low curve means that students are far apart. Two humps mean a stronger "
@@ -143,6 +135,10 @@ def spread_section(cohort: Cohort) -> Section:
             words.say(
                 "The curves are smoothed, and the most extreme marks are pulled in, so that no "
                 "student can be picked out. Each class’s own curve is on its card."
+            ),
+            words.say(
+                "An average has some luck in it; the likely range shows how much. The spread is "
+                "how far a student’s mark typically lies from the average."
             ),
         ],
     )
@@ -155,11 +151,15 @@ def spread_chart(cohort: Cohort, subject: Subject) -> Drawing:
         if (figures := group.figures.get(subject.name))
     ]
     if not curves:
-        shown = cohort.now.classes if len(cohort.now.classes) <= MANY_CLASSES else ()
-        own = [each.figures[subject.name] for each in shown if subject.name in each.figures]
+        classes = cohort.now.classes if cohort.few_classes else ()
+        own = [each.figures[subject.name] for each in classes if subject.name in each.figures]
         curves = [Curve(figures.curve, FAINT, thin=True) for figures in own]
         curves.append(Curve(subject.figures.curve))
-    return curves_chart(subject.name, curves, weak_to_strong(subject, *subject.axis), cohort.words)
+    shown = occupied(subject.figures.curve)
+    marks = Axis(0, len(subject.figures.curve) - 1, *subject.axis)
+    ends = weak_to_strong(subject, marks.at(shown[0]), marks.at(shown[-1]))
+    curves = [curve._replace(heights=curve.heights[shown.start : shown.stop]) for curve in curves]
+    return curves_chart(subject.name, curves, ends, cohort.words)
 
 
 def bands_section(cohort: Cohort) -> Section:
@@ -174,20 +174,26 @@ def bands_section(cohort: Cohort) -> Section:
         strong_share=words.percent(figures.bands[-1] / figures.marks),
         strongest=names[-1],
     )
-    darkest = shades(2)
+    drawings = [
+        bands_chart(
+            each.name,
+            band_names(each, words),
+            [(name.letter, total.bands) for name, total in group_rows(cohort, each)],
+            words,
+        )
+        for each in cohort.now.by_subject
+    ]
+    tables = [_bands_table(cohort, each) for each in cohort.now.by_subject]
     return Section(
         "bands",
         words.say("Students at each grade"),
         lead,
-        legend=[
-            Key(words.say("Weaker marks"), darkest[0], 12),
-            Key(words.say("Stronger marks"), darkest[1], 12),
-        ],
-        tables=[_bands_table(cohort, each) for each in cohort.now.by_subject],
+        drawings=drawings,
+        tables=sorted(tables, key=lambda table: table.folded) if cohort.few_classes else [],
         help=[
             words.say(
-                "A class’s row counts its students. The shaded rows give shares, so that groups of "
-                "different sizes can be compared. The workbook has every count."
+                "The bars and the shaded rows give shares, so that groups of different sizes can "
+                "be compared. A class’s row counts its students. The workbook has every count."
             )
         ],
     )
@@ -198,14 +204,11 @@ def _bands_table(cohort: Cohort, subject: Subject) -> Table:
     rows: list[list[Cell]] = []
     totals = set()
     for name, total in group_rows(cohort, subject):
-        shown = (
-            cohort.members.get(name.letter, []) if len(cohort.now.classes) <= MANY_CLASSES else []
-        )
-        for each in shown:
+        for each in cohort.members.get(name.letter, []):
             if figures := each.figures.get(subject.name):
                 rows.append([cohort.label(each), Shares(figures.bands), *figures.bands])
         totals.add(len(rows))
         rows.append([name, Shares(total.bands), *(percent(n / total.marks) for n in total.bands)])
     header = [words.say("Class"), words.say("Share of students"), *band_names(subject, words)]
-    folded = len(rows) > 8 and subject is not cohort.telling_subject and len(cohort.subjects) > 4
-    return Table(subject.name, header, rows, folded, frozenset(totals))
+    title = words.say("Students in each class: {subject}", subject=subject.name)
+    return Table(title, header, rows, subject is not cohort.telling_subject, frozenset(totals))

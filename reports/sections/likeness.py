@@ -13,7 +13,7 @@ from classlens.reports.charts.likeness import (
 from classlens.reports.charts.palette import shades
 from classlens.reports.cohorts import Cohort
 from classlens.reports.results import Likeness
-from classlens.reports.sections.section import MANY_CLASSES, Key, Section
+from classlens.reports.sections.section import Key, Section
 from classlens.reports.tables import Cell, Table, percent
 
 
@@ -31,7 +31,7 @@ def likeness_section(cohort: Cohort) -> Section | None:
     if count == 2:
         return Section("likeness", words.say("How alike the classes are"), lead)
     names = [
-        words.say("About as alike as chance allows"),
+        words.say("Alike"),
         words.say("A little apart"),
         words.say("Clearly apart"),
         words.say("Far apart"),
@@ -71,7 +71,7 @@ def all_pairs_table(cohort: Cohort) -> Table:
     likeness, count = cohort.now.likeness, len(cohort.now.classes)
     if not (likeness and likeness.widths):
         return Table("", [], [])
-    pairs = combinations(range(count), 2) if count <= MANY_CLASSES else _nearest(likeness)
+    pairs = combinations(range(count), 2) if cohort.few_classes else _nearest(likeness)
     return _pairs_table(cohort, likeness, "", pairs)
 
 

@@ -7,9 +7,6 @@ from typing import NamedTuple
 from classlens.reports.charts.drawing import Drawing
 from classlens.reports.tables import Table
 
-#: Above this many classes, a page shows groups, and leaves single classes to cards and workbook.
-MANY_CLASSES = 40
-
 
 class Key(NamedTuple):
     """An entry of a legend: a group's letter, or else a sample of a line."""

@@ -1,11 +1,18 @@
 """Across the terms: where each class has been, and how each subject has gone."""
 
 from classlens.reports.charts.averages import trend_chart
-from classlens.reports.charts.flow import MOST_TERMS, STROKES, flow_chart, names_classes, steps
+from classlens.reports.charts.flow import (
+    MOST_TERMS,
+    STROKES,
+    Passage,
+    flow_chart,
+    names_classes,
+    steps,
+)
 from classlens.reports.charts.palette import ACCENT, FAINT, INK
 from classlens.reports.cohorts import Cohort, decimals, real_change
 from classlens.reports.findings import changes
-from classlens.reports.findings.answers import TOLD_IN_FULL, answers
+from classlens.reports.findings.answers import answers
 from classlens.reports.language import Words
 from classlens.reports.results import ClassResult
 from classlens.reports.sections.section import Key, Section
@@ -19,28 +26,17 @@ def flow_section(cohort: Cohort) -> Section | None:
     if not passages:
         return None
     text = [" ".join(changes.group_history(cohort))]
-    if len(cohort.terms) > MOST_TERMS:
+    # Straight lines between unlettered classes would show nothing.
+    eventful = passages != {"stayed"} or any(term.groups for term in terms)
+    if eventful and len(cohort.terms) > MOST_TERMS:
         text.append(words.say("The chart shows the last {count} terms.", count=MOST_TERMS))
-    if names_classes(cohort):
-        names = {
-            "real": words.say("A real change"),
-            "stayed": words.say("No real change"),
-            "drifted": words.say("Another letter, but only by chance"),
-            "remixed": words.say("Students regrouped"),
-        }
-        legend = [
-            Key(names[kind], *STROKES[kind]) for kind in reversed(STROKES) if kind in passages
-        ]
-    else:
-        legend = [Key(words.say("Classes, by where most of their students were"), FAINT, 10)]
-        legend += [Key(words.say("A real change"), INK, 4)] if "real" in passages else []
     return Section(
         "flow",
         words.say("From term to term"),
         changes.lead(cohort),
         text=list(filter(None, text)),
-        drawings=[flow_chart(cohort)],
-        legend=legend,
+        drawings=[flow_chart(cohort)] if eventful else [],
+        legend=_flow_legend(cohort, passages) if eventful else [],
         tables=[_changes_table(cohort), _letters_table(cohort)],
         help=[
             words.say(
@@ -56,6 +52,20 @@ def flow_section(cohort: Cohort) -> Section | None:
     )
 
 
+def _flow_legend(cohort: Cohort, passages: set[Passage]) -> list[Key]:
+    say = cohort.words.say
+    names = {
+        "real": say("A real change"),
+        "stayed": say("No real change"),
+        "drifted": say("Another letter, but only by chance"),
+        "remixed": say("Students regrouped"),
+    }
+    if names_classes(cohort):
+        return [Key(names[kind], *STROKES[kind]) for kind in reversed(STROKES) if kind in passages]
+    ribbon = Key(say("Classes, by where most of their students were"), FAINT, 10)
+    return [ribbon, Key(names["real"], INK, 4)] if "real" in passages else [ribbon]
+
+
 def _changes_table(cohort: Cohort) -> Table:
     words = cohort.words
     rows = [
@@ -64,7 +74,7 @@ def _changes_table(cohort: Cohort) -> Table:
         for each in term.changed
     ]
     header = [words.say("Term"), words.say("What changed")]
-    return Table(words.say("Every real change"), header, rows, folded=len(rows) > 2 * TOLD_IN_FULL)
+    return Table(words.say("Every real change"), header, rows, folded=len(rows) > 8)
 
 
 def _letters_table(cohort: Cohort) -> Table:
