@@ -62,8 +62,7 @@ def compose(results: Results, language: str, *, attach_limit: int) -> EmailMessa
     message["Content-Language"] = language
     text = render_page("templates/email.txt.jinja", language, **content)
     message.set_content(text, cte="quoted-printable")
-    page = render_page("templates/email.html.jinja", language, **content)
-    page = inline(page, load_remote_stylesheets=False)
+    page = inline(render_page("templates/email.html.jinja", language, **content))
     message.add_alternative(page, subtype="html", cte="quoted-printable")
     *_, body = message.iter_parts()
     for number, picture in enumerate(pictures, start=1):
