@@ -10,7 +10,7 @@ from mailbox_server import Mailbox
 from classlens.tasks.mail import send_test
 
 PASSWORD = "marker-password"
-TOKEN = "marker-token" + "x" * 900
+TOKEN = "marker-token" + "x" * 600  # too long for the AUTH line
 
 
 def assert_hides(delivery, secret):
