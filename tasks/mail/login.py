@@ -10,6 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from http.client import HTTPException, HTTPSConnection
+from typing import cast
 from urllib.parse import urlencode, urlsplit
 
 from classlens.configs.email import OAuthSettings, SmtpSettings
@@ -37,7 +38,7 @@ class Login:
             self._authenticate(server)
         except smtplib.SMTPAuthenticationError as refusal:
             # Only the codes are shown, since a server may repeat what it was sent.
-            reason = re.match(rb"[45]\.\d{1,3}\.\d{1,3}\b", bytes(refusal.args[1]))
+            reason = re.match(rb"[45]\.\d{1,3}\.\d{1,3}\b", cast(bytes, refusal.smtp_error))
             codes = f"{refusal.smtp_code} {reason[0].decode() if reason else ''}".strip()
             raise NotSent(
                 f"The server did not accept the login of {self.username} ({codes}). Check the "

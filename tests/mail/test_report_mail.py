@@ -60,10 +60,9 @@ def test_each_recipient_gets_one_message_in_their_language(mailbox, school, tmp_
     assert statuses(deliver(email, tmp_path, school, "en", send=True)) == ["already sent"] * 2
 
     messages = [mail.message for mail in mailbox.received]
-    assert [(each["To"], each["Content-Language"]) for each in messages] == [
-        (HEAD, "en"),
-        (DEPUTY, "vi"),
-    ]
+    assert [each["To"] for each in messages] == [HEAD, DEPUTY]
+    for message, language in zip(messages, ["en", "vi"], strict=True):
+        assert f'lang="{language}"' in message.get_body().get_content()
     assert not any(part.defects for each in messages for part in each.walk())
     assert "report.html" in [part.get_filename() for part in messages[0].iter_attachments()]
     assert max(map(len, mailbox.received[1].raw.splitlines())) < 998
