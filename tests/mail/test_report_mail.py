@@ -62,7 +62,7 @@ def test_each_recipient_gets_one_message_in_their_language(mailbox, school, tmp_
     messages = [mail.message for mail in mailbox.received]
     assert [each["To"] for each in messages] == [HEAD, DEPUTY]
     for message, language in zip(messages, ["en", "vi"], strict=True):
-        assert f'lang="{language}"' in message.get_body().get_content()
+        assert f'lang="{language}"' in message.get_body(["html"]).get_content()
     assert not any(part.defects for each in messages for part in each.walk())
     assert "report.html" in [part.get_filename() for part in messages[0].iter_attachments()]
     assert max(map(len, mailbox.received[1].raw.splitlines())) < 998
