@@ -53,7 +53,7 @@ measures:
     - (d|diem )?(tb|trung binh) (mhk|mon( hoc k[yi])?|m|hk)|diem tong ket|zeugnis note|end note|note finale
   score:
     - (raw |scaled? |numeric )?(score|mark)s?|result|value|percent(age)?|pct|%|points
-    - diem( so)?|diem (kt dk|kiem tra( dinh k[yi])?)|note|resultat|punkte|zensur
+    - diem( so)?|diem (kt dk|kiem tra( dinh k[yi])?)|notes?|noten|resultat|punkte|zensur
   grade:
     - (letter )?grade
   overall:
@@ -79,15 +79,15 @@ not_marks:
   - id|code|uuid|ssn|cccd|cmnd|dinh danh|(tele)?phone|mobile|sdt|dien thoai|e mail|zip|post code|address|dia chi
   - date|dob|birth(day)?|born|age|time stamp|downloaded|ngay|nam sinh|noi sinh|tuoi|naissance|nee? le|geb(urts[a-z]+)?|datum|alter
   - rank(ing)?|position|percentile|(xep|thu) hang|hang|xep loai|rang|classement|platz
-  - absen(t|ces?)|attendance|present|tard(y|ies)|lates?|days|missed|(un)?excused|detentions?|merits?
+  - abs(ent|ences?)?|attendance|present|tard(y|ies)|lates?|days|missed|(un)?excused|detentions?|merits?
   - nghi|vang|so buoi|(co|khong) phep|chuyen can|retards?|(fehl|fehlende )(tage|stunden|zeiten)|(un)?entschuldigt|verspatungen
   - credits?|weight(ing)?|coef(f|ficient)?|he so|so tiet|hours|max(imum)?|out of|possible|target|predicted|count
   - teacher|tutor|instructor|giao vien|gv(cn|bm)?|prof(esseur)?|enseignant|lehr(er|kraft)|parent|guardian
-  - comments?|remarks?|notes|ghi chu|nhan xet|appreciations?|observations?|bemerkung(en)?
+  - comments?|remarks?|ghi chu|nhan xet|appreciations?|observations?|bemerkung(en)?
   - conduct|behaviou?r|effort|hanh kiem|hoc luc|ket qua|danh hieu|pham chat|nang luc|muc dat duoc|verhalten|mitarbeit
   - gender|sex|gioi tinh|sexe|geschlecht|ethnicity|race|^dan toc|sen|iep|ell|eal|fsm|premium|lunch
   - house|room|seat|locker|bus|^set$|^band$|^level$|^to$|^nu$|^[pk]$|^kp$|height|fees?
-  - total|average|avg|gpa|moyenne|durchschnitt|tong|d?tb
+  - total|average|avg|gpa|moyenne|durchschnitt|tong|d?tb(c?m)?|tk
 
 # One subject a line, in all its spellings. Other subjects are read too, under their own names.
 subjects:
@@ -128,6 +128,13 @@ subjects:
   - computing|computer science
   - pe|physical education
   - algebra
+  - pre algebra
+  - calculus
+  - pre calculus
+  - economics
+  - psychology
+  - religion|religious (education|studies)
+  - drama
   - geometry
   - reading
   - writing
@@ -142,6 +149,10 @@ subjects:
   - anglais
   - hist(oire)? geo(graphie)?
   - physique( chimie)?
+  - espagnol
+  - allemand
+  - philo(sophie)?
+  - technologie
   - svt
   - eps
   - mathe(matik)?
@@ -152,6 +163,10 @@ subjects:
   - biologie
   - geschichte
   - erdkunde
+  - franzosisch
+  - latein
+  - kunst
+  - musik
   - sport
 
 cells:
@@ -246,8 +261,10 @@ names:
     - school|truong|thpt|thcs|academy|high|elementary|primary|college|lycee|ecole|schule|gymnasium
   # Words that say nothing of whose marks these are.
   filler:
-    - (grade|mark|score|result|export|report|record|input|download|file)s?|(grade|mark) book|data|stored|wide|long|all|csv|xlsx?
+    - (grade|mark|score|result|export|report|record|input|download|file)s?|(grade|mark) book|csv|xlsx?
     - (bang|so) diem|diem|tong (ket|hop)|chi tiet|ket qua|mon|lop|class|nam hoc|khoi|notes?|noten|releve|klasse|classe
     - (sheet|feuil|feuille|tabelle|trang tinh|table|book|part|page|batch|v) \d+
-  versions:
+  # The same, but only at the end of a name: `Data Science` and `New Hall` keep their words.
+  endings:
+    - data|stored|wide|long|all
     - copy( \d+)?|copie|kopie|ban sao|old|new|latest|updated|corrected|fixed|backup|draft

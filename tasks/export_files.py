@@ -1,4 +1,4 @@
-"""Which files the config's `exports` point at. Cheap to import, so that a no-change run is quick."""
+"""Which files the config's `exports` point at. Cheap to import, for a quick no-change run."""
 
 import glob
 import os
@@ -41,7 +41,7 @@ def find_exports(settings: ReadingSettings, skip: Path | None = None) -> dict[st
 
 
 def list_exports(settings: ReadingSettings, skip: Path | None = None) -> Listing:
-    """Sorts what `exports` points at into tables and other files; refuses an entry with no table."""
+    """Sorts what `exports` points at into tables and other files. Each entry must hold a table."""
     folder = settings.folder.resolve()
     skip = skip.resolve() if skip else None
     tables: set[Path] = set()

@@ -1,7 +1,8 @@
 """Grade exports in, one table of marks out.
 
-A file becomes sheets of text (`documents`), in which `tables` finds each table, its students and
-their marks. `read` then joins all tables and checks them against each other and the config.
+`formats` turns a file into sheets of text. `tables` finds each table in them, its students and
+their marks; `oneroster` does the same for linked tables. `checks` joins all of these and tests
+them against each other and the config. `read` runs the three in turn.
 """
 
 from classlens.tasks.export_files import find_exports

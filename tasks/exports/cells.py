@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
+#: Categories, or whole numbers from 0.
+Key: TypeAlias = "NDArray[Any] | pd.Series[Any]"
 Value = TypeVar("Value", bound=Hashable)
 Other = TypeVar("Other", bound=Hashable)
 
@@ -44,8 +47,14 @@ class Cells(Generic[Value]):
 
     @staticmethod
     def from_series(series: "pd.Series[Any]") -> "Cells[str]":
-        codes, used = pd.factorize(series.cat.codes.to_numpy())
-        return Cells(series.cat.categories[used].tolist(), codes)
+        categories = series.cat.categories.tolist()
+        codes, used = _renumbered(series.cat.codes.to_numpy(), len(categories))
+        return Cells([categories[code] for code in used.tolist()], codes)
+
+    @staticmethod
+    def from_arrow(column: pa.ChunkedArray) -> "Cells[Any]":
+        encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
+        return Cells(encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -53,8 +62,11 @@ class Cells(Generic[Value]):
     def __getitem__(self, row: int) -> Value:
         return self.values[int(self.codes[row])]
 
+    def as_list(self) -> list[Value]:
+        return [self.values[code] for code in self.codes.tolist()]
+
     def take(self, rows: Indices | Mask) -> "Cells[Value]":
-        codes, used = pd.factorize(self.codes[rows])
+        codes, used = _renumbered(self.codes[rows], len(self.values))
         return Cells([self.values[code] for code in used.tolist()], codes)
 
     def tile(self, times: int) -> "Cells[Value]":
@@ -68,14 +80,14 @@ class Cells(Generic[Value]):
         return Cells(merged.values, merged.codes[self.codes])
 
     def test(self, rule: Callable[[Value], object]) -> Mask:
-        return np.array(list(map(bool, map(rule, self.values))), dtype=np.bool_)[self.codes]
+        return np.fromiter(map(bool, map(rule, self.values)), dtype=np.bool_)[self.codes]
 
     def numbers(self, rule: Callable[[Value], float]) -> Numbers:
         return np.array(list(map(rule, self.values)), dtype=np.float64)[self.codes]
 
     def pair(self, other: "Cells[Other]") -> "Cells[tuple[Value, Other]]":
         width = len(other.values)
-        codes, keys = pd.factorize(self.codes * width + other.codes)
+        codes, keys = _renumbered(self.codes * width + other.codes, len(self.values) * width)
         pairs = [(self.values[key // width], other.values[key % width]) for key in keys.tolist()]
         return Cells(pairs, codes)
 
@@ -98,20 +110,39 @@ class Cells(Generic[Value]):
         return pd.Categorical.from_codes(self.codes, pd.Index(self.values), validate=False)
 
 
-def number_groups(*keys: "NDArray[Any] | pd.Series[Any]") -> Indices:
-    """Numbers each combination of keys by first appearance. A key is categories, or counts from 0."""
-    groups = np.zeros(len(keys[0]), dtype=np.intp)
-    size = 1
+def number_groups(*keys: Key) -> Indices:
+    """Numbers each combination of keys by first appearance."""
+    groups, size = np.zeros(len(keys[0]), dtype=np.intp), 1
     for key in keys:
-        is_categorical = isinstance(key, pd.Series) and key.dtype == "category"
-        codes = np.asarray(key.cat.codes if is_categorical else key)  # type: ignore[union-attr]
+        codes = codes_of(key)
         width = int(codes.max(initial=0)) + 1
         if size * width >= 2**62:
-            groups, size = pd.factorize(groups)[0], len(groups)
-        groups, size = groups * width + codes, size * width
-    return pd.factorize(groups)[0]
+            groups, size = _renumbered(groups, size)[0], len(groups)
+        if width > 1:
+            groups, size = groups * width + codes, size * width
+    return _renumbered(groups, size)[0]
+
+
+def codes_of(key: Key) -> NDArray[Any]:
+    if isinstance(key, pd.Series):
+        return (key.cat.codes if key.dtype == "category" else key).to_numpy()
+    return key
 
 
 def first_rows(groups: Indices) -> Indices:
     """The first row of each group, for groups numbered by first appearance."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
+
+
+def _renumbered(codes: NDArray[Any], size: int) -> tuple[Indices, Indices]:
+    """As `pd.factorize`, for codes below `size`. Where a plain table will do, it hashes nothing."""
+    if size == 1:
+        return np.zeros(len(codes), dtype=np.intp), codes[:1]
+    if size > 4 * len(codes):
+        return pd.factorize(codes)
+    codes = codes.astype(np.intp, copy=False)
+    table = np.full(size, len(codes))
+    np.minimum.at(table, codes, np.arange(len(codes)))
+    used = codes[np.sort(table[table < len(codes)], kind="stable")]
+    table[used] = np.arange(len(used))
+    return table[codes], used

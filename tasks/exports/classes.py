@@ -2,21 +2,18 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
+from datetime import datetime
 
 from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.cells import Cells
 from classlens.tasks.exports.findings import N_, Refusal, listed
 from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.layout import Column
+from classlens.tasks.exports.tables.layout import Column
 
 _LEADING_YEAR = re.compile(r"0?(1[0-3]|[1-9])(?=\D)")
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-#: A date cell, and how Excel writes one to CSV.
-_DATE = re.compile(
-    r"\d{4}-(?P<b>\d\d)-(?P<a>\d\d)|(?P<a2>\d\d?)[/.](?P<b2>\d\d?)[/.]\d{4}"
-    rf"|(?P<a3>\d\d?)-(?P<b3>{'|'.join(_MONTHS)})",
-    re.IGNORECASE,
-)
+#: A date cell, and the ways in which Excel writes one to CSV.
+_DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y")
 _AND = re.compile(r",? and |, ?")
 
 
@@ -77,6 +74,8 @@ def with_years(
 
     A stream such as `A` that runs through several years is several classes: 7A, 8A.
     """
+    if not any(years.values):
+        return classes, classes.map(year_of)
     entries = scopes.pair(classes).pair(years.map(plain_year))
     sizes: dict[object, dict[str, int]] = defaultdict(dict)
     for (seat, year), size in entries.counts().items():
@@ -97,10 +96,14 @@ def with_years(
 
 
 def _day_and_month(text: str) -> tuple[int, int] | None:
-    if not (date := _DATE.fullmatch(text)):
-        return None
-    month = _MONTHS.index(date["b3"].lower()) + 1 if date["b3"] else int(date["b"] or date["b2"])
-    return int(date["a"] or date["a2"] or date["a3"]), month
+    pieces = re.split(r"[-/., T]+", text)[:3]
+    if len(pieces) == 2 and pieces[0].isdecimal() and pieces[1].isalpha():
+        pieces.append("2024")  # Excel leaves the year out of `10-Jan`
+    for form in _DATE_FORMATS if len(pieces) == 3 else ():
+        with suppress(ValueError):
+            date = datetime.strptime("-".join(pieces), form)
+            return date.day, date.month
+    return None
 
 
 def _numbers_from_one(classes: list[tuple[int, int]]) -> bool:

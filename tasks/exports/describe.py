@@ -26,14 +26,15 @@ def describe_reading(reading: Reading) -> str:
     notes = sorted(reading.notes, key=lambda note: note.warning)
     blocks.append([_note_line(note, is_district) for note in notes])
     blocks.append(list(_held_lines(reading)))
-    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+    return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
 def marks_csv(reading: Reading) -> str:
     """Every mark, in the files' own scale. Letter grades stay letters."""
     marks = reading.marks.dropna(subset="score")
-    labels = [Cells.from_series(marks[name]).map(_as_text) for name in _MARKS_HEADER[:-1]]
-    columns = [[cells.values[code] for code in cells.codes.tolist()] for cells in labels]
+    columns = [
+        Cells.from_series(marks[name]).map(_as_text).as_list() for name in _MARKS_HEADER[:-1]
+    ]
     grades = zip(marks["letter"].tolist(), marks["score"].tolist(), strict=True)
     scores = (letter or f"{score:.10g}" for letter, score in grades)
     text = io.StringIO()
@@ -75,11 +76,14 @@ def _totals(reading: Reading) -> Iterator[str]:
 
 
 def _scale_lines(reading: Reading) -> Iterator[str]:
-    subjects = defaultdict(list)
+    scales: dict[str, list[str]] = defaultdict(list)
     for (_, subject), scale in reading.scales.items():
-        subjects[_scale_text(scale)].append(subject)
+        scales[subject].append(_scale_text(scale))
+    subjects = defaultdict(list)
+    for subject, by_term in scales.items():
+        subjects[listed(by_term)].append(subject)
     for text, names in subjects.items():
-        yield f"Scale: {text}" + (f" in {listed(names)}" if len(subjects) > 1 else "")
+        yield f"Scale of {listed(names)}: {text}" if len(subjects) > 1 else f"Scale: {text}"
 
 
 def _scale_text(scale: Scale) -> str:
@@ -95,7 +99,6 @@ def _held_lines(reading: Reading) -> Iterator[str]:
     for held in reading.held:
         whose = f"School {held.school} gets no report" if held.school else "Its school is unknown"
         yield f"Held back: {held.file} has {_count(held.faults, 'fault')}. {whose}."
-    yield from (f"  {fault.describe(with_value=True)}" for fault in reading.held_faults)
 
 
 def _count(number: int, noun: str) -> str:

@@ -9,6 +9,7 @@ from classlens.reports.notes import Note
 
 #: How many cells, rows or names one message lists before it only counts the rest.
 MOST_LISTED = 50
+NO_MARKS = ("it holds no marks", "Export it again once the marks are entered, or remove it.")
 
 
 def N_(message: str) -> str:

@@ -3,26 +3,28 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
 from classlens.tasks.export_files import list_exports
-from classlens.tasks.exports import cautions, marking, repeats
-from classlens.tasks.exports.account import count_files, general_notes, note_passed_over
 from classlens.tasks.exports.batch import FIELDS, Batch
 from classlens.tasks.exports.cells import Cells
-from classlens.tasks.exports.combine import combine, keep, keep_wanted
-from classlens.tasks.exports.documents import Document, open_export
+from classlens.tasks.exports.checks import cautions, marking, repeats
+from classlens.tasks.exports.checks.account import count_files, general_notes, note_passed_over
+from classlens.tasks.exports.checks.combine import combine, keep, keep_wanted
+from classlens.tasks.exports.checks.schools import hold_back, name_schools
+from classlens.tasks.exports.checks.students import with_students
 from classlens.tasks.exports.findings import N_, listed
+from classlens.tasks.exports.formats.documents import Document, open_export
 from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.oneroster import read_bundle
-from classlens.tasks.exports.oneroster_files import find_bundles, main_document
+from classlens.tasks.exports.oneroster.files import find_bundles, main_document
+from classlens.tasks.exports.oneroster.results import read_bundle
 from classlens.tasks.exports.result import Reading, Term
-from classlens.tasks.exports.schools import hold_back, name_schools
-from classlens.tasks.exports.students import with_students
-from classlens.tasks.exports.tables import read_document
+from classlens.tasks.exports.tables.reader import read_document
 
 _LABELS = ["term", "school", "class", "year", "student_id", "subject", "letter"]
 _RESULTS = ["student", "followed", "score"]
@@ -43,42 +45,46 @@ def read_exports(
         raise _stop(job)
     frame = combine(batches, job)
     schools = _schools_by_file(frame)
-    starts = {term: day for batch in batches for term, day in batch.term_starts.items()}
-    frame = marking.without_pass_fail(keep_wanted(frame, starts, job), job)
-    if frame.empty:
-        raise _stop(job)
-    in_exports = {subject: scale for batch in batches for subject, scale in batch.scales.items()}
-    scales = marking.stated_scales(frame, in_exports, job)
-    frame = cautions.without_empty_subjects(marking.with_scores(frame, scales, job), job)
-    if frame.empty:
-        raise _stop(job)
-    frame = repeats.without_repeats(with_students(frame, job), job)
-    repeats.refuse_copied_terms(frame, job)
-    _check_config_was_met(frame, job)
+    frame, scales = _check(frame, batches, job)
 
-    held, held_faults = hold_back(schools, job)
-    note_passed_over({*frame["school"].cat.categories, *(each.school or "" for each in held)}, job)
+    held = hold_back(schools, job)
     withheld = {each.school for each in held}
+    note_passed_over({*frame["school"].cat.categories, *filter(None, withheld)}, job)
     schools = {file: own - withheld for file, own in schools.items()}
-    frame = keep(frame, ~frame["school"].isin(withheld).to_numpy())
-    if frame["score"].isna().all():
-        raise _stop(job)
+    frame = _or_stop(keep(frame, ~frame["school"].isin(withheld).to_numpy()), job)
+
     repeats.warn_of_copied_classes(frame, job)
     cautions.warn_of_small_classes(frame, job)
     cautions.warn_of_electives(frame, job)
     _note_letters(scales, job)
     marks = _published(frame, job)
+    terms = marks["term"].cat.categories
     return Reading(
         marks=marks,
-        terms=tuple(
-            Term(name, job.terms.parse(name).school_year) for name in marks["term"].cat.categories
-        ),
+        terms=tuple(Term(name, job.terms.parse(name).school_year) for name in terms),
         scales=marking.final_scales(marks, scales),
         files=tuple(count_files(frame, schools, job)),
         notes=general_notes(schools, job),
         held=tuple(held),
-        held_faults=tuple(held_faults),
+        held_faults=tuple(job.findings.all_faults()),
     )
+
+
+def _check(
+    frame: pd.DataFrame, batches: list[Batch], job: Job
+) -> tuple[pd.DataFrame, marking.Scales]:
+    """From text to one score per student, class and subject. Faults go to the findings."""
+    starts = {term: day for batch in batches for term, day in batch.term_starts.items()}
+    in_exports = {subject: scale for batch in batches for subject, scale in batch.scales.items()}
+    frame = _or_stop(marking.without_pass_fail(keep_wanted(frame, starts, job), job), job)
+    scales = marking.stated_scales(frame, in_exports, job)
+    frame = marking.with_scores(frame, scales, job)
+    frame = _or_stop(cautions.without_empty_subjects(frame, job), job)
+    cautions.refuse_fractions(frame, scales, job)
+    frame = repeats.without_repeats(with_students(frame, job), job)
+    repeats.refuse_copied_terms(frame, job)
+    _check_config_was_met(frame, job)
+    return frame, scales
 
 
 def _read_files(skip: Path | None, job: Job) -> list[Batch]:
@@ -112,6 +118,12 @@ def _schools_by_file(frame: pd.DataFrame) -> dict[str, set[str]]:
     ):
         schools[file].add(school)
     return dict(schools)
+
+
+def _or_stop(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+    if frame.empty:
+        raise _stop(job)
+    return frame
 
 
 def _stop(job: Job) -> InputError:
@@ -148,9 +160,11 @@ def _note_letters(scales: marking.Scales, job: Job) -> None:
 
 def _published(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     """Leaves behind names, cell texts, and categories that only dropped rows had."""
-    labels = {name: Cells.from_series(frame[name]).categorical() for name in _LABELS[1:]}
+    labels = {name: _without_unused(frame[name]) for name in _LABELS}
     extras = {name: frame[name].astype(str) for name in job.attributes if name in frame}
-    term = frame["term"].cat.remove_unused_categories()
-    return pd.DataFrame(
-        {"term": term, **labels, **{name: frame[name] for name in _RESULTS}, **extras}
-    )
+    return pd.DataFrame(labels | {name: frame[name] for name in _RESULTS} | extras)
+
+
+def _without_unused(labels: "pd.Series[Any]") -> "pd.Series[Any]":
+    counts = np.bincount(labels.cat.codes, minlength=len(labels.cat.categories))
+    return labels if counts.all() else labels.cat.remove_unused_categories()

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from classlens.configs.scale import Scale
 from classlens.configs.vocabulary import squeeze
+from classlens.tasks.exports.formats.sheet import UNCALCULATED
 from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.sheet import UNCALCULATED
 
 _NUMBER = re.compile(
     r"'?(?P<number>[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,2})?)"
@@ -61,7 +61,7 @@ def is_no_mark(text: str, job: Job) -> bool:
     codes = job.words.cells
     if not squeeze(text):
         return text != UNCALCULATED
-    # A code is a word; `-1` must not be taken for a school's own code `1`, nor the reverse.
+    # Only as typed can a school's own code be a number: folding would make 1 of -1.
     if text in job.settings.vocabulary.missing:
         return True
     return not _NUMBER.fullmatch(text) and (text in codes["missing"] or text in codes["excused"])

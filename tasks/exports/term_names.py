@@ -78,10 +78,13 @@ class TermParser:
         self._words = words
         unit = "|".join(words[name].pattern for name in ("semester", "term", "quarter"))
         stage, number = words["stages"].pattern, words["numbers"].pattern
+        # `HKII` is a term, but `Si` and `Thai` are not S I and T Hai.
+        after_a_word = r"(?<!\b\w)(?<!\b\w )"
         self._numbered = standing_alone(
             rf"(?<!\d)(?:(?P<stage>{stage}) *)??"
-            rf"(?:(?P<unit>{unit}) *(?P<number>\d\d?(?!\d)|{number})"
-            rf"|(?P<number_first>{number}|\d) *(?P<unit_last>(?=\w\w)(?:{unit}))(?! *\d\b))"
+            rf"(?:(?P<unit>{unit}) *(?P<number>\d\d?(?!\d)|{after_a_word}(?:{number}))"
+            rf"|(?P<number_first>{number}|\d) *(?P<unit_last>(?=\w\w)(?:{unit}))"
+            rf"(?! *(?:\d|{number})\b))"
             rf"(?: *(?P<stage_last>{stage}))?"
         )
         self.find = lru_cache(maxsize=4096)(self._find)

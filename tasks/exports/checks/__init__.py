@@ -1,0 +1,1 @@
+"""What needs all tables at once: names, order, scales, repeats, schools and counts."""

@@ -1,0 +1,84 @@
+"""Looks at whole classes and subjects: those that are empty, small, or taken by few."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from classlens.configs.faults import Fault
+from classlens.tasks.exports.cells import first_rows, number_groups
+from classlens.tasks.exports.checks.combine import keep
+from classlens.tasks.exports.checks.marking import Scales
+from classlens.tasks.exports.findings import N_, NO_MARKS, listed
+from classlens.tasks.exports.job import Job
+
+
+def without_empty_subjects(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+    """Refuses a file with no marks, and says so where a term has none in one subject."""
+    is_filled = (frame["score"].notna() | frame["is_bad"]).to_numpy()
+    files = number_groups(frame["file"])
+    for row in first_rows(files)[np.bincount(files, is_filled) == 0]:
+        file = frame["file"].iloc[row]
+        job.findings.refuse(file, Fault(file, *NO_MARKS))
+    topic = number_groups(frame["term"], frame["subject"])
+    is_empty = (np.bincount(topic, is_filled) == 0)[topic]
+    message = N_("In {file}, these subjects have no marks and were left out: {subjects}.")
+    for (file, school), rows in frame[is_empty].groupby(["file", "school"], observed=True):
+        subjects = listed(rows["subject"].unique())
+        job.findings.warn(str(file), message, str(school), file=str(file), subjects=subjects)
+    return keep(frame, ~is_empty)
+
+
+def refuse_fractions(frame: pd.DataFrame, scales: Scales, job: Job) -> None:
+    """A cell that a spreadsheet shows as 87% holds 0.87, which a scale of 0 to 100 would pass."""
+    percentages = [subject for subject, scale in scales.items() if scale and scale.high == 100]
+    if not percentages or not frame["score"].between(0, 1, inclusive="neither").any():
+        return
+    highest = frame.groupby(["file", "subject"], observed=True)["score"].max().reset_index()
+    fractions = highest[highest["score"].le(1) & highest["subject"].isin(percentages)]
+    for file, subject, _ in fractions[fractions["score"] > 0].itertuples(index=False):
+        problem = f"no {subject} mark exceeds 1, on a scale up to 100"
+        fix = "If they are formatted as percentages, save the sheet as CSV. Else check `scale`."
+        job.findings.refuse(file, Fault(file, problem, fix))
+
+
+def warn_of_small_classes(frame: pd.DataFrame, job: Job) -> None:
+    classroom = number_groups(frame["term"], frame["school"], frame["class"])
+    seat = number_groups(classroom, frame["student"])
+    has_mark = np.bincount(seat, frame["score"].notna()) > 0
+    sizes = np.bincount(classroom[first_rows(seat)], has_mark)
+    small = frame.iloc[first_rows(classroom)[sizes < job.settings.min_class_size]]
+    message = N_(
+        "In {terms}, these classes have marks for fewer than {size} students, too few to show: "
+        "{classes}."
+    )
+    for (school, classes), terms in _by_school(small, "class").items():
+        size = job.settings.min_class_size
+        job.findings.warn(None, message, school, terms=listed(terms), size=size, classes=classes)
+
+
+def warn_of_electives(frame: pd.DataFrame, job: Job) -> None:
+    """Where each class takes one course, as sections do, there is nothing to warn of."""
+    topic = number_groups(frame["term"], frame["school"], frame["class"], frame["subject"])
+    taken = frame.iloc[first_rows(topic)[np.bincount(topic, frame["score"].notna()) > 0]]
+    if taken.empty:
+        return
+    cohort = number_groups(taken["term"], taken["school"], taken["year"])
+    classroom, subject = (number_groups(cohort, taken[key]) for key in ("class", "subject"))
+    classes = np.bincount(cohort[first_rows(classroom)])
+    are_sections = np.bincount(cohort) == classes
+    is_elective = (np.bincount(subject)[subject] < classes[cohort]) & ~are_sections[cohort]
+    message = N_("In {terms}, only some classes of a year have marks in: {subjects}.")
+    for (school, subjects), terms in _by_school(taken[is_elective], "subject").items():
+        job.findings.warn(None, message, school, terms=listed(terms), subjects=subjects)
+
+
+def _by_school(rows: pd.DataFrame, column: str) -> dict[tuple[str, str], list[str]]:
+    """For each school and list of names in that column, the terms that share the list."""
+    names = defaultdict(list)
+    for school, term, name in zip(rows["school"], rows["term"], rows[column], strict=True):
+        names[school, term].append(name)
+    terms = defaultdict(list)
+    for (school, term), found in names.items():
+        terms[school, listed(found)].append(term)
+    return terms

@@ -1,0 +1,66 @@
+"""Numbers the students, so that one person has one number in every file and term."""
+
+import numpy as np
+import pandas as pd
+
+from classlens.tasks.exports.cells import Cells, Indices, Mask, first_rows, number_groups
+from classlens.tasks.exports.checks.combine import note_by_file
+from classlens.tasks.exports.findings import N_
+from classlens.tasks.exports.job import Job
+
+#: Where more of a term's marks than this share an id with another class, ids are roll numbers.
+_ROLL_NUMBER_SHARE = 0.2
+
+
+def with_students(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+    """Adds `student` and `followed`."""
+    has_id = (frame["student_id"] != "").to_numpy()
+    who = _id_numbers(frame)
+    is_roll = _are_roll_numbers(frame, who, has_id)
+    followed = has_id & ~is_roll
+    if followed.all():
+        return frame.assign(student=number_groups(frame["school"], who), followed=followed)
+    # Without a lasting id, a student is known only within one class and term.
+    classroom = number_groups(frame["term"], frame["school"], frame["class"])
+    who = np.where(has_id, who, len(frame) + _name_numbers(frame, classroom))
+    student = number_groups(frame["school"], np.where(followed, 0, classroom + 1), who)
+    restart = N_("Ids start again in each class, so students are not followed beyond {names}.")
+    note_by_file(frame[is_roll], "term", restart, job)
+    no_id = N_("Students without an id are not followed beyond {names}.")
+    note_by_file(frame[~has_id], "term", no_id, job)
+    return frame.assign(student=student, followed=followed)
+
+
+def _id_numbers(frame: pd.DataFrame) -> Indices:
+    """`007` is `7` once Excel has saved it, unless one term has both."""
+    ids = frame["student_id"].cat
+    exact = ids.codes.to_numpy(dtype=np.intp)
+    loose = pd.factorize(ids.categories.str.lstrip("0").str.lower())[0]
+    if loose.max(initial=-1) + 1 == len(loose):
+        return exact
+    apart, merged = (
+        number_groups(frame["term"], frame["school"], each) for each in (exact, loose[exact])
+    )
+    return loose[exact] if apart.max() == merged.max() else exact
+
+
+def _are_roll_numbers(frame: pd.DataFrame, who: Indices, has_id: Mask) -> Mask:
+    scope = number_groups(frame["term"], frame["school"])
+    seat = number_groups(scope, who, frame["subject"])
+    classes = frame["class"].cat.codes.to_numpy()
+    is_elsewhere = has_id & (classes != classes[first_rows(seat)][seat])
+    shared = np.bincount(scope, is_elsewhere)
+    restarts = shared > _ROLL_NUMBER_SHARE * np.bincount(scope, has_id)
+    return np.asarray(has_id & restarts[scope])
+
+
+def _name_numbers(frame: pd.DataFrame, classroom: Indices) -> Indices:
+    """A name pairs rows only if it is the class's only one. Otherwise each row is a student."""
+    names = Cells.from_series(frame["name"]).map(
+        lambda name: " ".join(sorted(name.casefold().replace(",", " ").split()))
+    )
+    person = number_groups(classroom, names.codes)
+    entry = number_groups(person, frame["table"], frame["subject"])
+    has_namesake = np.bincount(person, np.bincount(entry)[entry] > 1)[person] > 0
+    own_row = number_groups(frame["table"], frame["row"])
+    return np.where(has_namesake | ~names.test(bool), len(frame) + own_row, person)

@@ -1,0 +1,92 @@
+"""Reads Excel and OpenDocument workbooks."""
+
+import io
+import posixpath
+import re
+from functools import reduce
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+import numpy as np
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.formats.sheet import UNCALCULATED, Sheet, check_size, columns_of
+
+#: Row and column, from 0.
+Position = tuple[int, int]
+_WORKBOOK = "xl/workbook.xml"
+_CELL = rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"'
+_FAR_RIGHT_CELL = re.compile(rb'c r="([A-Z]{2,})\d+"[^>]*(?<!/)>')
+_FORMULA_CELL = re.compile(
+    _CELL + rb"([^>]*)><(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[^>]*>)(?:<(?:\w+:)?v>([^<]*))?"
+)
+
+
+def read_workbook(data: bytes, package: ZipFile | None = None) -> list[Sheet]:
+    """`package` is the same file opened as a zip, if it is one."""
+    uncalculated = {}
+    if package and _WORKBOOK in package.namelist():
+        awaits_calculation = b"fullCalcOnLoad" in package.read(_WORKBOOK)
+        for name, xml in _worksheets(package):
+            _check_extent(xml)
+            uncalculated[name] = _uncalculated(xml, awaits_calculation)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = []
+    for about in book.sheets_metadata:
+        if about.typ != SheetTypeEnum.WorkSheet:
+            continue
+        content = book.get_sheet_by_name(about.name, load_merged_cells=False)
+        rows = [
+            [cell.value if type(cell) is CellError else cell for cell in row]
+            for row in content.to_python(skip_empty_area=False, preserve_errors=True)
+        ]
+        columns = _marked(columns_of(rows), uncalculated.get(about.name, []))
+        sheets.append(Sheet(about.name, columns, about.visible != SheetVisibleEnum.Visible))
+    return sheets
+
+
+def _worksheets(package: ZipFile) -> list[tuple[str, bytes]]:
+    """Each sheet's name and XML, for the two things that calamine does not tell."""
+    links = ElementTree.fromstring(package.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    book = ElementTree.fromstring(package.read(_WORKBOOK))
+    return [
+        (sheet.attrib["name"], package.read(posixpath.join("xl", targets[link]).lstrip("/")))
+        for sheet in book.iterfind(".//{*}sheet")
+        for key, link in sheet.items()
+        if key.endswith("}id")
+    ]
+
+
+def _check_extent(xml: bytes) -> None:
+    """Calamine fills the whole rectangle, so one stray cell far away would exhaust memory."""
+    last_cell = re.search(_CELL, xml[max(xml.rfind(b"<c ", 0, xml.rfind(b"</c>")), 0) :])
+    width = max((_column_index(far) + 1 for far in set(_FAR_RIGHT_CELL.findall(xml))), default=26)
+    check_size(int(last_cell[2]) if last_cell else 0, width)
+
+
+def _uncalculated(xml: bytes, awaits_calculation: bool) -> list[Position]:
+    """Programs that write formulas store no result for them, or 0 for every one."""
+    has_formulas = b"<f" in xml or b":f>" in xml
+    formulas = _FORMULA_CELL.findall(xml) if has_formulas else []
+    all_zero = awaits_calculation and all(result == b"0" for *_, result in formulas)
+    return [
+        (int(row) - 1, _column_index(letters))
+        for letters, row, attributes, result in formulas
+        # A formula that was calculated and gave "" is typed as text.
+        if all_zero or (not result and b't="str"' not in attributes)
+    ]
+
+
+def _marked(columns: list[Cells[str]], positions: list[Position]) -> list[Cells[str]]:
+    for index in {column for _, column in positions if column < len(columns)}:
+        rows = [row for row, column in positions if column == index]
+        height = len(columns[index])
+        is_sound = ~np.isin(np.arange(height), rows)
+        columns[index] = columns[index].where(is_sound, Cells.repeat(UNCALCULATED, height))
+    return columns
+
+
+def _column_index(letters: bytes) -> int:
+    return reduce(lambda number, letter: number * 26 + letter - ord("A") + 1, letters, 0) - 1

@@ -1,0 +1,116 @@
+"""Joins the results of a OneRoster 1.1 or 1.2 export to their classes, terms and students."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from classlens.configs.scale import Scale
+from classlens.tasks.exports.batch import Batch, Source
+from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.findings import NO_MARKS, Refusal, listed
+from classlens.tasks.exports.formats.sheet import column_letter
+from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.oneroster.files import (
+    EXPORT_AGAIN,
+    NEEDED,
+    Bundle,
+    RosterTable,
+    read_table,
+)
+from classlens.tasks.exports.oneroster.line_items import LineItem, term_grades
+
+
+def read_bundle(bundle: Bundle, job: Job) -> Batch:
+    if missing := [f"{name}.csv" for name in NEEDED if name not in bundle]:
+        raise Refusal(f"this OneRoster export lacks {listed(missing)}", EXPORT_AGAIN)
+    document = bundle["results"]
+    items, other_items = term_grades(bundle, document.name, job)
+    results = read_table(bundle, "results")
+    item_ids = results["lineItemSourcedId"]
+    is_dangling = ~item_ids.test(lambda key: key in items or key in other_items)
+    if is_dangling.any():
+        at = f"row {listed(results.rows[is_dangling])}"
+        raise Refusal("the line item is not in lineItems.csv", EXPORT_AGAIN, at=at)
+    is_wanted = item_ids.test(items.__contains__)
+    if not is_wanted.any():
+        raise Refusal(*NO_MARKS)
+    item_ids, students = item_ids.take(is_wanted), results["studentSourcedId"].take(is_wanted)
+    absent = _without_results(bundle, items, set(item_ids.pair(students).values))
+    entries = Cells.join([item_ids, Cells.of(key for key, _ in absent)]).map(items.__getitem__)
+    students = Cells.join([students, Cells.of(student for _, student in absent)])
+    place = f"{column_letter(list(results.columns).index('score'))} (score)"
+    fields = {
+        "term": entries.map(lambda item: item.term),
+        "school": entries.map(lambda item: item.school),
+        "class": entries.map(lambda item: item.class_name),
+        "year": entries.map(lambda item: item.year),
+        "subject": entries.map(lambda item: item.subject),
+        "student_id": _school_ids(students, bundle),
+        "text": Cells.join([_scores(results, job).take(is_wanted), Cells.repeat("", len(absent))]),
+        "place": Cells.repeat(place, len(entries)),
+    }
+    return Batch(
+        Source(document.name, document.path),
+        np.concatenate([results.rows[is_wanted], np.zeros(len(absent), dtype=np.intp)]),
+        fields | _attributes(students, bundle, job),
+        scales=_scales(entries.values),
+        term_starts={item.term: item.starts for item in entries.values if item.starts},
+    )
+
+
+def _scores(results: RosterTable, job: Job) -> Cells[str]:
+    """`exempt` and `not submitted` carry a 0 that is no mark."""
+    is_excused = results["scoreStatus"].test(job.words.cells["excused"].__contains__)
+    for flag in ("incomplete", "missing"):
+        is_excused |= results[flag].test(lambda text: text.lower() == "true")
+    scale = job.scale_of("")
+    first, second = ("textScore", "score") if scale and scale.letters else ("score", "textScore")
+    scores = results[first].where(results[first].test(bool), results[second])
+    return scores.where(~is_excused, Cells.repeat("", len(scores)))
+
+
+def _without_results(
+    bundle: Bundle, items: dict[str, LineItem], marked: set[tuple[str, str]]
+) -> list[tuple[str, str]]:
+    """Line item and student, for those who were enrolled in the term but have no result."""
+    by_class = defaultdict(list)
+    for key in dict.fromkeys(sorted(key for key, _ in marked)):
+        by_class[items[key].class_id].append(key)
+    enrolments = read_table(bundle, "enrollments").records(
+        "classSourcedId", "userSourcedId", "role", "beginDate", "endDate"
+    )
+    return [
+        (key, each["userSourcedId"])
+        for each in enrolments.values()
+        if each["role"].lower() == "student"
+        for key in by_class[each["classSourcedId"]]
+        if (key, each["userSourcedId"]) not in marked
+        and each["beginDate"] <= items[key].ends <= (each["endDate"] or items[key].ends)
+    ]
+
+
+def _school_ids(students: Cells[str], bundle: Bundle) -> Cells[str]:
+    """The ids that the school knows its students by, if all have one of their own."""
+    users = read_table(bundle, "users").records("identifier")
+    known = students.map(lambda key: users.get(key, {}).get("identifier", ""))
+    return known if all(known.values) and len(known.values) == len(students.values) else students
+
+
+def _attributes(students: Cells[str], bundle: Bundle, job: Job) -> dict[str, Cells[str]]:
+    wanted = [name for name in job.attributes if name in job.words.attributes["gender"]]
+    if not wanted or "demographics" not in bundle:
+        return {}
+    people = read_table(bundle, "demographics").records("sex")
+    return dict.fromkeys(wanted, students.map(lambda key: people.get(key, {}).get("sex", "")))
+
+
+def _scales(items: list[LineItem]) -> dict[str, Scale]:
+    ends: dict[str, tuple[float, float]] = {}
+    for item in items:
+        own = item.ends_of_scale
+        if own and ends.setdefault(item.subject, own) != own:
+            raise Refusal(
+                f"the classes of {item.subject} are marked on different scales",
+                "Export their term grades on one scale, such as percentages.",
+            )
+    return {subject: Scale(worst=worst, best=best) for subject, (worst, best) in ends.items()}

@@ -1,0 +1,1 @@
+"""From a sheet of text to its students and their marks. `reader` is the way in."""

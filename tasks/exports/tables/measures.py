@@ -1,0 +1,171 @@
+"""Chooses the one column, or formula, that gives each subject's mark."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.findings import N_, Refusal, listed
+from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.scores import is_no_mark, is_pass_fail, read_score
+from classlens.tasks.exports.tables.columns import Roles
+from classlens.tasks.exports.tables.formulas import Marks, circular_22, percent_of_points
+from classlens.tasks.exports.tables.layout import Column
+from classlens.tasks.exports.tables.offers import PARTS, TERM_MARKS, Offer, find_offers
+from classlens.tasks.exports.tables.titles import Clues
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One subject's marks in one table. Subject and term are "" unless its header gives them."""
+
+    subject: str
+    term: str
+    marks: Marks
+    #: The columns that it comes from.
+    columns: tuple[Column, ...]
+    #: A note on how it was worked out, if it was.
+    formula: str = ""
+
+
+def choose_measures(roles: Roles, title: Clues, job: Job) -> list[Measure]:
+    if roles.points and not job.settings.columns.score:
+        return _from_points(roles, job)
+    is_long = "subject" in roles.labels
+    offers = find_offers(roles, is_long or bool(title.subject), job)
+    if is_long or _is_one_subject(offers, title, job):
+        offers = _for_one_subject(offers, title, job)
+    else:
+        offers = [offer for offer in offers if offer.subject and job.is_wanted(offer.subject)]
+    rivals: dict[tuple[str | int, str], list[Offer]] = defaultdict(list)
+    for offer in offers:
+        rivals[job.subject_key(offer.subject), offer.term].append(offer)
+    measures = [_choose(each, each[0].subject or title.subject, job) for each in rivals.values()]
+    return [_without_excused(each, roles, job) for each in measures if each]
+
+
+def _is_one_subject(offers: list[Offer], title: Clues, job: Job) -> bool:
+    """Whether it is one subject's mark book, and not a table with a column for each subject."""
+    named = [offer for offer in offers if offer.subject]
+    unnamed = [offer for offer in offers if not offer.subject]
+    if not named or any(offer.is_chosen for offer in unnamed):
+        return True
+    if any(job.is_subject(offer.subject) for offer in named):
+        return False
+    kinds = {offer.kind for offer in unnamed if not offer.is_empty}
+    has_result = bool(kinds - {"assignment"})
+    is_mark_book = bool(title.subject or kinds.intersection(PARTS))
+    return has_result and (is_mark_book or (len(named) == 1 and kinds != {"overall"}))
+
+
+def _for_one_subject(offers: list[Offer], title: Clues, job: Job) -> list[Offer]:
+    unnamed = [offer for offer in offers if not offer.subject]
+    if not any(offer.kind != "assignment" or offer.is_chosen for offer in unnamed):
+        # No header is understood, so the mark is whichever column holds marks.
+        unnamed += [replace(offer, subject="") for offer in offers if offer.subject]
+    if job.settings.columns.score and unnamed and not any(each.is_chosen for each in unnamed):
+        raise Refusal(
+            f"it has no column {listed(job.settings.columns.score)}",
+            f"Add one of these to `columns: {{score: ...}}`: {_titles(unnamed)}.",
+        )
+    if any(offer.kind in PARTS for offer in unnamed) and title.term.is_numbered:
+        # A second term's mark book repeats the first term's average, for reference.
+        return [
+            replace(offer, term="")
+            for offer in unnamed
+            if not job.terms.parse(offer.term).contradicts(title.term)
+        ]
+    chosen = [offer for offer in unnamed if offer.is_chosen]
+    return chosen or [offer for offer in unnamed if offer.term] or unnamed
+
+
+def _choose(rivals: list[Offer], subject: str, job: Job) -> Measure | None:
+    filled = [offer for offer in rivals if not offer.is_empty]
+    best = [offer for offer in rivals if offer.is_chosen] or _term_marks(filled, subject, job)
+    if not best:
+        if worked_out := _from_parts(rivals, subject, job):
+            return worked_out
+        is_only_exam = len(filled) == 1 and filled[0].kind in ("final_exam", "midterm")
+        best = filled if is_only_exam else [each for each in rivals if each.kind in TERM_MARKS][:1]
+    if not best:
+        if not filled or (rivals[0].subject and all(each.kind == "assignment" for each in filled)):
+            return None
+        raise Refusal(
+            "no column holds the term's mark",
+            f"Say which to use with `columns: {{score: ...}}`, from: {_titles(filled)}.",
+        )
+    first = best[0]
+    for other in best[1:]:
+        if any(left != right for left, right in first.column.cells.pair(other.column.cells).values):
+            raise _ambiguous(first, other)
+    return Measure(first.subject, first.term, Marks.of(first.column), (first.column,))
+
+
+def _term_marks(offers: list[Offer], subject: str, job: Job) -> list[Offer]:
+    """The best-ranked columns, those on the stated scale first: a percent, say, over a letter."""
+    scale = job.scale_of(subject)
+
+    def standing(offer: Offer) -> tuple[bool, int]:
+        flawed = offer.column.cells.share(lambda text: read_score(text, scale, job).flaw)
+        return flawed > 0.5, offer.rank
+
+    standings = {offer: standing(offer) for offer in offers if offer.kind in TERM_MARKS}
+    return [offer for offer in standings if standings[offer] == min(standings.values())]
+
+
+def _from_parts(rivals: list[Offer], subject: str, job: Job) -> Measure | None:
+    regular, midterms, finals = (
+        [offer.column for offer in rivals if offer.kind == kind]
+        for kind in ("regular", "midterm", "final_exam")
+    )
+    if not regular or len(midterms) != 1 or len(finals) != 1:
+        return None
+    if is_pass_fail(finals[0].cells.values, subject, job):
+        return Measure(rivals[0].subject, rivals[0].term, Marks.of(finals[0]), (finals[0],))
+    marks = circular_22(regular, midterms[0], finals[0], job.scale_of(subject), job)
+    formula = N_(
+        "Each mark is the Circular 22 average: regular marks count once, the midterm twice and "
+        "the final exam three times."
+    )
+    return Measure(
+        rivals[0].subject, rivals[0].term, marks, (*regular, *midterms, *finals), formula
+    )
+
+
+def _from_points(roles: Roles, job: Job) -> list[Measure]:
+    scores = {each: read_score(roles.points[each.index], None, job) for each in roles.others}
+    possible = {column: score.value for column, score in scores.items() if score.is_sound}
+    if not possible:
+        return []
+    formula = N_("Each mark is the points earned as a percentage of those possible in marked work.")
+    return [Measure("", "", percent_of_points(possible, job), tuple(possible), formula)]
+
+
+def _without_excused(measure: Measure, roles: Roles, job: Job) -> Measure:
+    """Systems store a 0 beside `W` or `exempt`. It is not a mark."""
+    beside = [roles.labels["status"]] if "status" in roles.labels else []
+    beside += [each for each in roles.others if each.is_called("grade") and not measure.subject]
+    texts = measure.marks.texts
+    for column in beside:
+        if column.index == measure.columns[0].index:
+            continue
+        is_excused = column.cells.test(job.words.cells["excused"].__contains__)
+        if column.is_called("grade"):
+            has_code = column.cells.test(lambda text: text and is_no_mark(text, job))
+            is_excused |= has_code & (
+                texts.numbers(lambda text: read_score(text, None, job).value) == 0
+            )
+        texts = texts.where(~is_excused, Cells.repeat("", len(texts)))
+    return replace(measure, marks=replace(measure.marks, texts=texts))
+
+
+def _ambiguous(first: Offer, other: Offer) -> Refusal:
+    return Refusal(
+        f"both hold marks{f' for {first.subject}' if first.subject else ''}, and they differ",
+        "Which one counts? Rename the other, or leave it out, "
+        f"as in `columns: {{ignore: column {other.column.letter}}}`.",
+        at=f"columns {first.column.place} and {other.column.place}",
+    )
+
+
+def _titles(offers: list[Offer]) -> str:
+    return listed(offer.column.title for offer in offers)

@@ -1,0 +1,153 @@
+"""Turns a table's students into one entry per mark."""
+
+import re
+
+import numpy as np
+
+from classlens.configs.scale import Scale
+from classlens.tasks.exports.batch import Batch, Source
+from classlens.tasks.exports.cells import Cells, Indices, number_groups
+from classlens.tasks.exports.classes import one_class_each, undo_dates
+from classlens.tasks.exports.findings import N_, Refusal, listed
+from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.scores import is_pass_fail
+from classlens.tasks.exports.tables.columns import Roles
+from classlens.tasks.exports.tables.measures import Measure, choose_measures
+from classlens.tasks.exports.tables.placing import Placing, place_table
+from classlens.tasks.exports.tables.rows import joined_names
+from classlens.tasks.exports.tables.titles import Clues
+from classlens.tasks.exports.term_names import with_year
+
+PASS_FAIL = N_("Left out as pass/fail subjects: {names}.")
+_PERCENT = Scale(worst=0, best=100)
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+
+
+def melt(roles: Roles, rows: Indices, title: Clues, source: Source, job: Job) -> Batch | None:
+    """None if the table offers no marks. `rows` are the students' positions in the sheet."""
+    measures = [] if _is_summary(roles) else choose_measures(roles, title, job)
+    if not measures:
+        return None
+    needs = {"class", "subject", "term"} - roles.labels.keys()
+    needs -= {"subject"} if all(each.subject for each in measures) else set()
+    needs -= {"term"} if all(each.term for each in measures) else set()
+    placing = place_table(source, roles, title, needs, job)
+    _note_columns(roles, measures, source, job)
+
+    per_student = _student_fields(roles, placing, source, job)
+    fields = {name: cells.tile(len(measures)) for name, cells in per_student.items()}
+    fields["text"] = Cells.join([each.marks.texts for each in measures])
+    fields["place"] = Cells.join([each.marks.places for each in measures])
+    fields["subject"] = Cells.join([_subjects(each, roles, placing) for each in measures])
+    fields["term"] = Cells.join([_terms(each, roles, placing, job) for each in measures])
+    scales = (
+        dict.fromkeys(fields["subject"].values, _PERCENT)
+        if roles.points and measures[0].formula
+        else {}
+    )
+    return Batch(source, np.tile(rows + 1, len(measures)), fields, placing.unexplained, scales)
+
+
+def _is_summary(roles: Roles) -> bool:
+    """One row for each class, and no students."""
+    if roles.names or "student_id" in roles.labels or "class" not in roles.labels:
+        return False
+    keys = [column.cells.codes for column in roles.columns("school", "term", "class", "subject")]
+    return int(number_groups(*keys).max()) + 1 == roles.height
+
+
+def _student_fields(
+    roles: Roles, placing: Placing, source: Source, job: Job
+) -> dict[str, Cells[str]]:
+    fields = {
+        name: roles.labels[name].cells for name in ("year", *job.attributes) if name in roles.labels
+    }
+    fields["school"] = _label(roles, "school", placing.school)
+    fields["class"] = Cells.repeat(placing.class_name, roles.height)
+    if "class" in roles.labels:
+        fields["class"] = undo_dates(roles.labels["class"], source, job)
+        if roles.profile and roles.profile.joins_classes:
+            fields["class"] = one_class_each(fields["class"], source, job)
+    ids = fields["student_id"] = _ids(roles)
+    if "" in ids.values:
+        fields["name"] = joined_names(roles).where(~ids.test(bool), Cells.repeat("", roles.height))
+    return fields
+
+
+def _label(roles: Roles, role: str, otherwise: str) -> Cells[str]:
+    if role not in roles.labels:
+        return Cells.repeat(otherwise, roles.height)
+    return roles.labels[role].cells.map(lambda text: text or otherwise)
+
+
+def _ids(roles: Roles) -> Cells[str]:
+    if "student_id" not in roles.labels:
+        return Cells.repeat("", roles.height)
+    column = roles.labels["student_id"]
+
+    if "".join(column.cells.values).isalnum():
+        return column.cells
+    if rounded := next(filter(_ROUNDED_ID.fullmatch, column.cells.values), None):
+        raise Refusal(
+            "a spreadsheet has rounded the ids, so students can no longer be told apart",
+            "Export the file again, and do not save it from Excel.",
+            at=f"column {column.place}",
+            found=rounded,
+        )
+    return column.cells.map(lambda text: text if text.strip("-–?. ") else "")
+
+
+def _subjects(measure: Measure, roles: Roles, placing: Placing) -> Cells[str]:
+    name = measure.subject or placing.subject
+    if "subject" not in roles.labels:
+        name = name or measure.columns[-1].title
+    return _label(roles, "subject", name)
+
+
+def _terms(measure: Measure, roles: Roles, placing: Placing, job: Job) -> Cells[str]:
+    epoch = roles.profile.term_id_epoch if roles.profile else None
+
+    def name(texts: tuple[str, str]) -> str:
+        term, year = measure.term or texts[0], texts[1]
+        if epoch and year.isdecimal():
+            first = epoch + int(year) // 100
+            year = f"{first}-{first + 1}"
+        if not term and "term" in roles.labels:
+            return ""
+        part = job.terms.verbatim(term) if term else placing.term
+        return with_year(part, job.terms.find(year), placing.term, placing.year)
+
+    return _label(roles, "term", "").pair(_label(roles, "school_year", "")).map(name)
+
+
+def _note_columns(roles: Roles, measures: list[Measure], source: Source, job: Job) -> None:
+    """Says which column gave the marks and the classes, and which gave nothing."""
+
+    def note(message: str, **values: str) -> None:
+        job.findings.note(source.file, message, None, **values)
+
+    for measure in measures:
+        first, *more = (column.title for column in measure.columns)
+        if measure.formula:
+            note(measure.formula)
+        elif first != measure.subject and not more:
+            note(N_("The marks are those in column {column}."), column=first)
+    if roles.profile and "class" in roles.labels:
+        note(N_("The classes are those in column {column}."), column=roles.labels["class"].title)
+    used = {column.index for measure in measures for column in measure.columns}
+    unused = [column for column in roles.others if column.index not in used and column.labels]
+    verdicts = [
+        column
+        for column in unused
+        if not job.words.not_marks.search(column.title)
+        and len(column.cells.values) < 10
+        and is_pass_fail(column.cells.values, column.title, job)
+        and "subject" not in roles.labels
+    ]
+    if verdicts:
+        note(PASS_FAIL, names=listed(column.title for column in verdicts))
+    unheaded = [each for each in roles.others if not each.labels and any(each.cells.values)]
+    rest = [column.title for column in unused if column not in verdicts]
+    if rest or unheaded:
+        names = listed([*rest, *(column.place for column in unheaded)])
+        note(N_("Columns not read as marks: {columns}."), columns=names)

@@ -1,0 +1,148 @@
+"""Settles what a table's columns leave unsaid, from its titles and the names around it."""
+
+from dataclasses import dataclass
+
+from classlens.configs.vocabulary import squeeze
+from classlens.tasks.exports.batch import Source
+from classlens.tasks.exports.classes import year_of
+from classlens.tasks.exports.findings import Refusal
+from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.tables.columns import Roles
+from classlens.tasks.exports.tables.paths import NameParts, match_patterns, read_name, read_path
+from classlens.tasks.exports.tables.titles import Clues
+from classlens.tasks.exports.term_names import TermName
+
+#: More students than this are not one class, so an unknown name is not taken for theirs.
+_LARGEST_CLASS = 60
+
+
+@dataclass(frozen=True)
+class Placing(Clues):
+    #: Names that nothing explains, outermost first. One may be the school's.
+    unexplained: tuple[str, ...] = ()
+
+
+def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job: Job) -> Placing:
+    """`needs` holds those of "class", "subject" and "term" that no column gives."""
+    stated = match_patterns(job.settings.file_names, source.path)
+    names, vendor = _names(source, roles, stated, job)
+    term = _known_term(source, stated, title, names, job)
+    years = (title.year, *(name.term for name in names))
+    year = next((year for year in years if year.year_text), TermName())
+    has_term = bool(term.text) or "term" not in needs
+    in_names = next((name.class_name for name in names if name.class_name), "")
+    class_name = stated.get("class") or title.class_name or in_names or vendor.get("class", "")
+    subject = stated.get("subject") or title.subject or vendor.get("subject", "")
+
+    explained = {*map(squeeze, (class_name, subject, title.school, *stated.values()))}
+    explained.update(map(squeeze, roles.values("school")))
+    free = [name for name in names if name.rest and squeeze(name.rest) not in explained]
+    if "subject" in needs and not subject:
+        subject = _take_subject(free, has_term, job)
+    free = [name for name in free if not job.is_subject(name.rest)]
+    if "class" in needs and not class_name:
+        class_name = _take_class(free, has_term or source.is_one_of_several, roles)
+    if not has_term:
+        text = _take_term(free, names, roles.values("class") or [class_name], job)
+        has_year = bool(year.year_text) or "school_year" in roles.labels
+        term = job.terms.verbatim(text or ("" if has_year else _last_resort(source, roles, job)))
+    return Placing(
+        school=stated.get("school") or title.school,
+        class_name=class_name,
+        subject=subject if "subject" in stated else subject.replace("_", " "),
+        term=term,
+        year=year,
+        unexplained=tuple(name.rest for name in reversed(free)),
+    )
+
+
+def _names(
+    source: Source, roles: Roles, stated: dict[str, str], job: Job
+) -> tuple[list[NameParts], dict[str, str]]:
+    """The sheet's, file's and folders' names, and the fields of the vendor's file name."""
+    stem, *folders = read_path(source.path, job)
+    vendor = match_patterns(roles.profile.file_names, source.path) if roles.profile else {}
+    if "class" in vendor and vendor["subject"] in job.words.names["class"]:
+        vendor = {"class": vendor["subject"], "subject": vendor["class"]}
+    if "subject" in vendor:
+        # The download's date beside the course's name is no term.
+        stem = _read_course(vendor["subject"], folders, roles.values("class"), job)
+        vendor["subject"] = stem.rest
+    if vendor or stated:
+        stem = NameParts(term=stem.term, class_name=stem.class_name)
+    sheet = read_name(source.sheet, job)
+    is_telling = sheet.term.unit or sheet.class_name or job.is_subject(sheet.rest)
+    sheets = [sheet] if source.is_one_of_several or is_telling else []
+    return [*sheets, stem, *folders], vendor
+
+
+def _read_course(name: str, folders: list[NameParts], classes: list[str], job: Job) -> NameParts:
+    """A course's name may hold its term or class. `Algebra 2A` and `Physics H2` only seem to."""
+    parts = read_name(name, job)
+    is_term = parts.term.unit and all(
+        folder.term.part == parts.term.part for folder in folders if folder.term.unit
+    )
+    is_class = parts.class_name and (not classes or parts.class_name in classes)
+    return parts if parts.rest and (is_term or is_class) else NameParts(rest=name)
+
+
+def _known_term(
+    source: Source, stated: dict[str, str], title: Clues, names: list[NameParts], job: Job
+) -> TermName:
+    sheet = read_name(source.sheet, job).term
+    if sheet.is_whole_year and source.is_one_of_several:
+        return sheet
+    if sheet.is_numbered and sheet.contradicts(title.term):
+        problem = f"its title says {title.term.text}, which is not what the sheet is called"
+        raise Refusal(problem, "Correct whichever is wrong.")
+    if "term" in stated and not (term := job.terms.verbatim(stated["term"])).contradicts(
+        title.term
+    ):
+        return term
+    terms = [term for term in (title.term, *(name.term for name in names)) if term.part_text]
+    # `HK1/midterm.csv` and `HK1/final.csv` are two stages of one term.
+    if len(terms) > 1 and terms[0].stage is not None and not terms[0].unit and terms[1].unit:
+        return job.terms.verbatim(f"{terms[1].text} {terms[0].part_text}")
+    return terms[0] if terms else TermName()
+
+
+def _take_subject(free: list[NameParts], has_term: bool, job: Job) -> str:
+    """A name with a known subject in it, or else one that is not needed for the term."""
+    known = [name for name in free if job.words.subjects.search(name.rest)]
+    spare = free if has_term or len(free) > 1 else []
+    if not known and not spare:
+        return ""
+    return free.pop(free.index((known or spare)[0])).rest
+
+
+def _take_class(free: list[NameParts], is_spare: bool, roles: Roles) -> str:
+    who = [roles.values("student_id"), *(column.cells.values for column in roles.names)]
+    if free and (is_spare or len(free) > 1) and max(map(len, who)) <= _LARGEST_CLASS:
+        return free.pop(0).rest
+    raise Refusal(
+        "nothing says which class these students are in",
+        "Name the column with `columns: {class: HEADER}`, or say how the files are named, "
+        'as in `file_names: "<class> - <subject>"`.',
+    )
+
+
+def _take_term(free: list[NameParts], names: list[NameParts], classes: list[str], job: Job) -> str:
+    """With no term words anywhere: a date, or the innermost name that means nothing else."""
+    for name in names:
+        if date := job.terms.find_date(name.text):
+            return date.text
+        if name in free and not (job.words.names["school"].search(name.rest) and len(free) > 1):
+            free.remove(name)
+            return name.rest if name.class_name else name.text
+        # `year2` counts the years of a study, unless it is these classes' year group.
+        is_bare_year = name.year_group and not (name.rest or name.class_name)
+        if is_bare_year and set(map(year_of, classes)) != {name.year_group}:
+            return name.text
+    return ""
+
+
+def _last_resort(source: Source, roles: Roles, job: Job) -> str:
+    """A file such as `marks.csv` is a term by itself. Files per class or subject share one."""
+    stem = read_name(source.path.stem, job)
+    is_part = stem.rest or stem.class_name or stem.year_group or roles.profile
+    return source.path.parent.name if is_part else source.path.stem
