@@ -58,7 +58,7 @@ def _findings(results: Results, cohorts: list[Cohort], words: Words) -> Table:
 
 def _classes(cohort: Cohort) -> Table:
     words, say = cohort.words, cohort.words.say
-    traits = {group.letter: sentences.group_traits(group, words) for group in cohort.groups}
+    traits = {group.letter: sentences.group_traits(cohort, group) for group in cohort.groups}
     finding = verdict_names(words)[cohort.now.verdict]
     rows: list[list[Cell]] = [
         [

@@ -1,7 +1,6 @@
 """Class averages in real marks: as dots on a line in one term, and as lines across terms."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from classlens.reports.charts.drawing import (
     LINE_HEIGHT,
@@ -70,13 +69,14 @@ def dots_chart(cohort: Cohort, subject: Subject) -> Drawing:
 
 def _heap(places: Sequence[float], radius: float, room: float) -> list[float]:
     """Offsets that pile up dots which would cover each other, within `room` either side."""
-
-    def column(index: int) -> int:
-        return round(places[index] / (2 * radius))
-
+    piles: list[list[int]] = []
+    for index in sorted(range(len(places)), key=places.__getitem__):
+        if piles and places[index] - places[piles[-1][0]] < 2 * radius:
+            piles[-1].append(index)
+        else:
+            piles.append([index])
     lifts = [0.0] * len(places)
-    for _, alike in groupby(sorted(range(len(places)), key=places.__getitem__), key=column):
-        pile = list(alike)
+    for pile in piles:
         step = min(2 * radius, 2 * room / max(len(pile) - 1, 1))
         for level, index in enumerate(pile):
             lifts[index] = (level - (len(pile) - 1) / 2) * step

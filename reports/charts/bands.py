@@ -18,7 +18,7 @@ def bands_chart(
     description = words.say("The share of students at each grade in {subject}", subject=title)
     drawing = Drawing(title, description, PANEL, key_top + key_rows * _KEY_ROW)
     everyone, colours = words.say("All"), shades(len(names))
-    left = max(text_width(everyone) + 2, 26) if len(bars) > 1 else 0
+    left = max(text_width(everyone) + 7, 26) if len(bars) > 1 else 0
 
     for row, (letter, counts) in enumerate(bars):
         x, y = left, row * _ROW + _ROW / 2

@@ -56,22 +56,42 @@ def answers(cohort: Cohort, warnings: Sequence[Point] = ()) -> list[Answer]:
 
 
 def differences(cohort: Cohort) -> Answer:
+    points = [
+        Point(" ".join(_evidence(cohort)), essential=False),
+        Point(" ".join(_subjects_compared(cohort))),
+        Point(" ".join(_unusual_scales(cohort)), essential=False),
+    ]
+    question = cohort.words.say("Do the classes differ?")
+    told = [point for point in points if point.text]
+    return Answer(question, sentences.verdict(cohort), told, wide=True)
+
+
+def _subjects_compared(cohort: Cohort) -> Iterator[str]:
     words = cohort.words
-    points = [Point(text, essential=False)] if (text := " ".join(_evidence(cohort))) else []
-    if cohort.compared:
-        text = words.say("Compared on {subjects}.", subjects=words.join(cohort.now.subjects))
-        if others := [each.name for each in cohort.now.by_subject if not each.core]:
-            text += " " + words.say(
-                "Taken by too few classes to be part of the comparison: {subjects}.",
-                subjects=words.join(others, 8),
-            )
-        points.append(Point(text))
-    if reversed_scales := [each.name for each in cohort.now.by_subject if low_is_good(each)]:
-        text = words.say(
+    if cohort.now.course or not cohort.compared:
+        return
+    yield words.say("Compared on {subjects}.", subjects=words.join(cohort.now.subjects, 20))
+    if others := [each.name for each in cohort.now.by_subject if not each.core]:
+        yield words.say(
+            "Taken by too few classes to be part of the comparison: {subjects}.",
+            subjects=words.join(others, 8),
+        )
+
+
+def _unusual_scales(cohort: Cohort) -> Iterator[str]:
+    words, subjects = cohort.words, cohort.now.by_subject
+    if reversed_scales := [each.name for each in subjects if low_is_good(each)]:
+        yield words.say(
             "A lower mark is a better mark in {subjects}.", subjects=words.join(reversed_scales, 8)
         )
-        points.append(Point(text, essential=False))
-    return Answer(words.say("Do the classes differ?"), sentences.verdict(cohort), points, wide=True)
+    if letters := next((each.scale.letters for each in subjects if each.scale.letters), None):
+        ranked = sorted(letters, key=letters.__getitem__)
+        values = [f"{each} = {words.short_number(letters[each])}" for each in ranked]
+        yield words.say(
+            "Letter grades are averaged as numbers, from {low} to {high}.",
+            low=values[0],
+            high=values[-1],
+        )
 
 
 def _evidence(cohort: Cohort) -> Iterator[str]:

@@ -64,8 +64,10 @@ def widest_gap(cohort: Cohort) -> str:
     )
 
 
-def group_traits(group: Group, words: Words) -> str:
-    """What a group is, in a few words."""
+def group_traits(cohort: Cohort, group: Group) -> str:
+    """What marks a group out, in a few words."""
+    words = cohort.words
+    narrow = [each for each in cohort.groups if each.spread == "narrower"]
     levels = {
         "higher": words.say("stronger results"),
         "middle": words.say("mid-range results"),
@@ -77,7 +79,7 @@ def group_traits(group: Group, words: Words) -> str:
         traits.append(words.say("in two halves"))
     elif group.spread == "wider":
         traits.append(words.say("students far apart"))
-    elif group.spread == "narrower":
+    elif group in narrow and len(narrow) <= len(cohort.groups) / 2:
         traits.append(words.say("students close together"))
     if group.stronger_in:
         traits.append(words.say("best in {subjects}", subjects=words.join(group.stronger_in, 3)))
@@ -89,7 +91,7 @@ def group_traits(group: Group, words: Words) -> str:
 
 
 def group_title(cohort: Cohort, group: Group) -> str:
-    return f"{capital(cohort.group_name(group.letter))} · {group_traits(group, cohort.words)}"
+    return f"{capital(cohort.group_name(group.letter))} · {group_traits(cohort, group)}"
 
 
 def averages(cohort: Cohort, figures: Mapping[str, Figures]) -> str:

@@ -117,6 +117,7 @@ def _tally(cohorts: list[Cohort]) -> str:
 
 
 def _warnings(results: Results, words: Words) -> list[Point]:
+    """Held files first, and warnings about earlier terms last."""
     texts = [
         words.say(
             "{file} has faults and was held back, so {school} has no report.",
@@ -127,9 +128,12 @@ def _warnings(results: Results, words: Words) -> list[Point]:
     ]
     notes = [(note.school, note) for note in results.notes]
     notes += [(file.school, note) for file in results.files for note in file.notes]
+    earlier = results.terms[:-1]
     texts += [
-        f"{school}: {words.note(note)}" if school and results.district else words.note(note)
-        for school, note in notes
+        f"{school_name(school, words)}: {words.note(note)}"
+        if school and results.district
+        else words.note(note)
+        for school, note in sorted(notes, key=lambda pair: pair[1].values.get("term") in earlier)
         if note.warning
     ]
     texts = list(dict.fromkeys(texts))

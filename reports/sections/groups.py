@@ -52,7 +52,7 @@ def _overview_table(cohort: Cohort) -> Table:
     words, subjects = cohort.words, cohort.now.by_subject
     rows: list[list[Cell]] = [
         [
-            Badge(group.letter, capital(sentences.group_traits(group, words))),
+            Badge(group.letter, capital(sentences.group_traits(cohort, group))),
             group.classes,
             group.students,
             *(
@@ -107,7 +107,7 @@ def spread_section(cohort: Cohort) -> Section:
             "students with the same marks."
         )
         legend = [
-            Key(capital(sentences.group_traits(group, words)), letter=group.letter)
+            Key(capital(sentences.group_traits(cohort, group)), letter=group.letter)
             for group in cohort.groups
         ]
     else:

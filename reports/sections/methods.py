@@ -133,7 +133,8 @@ def labels_table(cohort: Cohort) -> Table:
     ran = {key: each for key, each in cohort.now.methods.items() if each.labels}
     rows: list[list[Cell]] = [
         [cohort.badge(each), *(method.labels[place] + 1 for method in ran.values())]
-        for place, each in enumerate(cohort.now.classes if ran else ())
+        for place, each in sorted(enumerate(cohort.now.classes), key=lambda pair: pair[1].group)
+        if ran
     ]
     header = [words.say("Class"), *(method_title(cohort, *pair) for pair in ran.items())]
     return Table(words.say("Each class’s group under each method"), header, rows, folded=True)
