@@ -1,0 +1,43 @@
+"""What a placement must respect. Students and classes are numbered from 0."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from classlens.algorithms.arrays import Ints
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`together`: all in one class. `apart`: no two in one class. `pinned`: all in `to_class`."""
+
+    kind: Literal["together", "apart", "pinned"]
+    students: tuple[int, ...]
+    to_class: int | None = None
+
+
+@dataclass(frozen=True)
+class Constraints:
+    rules: tuple[Rule, ...] = ()
+    min_size: int | None = None
+    max_size: int | None = None
+    #: None keeps the number of classes. New ones are numbered after those that exist.
+    n_classes: int | None = None
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """The size to aim for and its limits, for each class. A class that closes has zeros."""
+
+    wanted: Ints
+    fewest: Ints
+    most: Ints
+
+
+class Clash(Exception):
+    """No placement meets the constraints. Dropping any one that is named here ends this clash."""
+
+    def __init__(self, rules: tuple[int, ...], *, size_limits: bool) -> None:
+        super().__init__(f"rules {list(rules)} clash" + " with the size limits" * size_limits)
+        #: Positions in `Constraints.rules`.
+        self.rules = rules
+        self.size_limits = size_limits

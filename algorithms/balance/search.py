@@ -1,0 +1,126 @@
+"""Swaps students between classes, the most useful moves first.
+
+Every move has a price, and a swap is made only when it gains more balance than its moves cost.
+Swaps among students who have moved already are free, and sending one home earns the price back.
+The price starts high and falls, so each placement on the way is a good one for its number of moves.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.balance.batches import swap_in_batches
+from classlens.algorithms.balance.seating import Seating
+from classlens.algorithms.balance.traits import Traits, Weights
+
+# The first moves go to the gap in level, which is what a school sees. Then spread and shape catch
+# up. At the end shape only has to stay within chance, while means and SDs are finely matched.
+_LEVEL_FIRST = Weights(spread=0.1, shape=0.01)
+_ALL_ROUND = Weights(spread=1, shape=0.1)
+_FINE = Weights(spread=2, shape=0.003)
+#: The prices at which each of those gives way to the next, and the search ends.
+_LEVEL_PRICE, _ALL_ROUND_PRICE, _LAST_PRICE = 0.3, 0.01, 2e-5
+_PRICE_FALL = 0.6
+#: Even a free swap must gain this share of the price, or polishing would never end.
+_LEAST_GAIN = 0.03
+
+#: The search stops once class means and SDs are this close, in SDs of the whole year group.
+_CLOSE_ENOUGH, _CLOSE_ENOUGH_IF_LARGE = 0.01, 0.0001
+#: From this class size, swaps are made in batches first.
+_LARGE_CLASS = 200
+#: One step weighs at most this many parties of a class against this many others.
+_MOST_OURS, _MOST_THEIRS = 64, 1024
+
+
+def search(seating: Seating, traits: Traits, rng: np.random.Generator) -> None:
+    if np.count_nonzero(seating.sizes) < 2 or not traits.weighted(_FINE).any():
+        return
+    seating.weigh(traits.weighted(_LEVEL_FIRST))
+    if seating.sizes.max() < _LARGE_CLASS:
+        # No move gains much more than that of the most unusual student.
+        _swap(seating, _falling(float(seating.norms.max()), _LEVEL_PRICE), rng)
+        seating.weigh(traits.weighted(_ALL_ROUND))
+        _swap(seating, _falling(_LEVEL_PRICE, _ALL_ROUND_PRICE), rng)
+        prices, tolerance = _falling(_ALL_ROUND_PRICE, _LAST_PRICE), _CLOSE_ENOUGH
+    else:
+        swap_in_batches(seating, _LEVEL_PRICE)
+        seating.weigh(traits.decorrelated())
+        swap_in_batches(seating, _LAST_PRICE)
+        prices, tolerance = [_LAST_PRICE], _CLOSE_ENOUGH_IF_LARGE
+
+    def is_close_enough() -> bool:
+        return traits.widest_gap(seating.means[seating.sizes > 0], _FINE) < tolerance
+
+    seating.weigh(traits.weighted(_FINE), traits.sample_correction(seating.sizes, _FINE))
+    _swap(seating, prices, rng, until=is_close_enough)
+
+
+def _falling(first: float, last: float) -> list[float]:
+    count = math.ceil(math.log(last / max(first, last), _PRICE_FALL))
+    return [first * _PRICE_FALL**step for step in range(count)]
+
+
+def _swap(
+    seating: Seating,
+    prices: list[float],
+    rng: np.random.Generator,
+    until: Callable[[], bool] = lambda: False,
+) -> None:
+    """At each price, serves the class that is furthest out until none has a swap worth making."""
+    for price in prices:
+        unsettled = seating.sizes > 0
+        while unsettled.any() and not until():
+            imbalance = np.einsum("ij,ij->i", seating.sums, seating.means)
+            here = int(np.where(unsettled, imbalance, -1).argmax())
+            there = _make_best_swap(seating, here, price, rng)
+            if there is None:
+                unsettled[here] = False
+            else:
+                unsettled[there] = True
+
+
+def _make_best_swap(
+    seating: Seating, here: int, price: float, rng: np.random.Generator
+) -> int | None:
+    """Returns the other class of the swap, or None when no swap is worth its price."""
+    inside = seating.class_of == here
+    ours = _at_most(_MOST_OURS, np.flatnonzero(inside), rng)
+    theirs = _at_most(_MOST_THEIRS, np.flatnonzero(~inside & (seating.barred[:, here] == 0)), rng)
+    if not len(theirs):
+        return None
+    there = seating.class_of[theirs]
+    change = imbalance_changes(seating, ours, theirs)
+    our_moves = seating.away[ours] - seating.away[ours, here, None]
+    their_moves = seating.away[theirs, here] - seating.away[theirs, there]
+    cost = np.where(seating.barred[ours], np.inf, price * our_moves).take(there, axis=1)
+    cost += price * their_moves
+    cost += change
+    if len(seating.heads) < len(seating.party_of):
+        cost[seating.heads[ours, None] != seating.heads[theirs]] = np.inf
+    row, column = divmod(int(cost.argmin()), len(theirs))
+    if cost[row, column] > -_LEAST_GAIN * price:
+        return None
+    seating.exchange(ours[[row]], theirs[[column]], -change[row, column])
+    return int(there[column])
+
+
+def imbalance_changes(seating: Seating, ours: Ints, theirs: Ints) -> Floats:
+    """Ours x theirs: what each swap would add to the imbalance. `ours` share one class.
+
+    A swap that brings traits d into our class adds 2 d.(our mean - their mean) + |d|^2 (1/our size
+    + 1/their size). Written out, all swaps are one matrix product.
+    """
+    here, there = seating.class_of[ours[0]], seating.class_of[theirs]
+    means, incoming = seating.means, seating.traits.take(theirs, axis=0)
+    gap = (means[here] - means).take(there, axis=0)
+    reach = seating.per_head[here] + seating.per_head[there]
+    change: Floats = (-2 * seating.traits[ours]) @ (gap + reach[:, None] * incoming).T
+    change += seating.norms[ours, None] * reach
+    change += 2 * np.einsum("ij,ij->i", incoming, gap) + seating.norms[theirs] * reach
+    return change
+
+
+def _at_most(count: int, parties: Ints, rng: np.random.Generator) -> Ints:
+    return parties if len(parties) <= count else rng.choice(parties, count, replace=False)

@@ -1,0 +1,90 @@
+"""A placement in the making, and the record of how it got there."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.balance.measures import class_sums
+from classlens.algorithms.balance.rules import Rule
+
+
+class Seating:
+    """Moves parties: students who must stay together, or else a student alone.
+
+    Only parties of equal size change places, so class sizes never change. The imbalance is the
+    between-class sum of squares of the traits.
+    """
+
+    def __init__(self, homes: Ints, start: Ints, rules: Sequence[Rule]) -> None:
+        n_classes = max(homes.max(), start.max()) + 1
+        self.party_of = _parties(len(homes), rules)
+        self.heads = np.bincount(self.party_of)
+        self.class_of = np.zeros(len(self.heads), np.intp)
+        self.class_of[self.party_of] = start
+        self.sizes = np.bincount(start, minlength=n_classes)
+        self.per_head = 1 / np.maximum(self.sizes, 1)
+
+        #: Parties x classes: how many of the party would count as moved in that class.
+        self.away = np.repeat(self.heads[:, None], n_classes, axis=1).astype(np.int32)
+        np.subtract.at(self.away, (self.party_of, homes), 1)
+        #: Parties x classes: how many rules keep the party out of that class.
+        self.barred = np.zeros_like(self.away)
+        self._rivals: dict[int, list[int]] = {}
+        for rule in rules:
+            self._enforce(rule)
+
+        self.moved = int((start != homes).sum())
+        #: Each step's parties and their new classes; then `moved` and the total gain after each.
+        self.steps: list[tuple[Ints, Ints]] = []
+        self.progress = [(self.moved, 0.0)]
+
+    def weigh(self, traits: Floats, handicaps: Floats | float = 0) -> None:
+        """Sets the students' traits, and what each class's sums start from."""
+        alone = len(self.heads) == len(traits)
+        self.traits = traits if alone else class_sums(traits, self.party_of)
+        self.norms = np.einsum("ij,ij->i", self.traits, self.traits)
+        self.sums = class_sums(self.traits, self.class_of, len(self.sizes)) + handicaps
+
+    @property
+    def means(self) -> Floats:
+        return self.sums * self.per_head[:, None]
+
+    def exchange(self, ours: Ints, theirs: Ints, gain: float) -> None:
+        """Parties of one class change places with as many of another."""
+        here, there = self.class_of[ours[0]], self.class_of[theirs[0]]
+        self._move(ours, here, there)
+        self._move(theirs, there, here)
+        parties = np.concatenate([ours, theirs])
+        self.steps.append((parties, self.class_of[parties]))
+        self.progress.append((self.moved, self.progress[-1][1] + gain))
+
+    def _move(self, parties: Ints, origin: int, destination: int) -> None:
+        carried = self.traits[parties].sum(axis=0)
+        self.sums[origin] -= carried
+        self.sums[destination] += carried
+        self.class_of[parties] = destination
+        self.moved += int((self.away[parties, destination] - self.away[parties, origin]).sum())
+        for party in self._rivals.keys() & parties.tolist():
+            np.add.at(self.barred, (self._rivals[party], origin), -1)
+            np.add.at(self.barred, (self._rivals[party], destination), 1)
+
+    def _enforce(self, rule: Rule) -> None:
+        parties = np.unique(self.party_of[list(rule.students)])
+        if rule.kind == "pinned":
+            self.barred[parties] += 1
+        elif rule.kind == "apart":
+            for party in parties.tolist():
+                rivals = parties[parties != party]
+                self._rivals.setdefault(party, []).extend(rivals.tolist())
+                self.barred[rivals, self.class_of[party]] += 1
+
+
+def _parties(n_students: int, rules: Sequence[Rule]) -> Ints:
+    """Each student's party. Sets that share a student are one party."""
+    leader = np.arange(n_students)
+    for rule in rules:
+        if rule.kind == "together":
+            joined = leader[list(rule.students)]
+            leader[np.isin(leader, joined)] = joined.min()
+    return np.unique(leader, return_inverse=True)[1]

@@ -1,0 +1,96 @@
+"""The placement that the search starts from: it meets every constraint with the fewest moves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from classlens.algorithms.arrays import Ints
+from classlens.algorithms.balance.rules import Clash, Constraints, Rule, Sizes
+
+
+def first_placement(classes: Ints, constraints: Constraints, rng: np.random.Generator) -> Ints:
+    """Raises `Clash` when there is none."""
+    sizes = _sizes(classes, constraints)
+    rules = constraints.rules
+    if not sizes.fewest.sum() <= len(classes) <= sizes.most.sum():
+        raise Clash((), size_limits=True)
+    placement = _resized(classes, sizes.wanted, np.arange(len(classes)), rng)
+    if all(_holds(rule, placement) for rule in rules):
+        return placement
+
+    # SciPy's solver is slow to import, and most schools never get here.
+    from classlens.algorithms.balance.solver import place_named_students
+
+    solved = place_named_students(classes, rules, sizes)
+    if solved is None:
+        raise _smallest_clash(classes, rules, sizes)
+    placement = classes.copy()
+    placement[solved.students] = solved.classes
+    others = np.setdiff1d(np.arange(len(classes)), solved.students)
+    return _resized(placement, solved.sizes, others, rng)
+
+
+def _sizes(classes: Ints, constraints: Constraints) -> Sizes:
+    """Sizes stay as near to today's as the limits allow; a new number of classes evens them."""
+    today = np.bincount(classes, minlength=constraints.n_classes or 0)
+    n_open = constraints.n_classes or np.count_nonzero(today)
+    # The smallest classes close first, but not while a student is pinned to them.
+    pinned_to = np.isin(np.arange(len(today)), [rule.to_class for rule in constraints.rules])
+    is_open = np.zeros(len(today), bool)
+    is_open[np.lexsort((-today, ~pinned_to))[:n_open]] = True
+    fewest = is_open * (constraints.min_size or 1)
+    most = is_open * (constraints.max_size or len(classes))
+
+    if n_open == np.count_nonzero(today):
+        wanted = today.clip(fewest, most)
+    else:
+        wanted = is_open * (len(classes) // n_open)
+    largest_first = np.argsort(-today, kind="stable")
+    while (spare := len(classes) - wanted.sum()) != 0:
+        # Seats are added to the smallest class that has room, or taken from the largest.
+        can_change = largest_first[(wanted < most if spare > 0 else wanted > fewest)[largest_first]]
+        if not len(can_change):
+            break
+        wanted[can_change[np.argmin(wanted[can_change] * np.sign(spare))]] += np.sign(spare)
+    return Sizes(wanted, fewest, most)
+
+
+def _resized(placement: Ints, sizes: Ints, movable: Ints, rng: np.random.Generator) -> Ints:
+    """Moves students at random from classes over their size to those under it."""
+    surplus = np.bincount(placement, minlength=len(sizes)) - sizes
+    resized = placement.copy()
+    if surplus.any():
+        leavers = [
+            rng.choice(movable[placement[movable] == crowded], surplus[crowded], replace=False)
+            for crowded in np.flatnonzero(surplus > 0)
+        ]
+        seats = np.repeat(np.arange(len(sizes)), np.maximum(-surplus, 0))
+        resized[np.concatenate(leavers)] = rng.permutation(seats)
+    return resized
+
+
+def _holds(rule: Rule, placement: Ints) -> bool:
+    used = set(placement[list(rule.students)].tolist())
+    if rule.kind == "apart":
+        return len(used) == len(set(rule.students))
+    return len(used) == 1 if rule.kind == "together" else used == {rule.to_class}
+
+
+def _smallest_clash(classes: Ints, rules: Sequence[Rule], sizes: Sizes) -> Clash:
+    """Drops every constraint without which the rest still clash, in ever smaller batches."""
+    from classlens.algorithms.balance.solver import is_possible
+
+    is_open = sizes.most > 0
+    unlimited = replace(sizes, fewest=is_open * 1, most=is_open * len(classes))
+    limits_matter = is_possible(classes, rules, unlimited)
+    sizes = sizes if limits_matter else unlimited
+    needed = list(range(len(rules)))
+    batch = len(needed)
+    while batch > 1:
+        batch = (batch + 1) // 2
+        for dropped in [needed[at : at + batch] for at in range(0, len(needed), batch)]:
+            rest = [index for index in needed if index not in dropped]
+            if not is_possible(classes, [rules[index] for index in rest], sizes):
+                needed = rest
+    return Clash(tuple(needed), size_limits=limits_matter)

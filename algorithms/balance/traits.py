@@ -1,0 +1,108 @@
+"""Describes each student by traits that add up to zero over the year group.
+
+Classes are alike when each trait also adds up to zero within every class. A missing mark has all
+its traits at zero, so it pulls no class either way and nothing is imputed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.balance.measures import standardised
+
+# Moving only the extremes can equalise means and SDs and still leave a lopsided or two-humped
+# class. These cosine waves over the students' ranks see that.
+_SHAPE_WAVES = (2, 3, 4)
+
+
+@dataclass(frozen=True)
+class Weights:
+    """How much a difference of each kind counts, against a difference in level."""
+
+    spread: float
+    shape: float
+
+
+@dataclass(frozen=True)
+class Traits:
+    """Each is students x traits."""
+
+    level: Floats
+    spread: Floats
+    shape: Floats
+    #: One column for each value of each attribute.
+    attributes: Floats
+
+    def weighted(self, weights: Weights) -> Floats:
+        return np.hstack(
+            [
+                self.level,
+                self.spread * weights.spread**0.5,
+                self.shape * weights.shape**0.5,
+                self.attributes,
+            ]
+        )
+
+    def decorrelated(self) -> Floats:
+        """With every independent direction counting alike, which batches even out far sooner."""
+        traits = self.weighted(Weights(spread=1, shape=1))
+        variances, axes = np.linalg.eigh(traits.T @ traits / len(traits))
+        decorrelated: Floats = traits @ (axes / np.sqrt(variances + 0.01))
+        return decorrelated
+
+    def sample_correction(self, sizes: Ints, weights: Weights) -> Floats:
+        """Classes x traits: what to add to a class's sums, so that zero means an equal sample SD.
+
+        An SD divides by one less than the class size, which matters when sizes differ.
+        """
+        is_open = sizes > 0
+        excess = (is_open - is_open.sum() * sizes / sizes.sum()) / 2
+        n_subjects = self.level.shape[1]
+        per_trait = np.zeros(2 * n_subjects + self.shape.shape[1] + self.attributes.shape[1])
+        per_trait[n_subjects : 2 * n_subjects] = self.spread.any(axis=0) * weights.spread**0.5
+        return np.outer(excess, per_trait)
+
+    def widest_gap(self, class_means: Floats, weights: Weights) -> float:
+        """Between any two classes' means or SDs, given their means of the weighted traits."""
+        level, spread = np.ptp(class_means, axis=0)[: 2 * self.level.shape[1]].reshape(2, -1)
+        return float(max(level.max(initial=0), spread.max(initial=0) / weights.spread**0.5))
+
+
+def describe(marks: Floats, attributes: Ints | None) -> Traits:
+    level = standardised(marks)
+    present = ~np.isnan(marks)
+    shape = [
+        _waves(subject, has_mark) for subject, has_mark in zip(level.T, present.T, strict=True)
+    ]
+    if marks.shape[1] > 1:
+        shape.append(_waves(level.sum(axis=1), present.any(axis=1)))
+    # Students who lack marks are spread out too, or they could all end up in one class.
+    gaps = ~present[:, ~present.all(axis=0)]
+    shape.append(_centred(2.0 * gaps))
+    kinds = [np.empty((len(marks), 0))]
+    if attributes is not None:
+        kinds += [column[:, None] == np.unique(column[column >= 0]) for column in attributes.T]
+    return Traits(
+        level=level,
+        # Halved, so that a class's mean of this trait is about its excess in SD.
+        spread=_centred(level**2 / 2, present),
+        shape=np.hstack(shape),
+        attributes=_centred(np.hstack(kinds) * 2.0**0.5),
+    )
+
+
+def _waves(scores: Floats, present: np.ndarray) -> Floats:
+    _, order, ties = np.unique(scores[present], return_inverse=True, return_counts=True)
+    ranks = (ties.cumsum() - ties / 2) / max(len(order), 1)
+    waves = np.zeros((len(scores), len(_SHAPE_WAVES)))
+    waves[present] = 2.0**0.5 * np.cos(np.pi * np.outer(ranks, _SHAPE_WAVES))[order]
+    return _centred(waves, present[:, None])
+
+
+def _centred(values: Floats, present: np.ndarray | None = None) -> Floats:
+    """`values` must be zero where they are not `present`."""
+    if present is None:
+        present = np.ones((len(values), 1), bool)
+    centred: Floats = (values - values.sum(axis=0) / np.maximum(present.sum(axis=0), 1)) * present
+    return centred
