@@ -7,7 +7,7 @@
 # Whole headers that say who and what a row is about.
 labels:
   student_id:
-    - (student|pupil|learner|candidate|admission|sis|sis user|local) (id|number|no|nr|num|code|#)|id student
+    - (student|pupil|learner|candidate|admission|sis|sis user|local) (id|number|no|nr|num|code|ref|#)|id student
     - ma (so )?(hs|hoc sinh|sv|sinh vien|hoc vien)|ms(hs|sv)|upn|adm no
     - identifiant( eleve)?|(id|n|no|numero|code) (d )?eleve|matricule|(schuler|schueler|matrikel) (nr|id|nummer)
     - id|id (number|no)|sid|user id|ma|ma so|ma dinh danh( bo gd dt)?|ine|kennung
@@ -76,7 +76,7 @@ measures:
 
 # A header that holds one of these is never a subject, though its numbers may fit the scale.
 not_marks:
-  - id|code|uuid|ssn|cccd|cmnd|dinh danh|(tele)?phone|mobile|sdt|dien thoai|e mail|zip|post code|address|dia chi
+  - id|code|ref(erence)?|uuid|ssn|cccd|cmnd|dinh danh|(tele)?phone|mobile|sdt|dien thoai|e mail|zip|post code|address|dia chi
   - date|dob|birth(day)?|born|age|time stamp|downloaded|ngay|nam sinh|noi sinh|tuoi|naissance|nee? le|geb(urts[a-z]+)?|datum|alter
   - rank(ing)?|position|percentile|(xep|thu) hang|hang|xep loai|rang|classement|platz
   - abs(ent|ences?)?|attendance|present|tard(y|ies)|lates?|days|missed|(un)?excused|detentions?|merits?

@@ -99,10 +99,12 @@ def test_sheets_may_be_classes_subjects_or_neither(tmp_path):
     assert "sheet Summary" in all_notes(reading)
 
 
-def test_a_stream_that_runs_through_the_years_is_several_classes(tmp_path):
-    text = "id,Year,Class,Math\n1,7,A,5\n2,7,A,6\n3,8,A,7\n4,8,A,8\n"
+@pytest.mark.parametrize("header", ["Year,Class", "Grade,Section", "Class,Section"])
+def test_a_stream_that_runs_through_the_years_is_several_classes(tmp_path, header):
+    text = f"id,{header},Math\n1,7,A,5\n2,7,B,6\n3,8,A,7\n4,8,B,8\n"
     marks = read(tmp_path, {"HK1.csv": text}).marks
-    assert set(zip(marks["class"], marks["year"], strict=True)) == {("7A", "7"), ("8A", "8")}
+    assert list(marks["class"]) == ["7A", "7B", "8A", "8B"]
+    assert list(marks["year"]) == ["7", "7", "8", "8"]
 
 
 @pytest.mark.parametrize(
@@ -119,6 +121,28 @@ def test_the_year_is_the_leading_number(tmp_path, name, year):
 def test_classes_that_became_dates_are_recovered(tmp_path, dates):
     reading = read(tmp_path, {"HK1.csv": class_list(1, dates)})
     assert list(reading.marks["class"].cat.categories) == ["10/1", "10/2"]
+
+
+@pytest.mark.parametrize("course", ["Pre-Algebra", "Data Science", "Physics H2", "Algebra 2A"])
+def test_a_vendors_file_name_gives_the_course_whole(tmp_path, course):
+    classroom = "Last Name,First Name,Email Address,Test\nPoints,,,80\nA,B,a@school.example,40\n"
+    canvas = "Student,ID,Section,Current Score\nA,1,9A,50\n"
+    files = {
+        f"T1/9A - {course}.csv": classroom,
+        f"T2/2024-12-20T1504_Grades-{course.replace(' ', '_')}.csv": canvas,
+    }
+    reading = read(tmp_path, files, scale={"worst": 0, "best": 100})
+    assert rows(reading, "term", "class", "subject") == [("T1", "9A", course), ("T2", "9A", course)]
+
+
+def test_a_vietnamese_title_and_its_abbreviations(tmp_path):
+    text = (
+        "TRƯỜNG THCS THÁI BÌNH\nBẢNG ĐIỂM LỚP 6 HỌC KỲ I NĂM HỌC 2024-2025\n"
+        'STT,Họ và tên,Lớp,"Toán\n(HS 1)",Điểm TK,HL,HK,Xếp hạng\n1,An,6/1,5,6,K,T,1\n'
+    )
+    assert rows(read(tmp_path, {"x.csv": text}), "school", "term", "class", "subject") == [
+        ("TRƯỜNG THCS THÁI BÌNH", "2024-2025 HK1", "6/1", "Toán")
+    ]
 
 
 def test_unknown_headers_are_named_in_the_config(tmp_path):

@@ -50,6 +50,10 @@ def test_dropping_does_not_hide_a_wrong_scale(tmp_path):
     assert "39 more marks are faulty" in message
 
 
+def test_percentages_stored_as_fractions_are_refused(tmp_path):
+    assert "exceeds 1" in refusal(tmp_path, column(0.87, 0.5), scale={"worst": 0, "best": 100})
+
+
 def test_a_thousands_mark_is_not_guessed_at(tmp_path):
     assert "decimals or thousands" in refusal(tmp_path, column("1,200", 900), scale="observed")
 

@@ -35,6 +35,8 @@ def one_file_each(names):
         ["pre", "mid", "post"],
         ["year1", "year2"],
         ["test 9", "test 10"],
+        ["1 mocks", "2 boards"],
+        ["Y1 T2", "Y2 T1"],
         ["1985-86_kindergarten", "1986-87_grade1"],
     ],
 )
@@ -111,11 +113,17 @@ def test_a_folder_or_file_names_the_school(tmp_path, layout):
         {"T1/sciences.csv": class_list(1), "T1/arts.csv": "id,class,Music\n1001,7A,5\n"},
         {"T1/grade 7.csv": class_list(1), "T1/grade 8.csv": class_list(2, ["8A"], 2001)},
         {"T1/7A.csv": class_list(1, ["7A"]), "T1/7B.csv": class_list(2, ["7B"], 2001)},
+        {"T1/Ms Lee.csv": class_list(1, ["7A"]), "T1/Mr Ito.csv": class_list(2, ["7B"], 2001)},
         {"T1/monday.csv": class_list(1), "T2/friday.csv": class_list(2)},
     ],
 )
 def test_other_ways_to_split_files_make_no_schools(tmp_path, files):
     assert set(read(tmp_path, files).marks["school"]) == {""}
+
+
+def test_a_school_may_have_a_name_like_a_terms(tmp_path):
+    reading = read(tmp_path, one_file_each(["S01/HK1", "S02/HK1"]))
+    assert set(rows(reading, "school", "term")) == {("S01", "HK1"), ("S02", "HK1")}
 
 
 def test_the_config_names_the_school_or_the_pattern(tmp_path):

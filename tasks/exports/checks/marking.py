@@ -109,7 +109,7 @@ def _refuse_cells(file: str, cells: pd.DataFrame, scales: Scales, job: Job) -> N
         job.findings.refuse(file, _fault(cell, scales[str(cell.subject)]))
     if len(rest := cells.iloc[MOST_LISTED:]):
         problem = f"{len(rest):,} more marks are faulty, in column {listed(rest['place'].unique())}"
-        fix = "Check `scale`, or leave out a column with `columns: {ignore: HEADER}`."
+        fix = "Check `scale`. If a column holds no marks, write `columns: {ignore: HEADER}`."
         job.findings.refuse(file, Fault(file, problem, fix))
 
 

@@ -93,14 +93,17 @@ def _are_schools(batches: list[Batch], names: list[str], lost: set[str], job: Jo
     """Two names are schools if both have marks for one subject in one term.
 
     That rules out `sciences.csv` beside `languages.csv`, and a new name for each term's export.
+    `lost` has the names of files that could not be read.
     """
-    names_by_topic = defaultdict(set)
-    for batch, name in zip(batches, names, strict=True):
+    names_by_topic, classes = defaultdict(set), defaultdict(set)
+    for batch, name in zip(batches, map(squeeze, names), strict=True):
         for term, subject in batch["term"].pair(batch["subject"]).values if name else ():
-            names_by_topic[job.terms.identity(term), job.subject_key(subject)].add(squeeze(name))
+            names_by_topic[job.terms.identity(term), job.subject_key(subject)].add(name)
+            classes[name].update(batch["class"].values)
     if any(len(rivals) > 1 for rivals in names_by_topic.values()):
-        return True
+        # A file with one class, which no other file has, is more likely a teacher's.
+        one_class_each = all(len(own) == 1 for own in classes.values())
+        return not (one_class_each and len(set().union(*classes.values())) == len(classes))
     # Of two schools, one may have sent nothing that can be read.
-    only_names = set().union(*names_by_topic.values())
     terms = {term for term, _ in names_by_topic}
-    return len(only_names) == 1 and bool(lost - only_names - {""}) and len(terms) > 1
+    return len(classes) == 1 and bool(lost - classes.keys() - {""}) and len(terms) > 1

@@ -38,9 +38,13 @@ def in_time_order(names: list[str], starts: dict[str, str], job: Job) -> list[st
         return sorted(names, key=lambda name: (is_by_year and years[name], _listed_at(name, job)))
     if starts.keys() >= set(names):
         return sorted(names, key=lambda name: (starts[name], _position(job.terms.parse(name))))
-    return sorted(
-        names, key=lambda name: (years[name] or 0, _position(job.terms.parse(name)), _natural(name))
-    )
+
+    def when(name: str) -> tuple[object, ...]:
+        term = job.terms.parse(name)
+        # The 2 of `Year 2 Term 1` outranks the term.
+        return years[name] or 0, _natural(term.rest)[1::2], _position(term), _natural(name)
+
+    return sorted(names, key=when)
 
 
 def unordered_pairs(
@@ -51,11 +55,17 @@ def unordered_pairs(
         if job.settings.terms:
             is_known = _listed_at(first, job) != _listed_at(second, job)
         else:
-            is_known = (
-                starts.keys() >= set(ordered) or _natural(first)[::2] == _natural(second)[::2]
-            )
+            is_known = starts.keys() >= set(ordered) or _are_counted(first, second)
         if not is_known and not _can_compare(job.terms.parse(first), job.terms.parse(second)):
             yield first, second
+
+
+def _are_counted(first: str, second: str) -> bool:
+    """`test 1` and `test 2`, or `1 mocks` and `2 finals`."""
+    one, other = _natural(first), _natural(second)
+    if one[::2] == other[::2]:
+        return True
+    return all(re.match(r"\d\d?\D", name) for name in (first, second)) and one[1] != other[1]
 
 
 def _can_compare(first: TermName, second: TermName) -> bool:

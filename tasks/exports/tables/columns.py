@@ -16,7 +16,7 @@ _STATED, _LAST_RESORT = -1, 99
 #: Unlike a name or a footer, an id is one word with a digit or an @ in it.
 ID = re.compile(r"[^ \d@]*[\d@][^ ]*")
 _FORMATTED_NUMBER = re.compile(r"(\d+)[.,]0|[1-9]\d{0,2}([., ])\d{3}(?:\2\d{3})*")
-_YEAR_GROUP = re.compile(r"(?i)(?:[^\W\d]+ ?)?(0?[1-9]|1[0-3])(?:st|nd|rd|th)?|[kr]g?")
+_YEAR_GROUP = re.compile(r"(?i)(?:[^\W\d]{2,} ?|y)?(0?[1-9]|1[0-3])(?:st|nd|rd|th)?|[kr]g?|[ivx]+")
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,7 @@ def assign_roles(table: Table, job: Job) -> Roles:
             others.append(column)
     names = [column for _, column in claims.pop("name", []) if any(column.cells.values)]
     claims.pop("ignore", None)
+    _split_year_from_section(claims)
     labels = {role: best for role, rivals in claims.items() if (best := _best(role, rivals))}
     labels = {role: _without_number_format(column) for role, column in labels.items()}
     for attribute in job.attributes:
@@ -137,6 +138,17 @@ def _follows_name(column: Column, claims: dict[str, list[tuple[int, Column]]]) -
     """One merged header often covers the family name and the given name."""
     follows = any(name.index == column.index - 1 for _, name in claims.get("name", []))
     return follows and column.cells.share(lambda text: text[0].isalpha()) > 0.5
+
+
+def _split_year_from_section(claims: dict[str, list[tuple[int, Column]]]) -> None:
+    """In `Class 9, Section A`, the class is the year group and the section is the class."""
+    rivals = sorted(claims.get("class", []), key=lambda rival: rival[0])
+    if len(rivals) < 2 or rivals[0][0] == _STATED or "year" in claims:
+        return
+    years, sections = rivals[0][1].cells, rivals[1][1].cells
+    is_divided = len(years.pair(sections).values) > len(years.values)
+    if is_divided and years.share(_YEAR_GROUP.fullmatch) > 0.9:
+        claims["year"], claims["class"] = rivals[:1], rivals[1:]
 
 
 def _best(role: str, rivals: list[tuple[int, Column]]) -> Column | None:

@@ -13,6 +13,7 @@ from classlens.tasks.exports.term_names import MASK, TermName, masked, with_year
 _EDGES = f" {MASK}-–_.,"
 #: What a browser adds to the name of a second download.
 _COPY_NUMBER = re.compile(r" ?\(\d{1,2}\)$")
+_TERSE_SEMESTER = re.compile(r"[sh] ?\d+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class NameParts:
 def read_path(path: PurePosixPath, job: Job) -> list[NameParts]:
     """The file's name, then its folders from the inside out."""
     *names, root = (read_name(text, job) for text in (path.stem, *reversed(path.parent.parts)))
+    # Beside `HK1` or `Term 1`, the likes of `S2` are a school or a course.
+    terse = [name for name in names if _TERSE_SEMESTER.fullmatch(name.term.part_text)]
+    if any(name.term.unit in ("semester", "term") for name in names if name not in terse):
+        names = [_without_term(name.text, job) if name in terse else name for name in names]
     # The exports folder may be called anything, so it counts only if it is a term and no more.
     is_term = not root.rest and (root.term.unit or root.term.year_text)
     return [*names, NameParts(term=root.term)] if is_term else names
@@ -49,7 +54,7 @@ def read_name(text: str, job: Job) -> NameParts:
     if not found.part_text or found.is_numbered or found.year_text or not parts.rest:
         return parts
     # Among other words, a season or a stage may be part of a name: Spring Hill, Pre-Algebra.
-    whole = _take_apart(text, TermName(rest=text), job)
+    whole = _without_term(text, job)
     is_term = job.words.subjects.search(parts.rest) and not job.is_subject(whole.rest)
     return parts if is_term else whole
 
@@ -66,6 +71,10 @@ def match_patterns(patterns: Iterable[str], path: PurePosixPath) -> dict[str, st
             if match := re.search(f"(?:^|/){expression}$", text, re.IGNORECASE):
                 return {name: value.strip() for name, value in match.groupdict().items()}
     return {}
+
+
+def _without_term(text: str, job: Job) -> NameParts:
+    return _take_apart(text, TermName(rest=text), job)
 
 
 def _take_apart(text: str, term: TermName, job: Job) -> NameParts:

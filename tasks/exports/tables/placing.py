@@ -35,7 +35,7 @@ def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job
     subject = stated.get("subject") or title.subject or vendor.get("subject", "")
 
     explained = {*map(squeeze, (class_name, subject, title.school, *stated.values()))}
-    explained.update(map(squeeze, roles.values("school")))
+    explained.update(map(squeeze, (*roles.values("school"), *roles.values("class"))))
     free = [name for name in names if name.rest and squeeze(name.rest) not in explained]
     if "subject" in needs and not subject:
         subject = _take_subject(free, has_term, job)
