@@ -148,19 +148,38 @@ def test_parquet(tmp_path):
     assert rows(reading, "student_id", "class", "score") == [("007", "10E1", "7.3")]
 
 
+def open_document(lines):
+    content = f'<table:table table:name="HK1">{lines}</table:table>'
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f"<office:spreadsheet>{content}</office:spreadsheet>",
+        }
+    )
+
+
+def test_a_cell_repeated_past_the_limit_is_refused(tmp_path):
+    lines = (
+        '<table:table-row table:number-rows-repeated="1000000"><table:table-cell '
+        'office:value-type="float" office:value="1" table:number-columns-repeated="90"/>'
+        "</table:table-row>"
+    )
+    assert "past the limit" in refusal(tmp_path, {"marks.ods": open_document(lines)})
+
+
 def test_open_document(tmp_path):
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     lines = "".join(
         f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>"
         for row in (["id", "class", "Math"], ["007", "7A", "5,5"])
     )
-    book = {
-        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
-        "META-INF/manifest.xml": "<manifest:manifest/>",
-        "content.xml": f'<office:spreadsheet><table:table table:name="HK1">{lines}</table:table>'
-        "</office:spreadsheet>",
-    }
-    reading = read(tmp_path, {"marks.ods": zipped(book)})
+    # LibreOffice pads each sheet to its full size.
+    lines += (
+        '<table:table-row table:number-rows-repeated="1048574">'
+        '<table:table-cell table:number-columns-repeated="16384"/></table:table-row>'
+    )
+    reading = read(tmp_path, {"marks.ods": open_document(lines)})
     assert rows(reading, "term", "student_id", "score") == [("HK1", "007", "5.5")]
 
 

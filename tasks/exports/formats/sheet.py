@@ -13,7 +13,7 @@ MEGABYTE = 2**20
 MAX_FILE_BYTES = 500 * MEGABYTE
 MAX_UNPACKED_BYTES = 1000 * MEGABYTE
 MAX_ZIP_MEMBERS = 20_000
-MAX_CELLS = 100_000_000
+MAX_CELLS = 50_000_000
 MAX_COLUMNS = 2_000
 #: Stands for a formula that no spreadsheet program has worked out yet.
 UNCALCULATED = "=?"

@@ -15,7 +15,7 @@ from classlens.tasks.exports.formats.sheet import UNCALCULATED, Sheet, check_siz
 
 #: Row and column, from 0.
 Position = tuple[int, int]
-_WORKBOOK = "xl/workbook.xml"
+_WORKBOOK, _OPEN_DOCUMENT = "xl/workbook.xml", "content.xml"
 _CELL = rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"'
 _FAR_RIGHT_CELL = re.compile(rb'c r="([A-Z]{2,})\d+"[^>]*(?<!/)>')
 _FORMULA_CELL = re.compile(
@@ -31,6 +31,8 @@ def read_workbook(data: bytes, package: ZipFile | None = None) -> list[Sheet]:
         for name, xml in _worksheets(package):
             _check_extent(xml)
             uncalculated[name] = _uncalculated(xml, awaits_calculation)
+    if package and _OPEN_DOCUMENT in package.namelist():
+        _check_repeats(package.read(_OPEN_DOCUMENT))
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = []
     for about in book.sheets_metadata:
@@ -64,6 +66,21 @@ def _check_extent(xml: bytes) -> None:
     last_cell = re.search(_CELL, xml[max(xml.rfind(b"<c ", 0, xml.rfind(b"</c>")), 0) :])
     width = max((_column_index(far) + 1 for far in set(_FAR_RIGHT_CELL.findall(xml))), default=26)
     check_size(int(last_cell[2]) if last_cell else 0, width)
+
+
+def _check_repeats(xml: bytes) -> None:
+    """In OpenDocument, a few bytes can repeat one cell a million times."""
+
+    def repeats(part: bytes, what: bytes) -> int:
+        """Those up to the last value. Empty cells after it are never filled in."""
+        last_value = part.rfind(b"office:value-type")
+        end = part.find(b">", last_value) if last_value >= 0 else 0
+        return sum(map(int, re.findall(rb'number-%b-repeated="(\d+)' % what, part[:end])))
+
+    for table in xml.split(b"</table:table>"):
+        rows = table.split(b"</table:table-row>")
+        width = max(repeats(row, b"columns") + row.count(b"office:value-type") for row in rows)
+        check_size(len(rows) + repeats(table, b"rows"), width)
 
 
 def _uncalculated(xml: bytes, awaits_calculation: bool) -> list[Position]:

@@ -10,9 +10,16 @@ from classlens.configs.vocabulary import Profile, Words
 from classlens.tasks.exports.cells import Cells, Indices, Mask
 from classlens.tasks.exports.findings import Refusal
 from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.tables.layout import Column, Table, role_of, unbracketed
+from classlens.tasks.exports.tables.layout import (
+    STATED,
+    Column,
+    Table,
+    role_of,
+    stated_role,
+    unbracketed,
+)
 
-_STATED, _LAST_RESORT = -1, 99
+_LAST_RESORT = 99
 #: Unlike a name or a footer, an id is one word with a digit or an @ in it.
 ID = re.compile(r"[^ \d@]*[\d@][^ ]*")
 _FORMATTED_NUMBER = re.compile(r"(\d+)[.,]0|[1-9]\d{0,2}([., ])\d{3}(?:\2\d{3})*")
@@ -52,7 +59,7 @@ def assign_roles(table: Table, job: Job) -> Roles:
     claims: dict[str, list[tuple[int, Column]]] = defaultdict(list)
     others = []
     for column in table.columns:
-        claim = _stated_role(column, job) or _found_role(column, profile, job)
+        claim = stated_role(column, job) or _found_role(column, profile, job)
         if claim is None and not column.labels and _follows_name(column, claims):
             claim = "name", 0
         if claim:
@@ -96,14 +103,6 @@ def _points(profile: Profile, table: Table) -> dict[int, str]:
     return {}
 
 
-def _stated_role(column: Column, job: Job) -> tuple[str, int] | None:
-    for role, names in job.settings.columns.by_role():
-        if met := set(filter(column.is_called, names)):
-            job.findings.headers_met |= met
-            return role, _STATED
-    return None
-
-
 def _found_role(column: Column, profile: Profile | None, job: Job) -> tuple[str, int] | None:
     if profile:
         ranks = ((role, rank_in(words, column)) for role, words in profile.labels.items())
@@ -143,7 +142,7 @@ def _follows_name(column: Column, claims: dict[str, list[tuple[int, Column]]]) -
 def _split_year_from_section(claims: dict[str, list[tuple[int, Column]]]) -> None:
     """In `Class 9, Section A`, the class is the year group and the section is the class."""
     rivals = sorted(claims.get("class", []), key=lambda rival: rival[0])
-    if len(rivals) < 2 or rivals[0][0] == _STATED or "year" in claims:
+    if len(rivals) < 2 or rivals[0][0] == STATED or "year" in claims:
         return
     years, sections = rivals[0][1].cells, rivals[1][1].cells
     is_divided = len(years.pair(sections).values) > len(years.values)
@@ -156,7 +155,7 @@ def _best(role: str, rivals: list[tuple[int, Column]]) -> Column | None:
     if len(filled) < 2:
         return filled[0][1] if filled else None
     (rank, best), (next_rank, second), *_ = sorted(
-        filled, key=lambda rival: (rival[0] != _STATED, _is_sparse(rival[1]), rival[0])
+        filled, key=lambda rival: (rival[0] != STATED, _is_sparse(rival[1]), rival[0])
     )
     groups_alike = len(best.cells.pair(second.cells).values) == len(best.cells.values)
     if rank == next_rank and role in ("class", "term", "subject", "school") and not groups_alike:

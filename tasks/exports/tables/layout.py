@@ -17,6 +17,9 @@ MAX_TITLE_ROWS = 40
 MAX_HEADER_ROWS = 6
 #: The roles that say whose row it is.
 WHO = ("student_id", "name", "class", "row_number")
+#: The rank of a role that the config gives.
+STATED = -1
+_WORDY = re.compile(r"[^\W\d_]|[%#]")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
@@ -34,7 +37,7 @@ class Column:
 
     @property
     def words(self) -> list[str]:
-        return [label for label in self.labels if re.search(r"[^\W\d_]|[%#]", unbracketed(label))]
+        return [label for label in self.labels if _WORDY.search(unbracketed(label))]
 
     @property
     def letter(self) -> str:
@@ -65,10 +68,20 @@ def unbracketed(label: str) -> str:
     return _BRACKETS.sub("", label).strip()
 
 
+def stated_role(column: Column, job: Job) -> tuple[str, int] | None:
+    """The role that the config gives a column, which outranks any other."""
+    for role, names in job.settings.columns.by_role():
+        if met := set(filter(column.is_called, names)):
+            job.findings.headers_met |= met
+            return role, STATED
+    return None
+
+
 def role_of(label: str, job: Job) -> tuple[str, int] | None:
     """The role that the vocabulary gives a header, and its rank among headers for that role."""
+    texts = dict.fromkeys((label, unbracketed(label)))
     for role, words in job.words.labels.items():
-        for text in (label, unbracketed(label)):
+        for text in texts:
             if (rank := words.rank(text)) is not None:
                 return role, rank
     return None
@@ -77,11 +90,12 @@ def role_of(label: str, job: Job) -> tuple[str, int] | None:
 def find_tables(sheet: Sheet, job: Job) -> list[Table]:
     """One table for each time that the header stands in the sheet."""
     filled = np.flatnonzero(np.any([column.test(bool) for column in sheet.columns], axis=0))
-    candidates = {int(row): _roles(sheet.row(row), job) for row in filled[: MAX_TITLE_ROWS + 1]}
-    anchor = max(candidates, key=lambda row: _header_score(sheet.row(row), candidates[row], job))
-    if not _header_score(sheet.row(anchor), candidates[anchor], job)[0]:
+    top_rows = {int(index): sheet.row(index) for index in filled[: MAX_TITLE_ROWS + 1]}
+    scores = {index: score for index, row in top_rows.items() if (score := _header_score(row, job))}
+    if not scores:
         return []
-    who = [index for index, role in candidates[anchor].items() if role in WHO]
+    anchor = max(scores, key=scores.__getitem__)
+    who = [index for index, role in _roles(top_rows[anchor], job).items() if role in WHO]
     key = sheet.columns[who[0]]
     headers: list[range] = []
     for row in np.flatnonzero(key.codes == key.codes[anchor]).tolist():
@@ -96,29 +110,26 @@ def find_tables(sheet: Sheet, job: Job) -> list[Table]:
 
 
 def _roles(row: list[str], job: Job) -> dict[int, str]:
-    stated = {
-        squeeze(name): role for role, names in job.settings.columns.by_role() for name in names
-    }
     roles = {}
     for index, cell in enumerate(row):
-        if role := stated.get(squeeze(cell)):
-            roles[index] = role
-        elif cell and (found := role_of(cell, job)):
+        if not _WORDY.search(cell):
+            continue
+        column = Column(index, (cell,), Cells.repeat("", 0))
+        if found := stated_role(column, job) or role_of(cell, job):
             roles[index] = found[0]
-        elif cell and (role := stated.get(squeeze(f"column {column_letter(index)}"))):
-            roles[index] = role
     return roles
 
 
-def _header_score(row: list[str], roles: dict[int, str], job: Job) -> tuple[bool, bool, int, int]:
-    """Whether it can be a header at all, and then how much it looks like one."""
+def _header_score(row: list[str], job: Job) -> tuple[bool, int, int] | None:
+    """How much the row looks like a header; None if it cannot be one."""
+    roles = set(_roles(row, job).values())
+    texts = [cell for cell in row if _WORDY.search(cell)]
+    names_students = bool(roles & {"student_id", "name"})
     # `Class:` beside `10A1` is a title, unless every cell is written that way.
     is_title = len({cell.endswith(":") for cell in row if cell}) > 1
-    found = set() if is_title else set(roles.values())
-    texts = sum(bool(re.search(r"[^\W\d_]", cell)) for cell in row)
-    names_students = bool(found & {"student_id", "name"})
-    is_header = texts > 1 and (names_students or "class" in found)
-    return is_header, names_students, len(found) + any(map(job.is_subject, row)), texts
+    if is_title or len(texts) < 2 or not (names_students or "class" in roles):
+        return None
+    return names_students, len(roles) + any(map(job.is_subject, texts)), len(texts)
 
 
 def _header_top(sheet: Sheet, anchor: int, job: Job) -> int:
@@ -157,7 +168,7 @@ def _numbers_the_columns(row: list[str], who: list[int]) -> bool:
     if len(numbers) < max(len(cells) - 1, 5) or not any(row[index] for index in who):
         return False
     counts_up = sorted(set(numbers)) in (numbers, numbers[::-1])
-    has_no_name = not any(re.search(r"[^\W\d]", row[index]) for index in who)
+    has_no_name = not any(_WORDY.search(row[index]) for index in who)
     return counts_up and has_no_name and max(numbers) <= len(numbers) + 2
 
 
