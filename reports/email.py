@@ -16,8 +16,8 @@ from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
 from classlens.reports.render import render_report, render_workbook
 from classlens.reports.results import Results
-from classlens.reports.sections.district import verdicts_chart
 from classlens.reports.sections.groups import spread_chart
+from classlens.reports.sections.overview import verdicts_chart
 
 _TYPES = {
     "report.html": ("text", "html"),

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterator
 
-from classlens.reports.cohorts import Cohort, band_names, cohorts_of, current
+from classlens.reports.cohorts import Cohort, band_names, cohorts_of, current, real_change
 from classlens.reports.findings import changes, first_screen, sentences
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words
 from classlens.reports.results import Figures, Results, Subject
 from classlens.reports.sections import sources
-from classlens.reports.sections.district import schools_table
 from classlens.reports.sections.groups import figure_cells, figure_headings, group_rows
 from classlens.reports.sections.likeness import all_pairs_table
 from classlens.reports.sections.methods import labels_table, methods_table
+from classlens.reports.sections.overview import schools_table
 from classlens.reports.sections.terms import shifts_table
 from classlens.reports.tables import Cell, Table, percent, stack
 
@@ -30,6 +30,7 @@ def sheets(results: Results, words: Words) -> Iterator[Table]:
         yield for_every_term(say("Marks by class"), _class_marks)
         yield for_every_term(say("Marks by group"), _group_marks)
         yield for_every_term(say("Change since last term"), shifts_table)
+        yield for_every_term(say("Real changes"), _real_changes)
         yield for_every_term(say("Overlap"), all_pairs_table)
         yield for_every_term(say("Methods"), methods_table)
         yield for_every_term(say("Groups by method"), labels_table)
@@ -80,6 +81,23 @@ def _classes(cohort: Cohort) -> Table:
     header = [say("Class"), say("Enrolled"), say("Students"), say("Finding"), say("Letter")]
     header += [say("Description"), say("How sure"), say("Also close to"), say("What changed")]
     return Table("", [*header, say("Halves"), *cohort.subjects], rows)
+
+
+def _real_changes(cohort: Cohort) -> Table:
+    say = cohort.words.say
+    rows: list[list[Cell]] = [
+        [
+            cohort.label(each),
+            changes.class_change(cohort, each),
+            *(cohort.mark_cell(name, change.gains.get(name)) for name in cohort.now.subjects),
+        ]
+        for each in cohort.changed
+        if (change := real_change(each))
+    ]
+    gains = [
+        say("Gain on a typical class: {subject}", subject=name) for name in cohort.now.subjects
+    ]
+    return Table("", [say("Class"), say("What changed"), *gains], rows)
 
 
 def _class_marks(cohort: Cohort) -> Table:

@@ -98,8 +98,13 @@ def averages(cohort: Cohort, figures: Mapping[str, Figures]) -> str:
     quoted = [subject.name for subject in cohort.core][:QUOTED_SUBJECTS]
     if cohort.telling_subject.name not in quoted:
         quoted[-1] = cohort.telling_subject.name
-    marks = [f"{name}\N{NO-BREAK SPACE}{cohort.mark(name, figures[name].mean)}" for name in quoted]
+    marks = [_beside(name, cohort.mark(name, figures[name].mean)) for name in quoted]
     return cohort.words.say("Averages: {marks}.", marks="; ".join(marks))
+
+
+def _beside(subject: str, mark: str) -> str:
+    """On one line, and in brackets after a name such as English 9."""
+    return "\N{NO-BREAK SPACE}".join([subject, f"({mark})" if subject[-1:].isdigit() else mark])
 
 
 def halves(cohort: Cohort, name: str, split: Halves) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from classlens.reports.cohorts import Cohort, cohorts_of, current, school_name
 from classlens.reports.findings import changes, sentences
 from classlens.reports.findings.answers import Answer, Point, answers, concerns
+from classlens.reports.findings.warnings import warnings_of
 from classlens.reports.language import Words, words_for
 from classlens.reports.results import ClassResult, LeftOut, Results, Verdict
 
 #: Up to this many cohorts are summed up one by one; more are counted.
 MOST_COHORTS_TOLD = 6
-MOST_WARNINGS = 5
 
 
 def headlines(results: Results, language: str) -> list[str]:
@@ -27,7 +27,7 @@ def headlines(results: Results, language: str) -> list[str]:
 
 def first_screen(results: Results, cohorts: list[Cohort], words: Words) -> list[Answer]:
     """`cohorts` are those of the newest term."""
-    warnings = _warnings(results, words)
+    warnings = [Point(text) for text in warnings_of(results, words)]
     if len(cohorts) == 1 and not results.district:
         return answers(cohorts[0], warnings)
     if not cohorts:
@@ -114,34 +114,3 @@ def _tally(cohorts: list[Cohort]) -> str:
     if any(cohort.now.year for cohort in compared):
         return words.say("The classes differ in {count} of {total} year groups.", **counts)
     return words.say("The classes differ in {count} of {total} schools.", **counts)
-
-
-def _warnings(results: Results, words: Words) -> list[Point]:
-    """Held files first, and warnings about earlier terms last."""
-    texts = [
-        words.say(
-            "{file} has faults and was held back, so {school} has no report.",
-            file=held.file,
-            school=school_name(held.school, words) if held.school else words.say("its school"),
-        )
-        for held in results.held
-    ]
-    notes = [(note.school, note) for note in results.notes]
-    notes += [(file.school, note) for file in results.files for note in file.notes]
-    earlier = results.terms[:-1]
-    texts += [
-        f"{school_name(school, words)}: {words.note(note)}"
-        if school and results.district
-        else words.note(note)
-        for school, note in sorted(notes, key=lambda pair: pair[1].values.get("term") in earlier)
-        if note.warning
-    ]
-    texts = list(dict.fromkeys(texts))
-    if len(texts) > MOST_WARNINGS + 1:
-        texts[MOST_WARNINGS:] = [
-            words.say(
-                "{count} more warnings are listed at the end of the report.",
-                count=words.number(len(texts) - MOST_WARNINGS),
-            )
-        ]
-    return list(map(Point, texts))

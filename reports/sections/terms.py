@@ -25,7 +25,7 @@ def flow_section(cohort: Cohort) -> Section | None:
     passages = {step.passage for term in terms[1:] for step in steps(term)}
     if not passages:
         return None
-    text = [" ".join(changes.group_history(cohort))]
+    text = [" ".join([*changes.remixed_classes(cohort), *changes.group_history(cohort)])]
     # Straight lines between unlettered classes would show nothing.
     eventful = passages != {"stayed"} or any(term.groups for term in terms)
     if eventful and len(cohort.terms) > MOST_TERMS:

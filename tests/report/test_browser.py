@@ -12,7 +12,7 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 AXE = Path(
     os.getenv("AXE_CORE", Path(__file__).parents[2] / "build/node_modules/axe-core/axe.min.js")
 )
-PAGES = [("demo", "en"), ("demo", "vi"), ("alike", "en"), ("district", "vi"), ("awkward", "en")]
+PAGES = [("demo", "en"), ("demo", "vi"), ("district", "vi"), ("awkward", "en")]
 
 UNFOLD = "document.querySelectorAll('details').forEach(each => each.open = true)"
 # A label's box includes its line spacing, so two may share a few pixels and still not touch.

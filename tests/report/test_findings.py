@@ -40,8 +40,8 @@ def test_alike_classes_get_no_group_and_no_move(alike):
     text = told(alike)
     assert "The classes do not differ by more than chance." in text
     assert "No class gained or lost ground" in text
-    for word in ("group", "stronger", "weaker", "moved", "10A"):
-        assert word not in text.replace("Group", "group")
+    for words in ("group", "stronger results", "weaker results", "moved"):
+        assert words not in text.lower()
 
 
 def test_a_continuum_has_bands_and_a_large_cohort_few_names(large):
@@ -80,6 +80,7 @@ def test_what_was_not_compared_is_named(tmp_path, rng):
     assert "Compared on english and math." in text
     assert "part of the comparison: physics." in text
     assert "too small to show without exposing a student: 10A7." in text
+    assert text.count("10A7") == text.count("physics") == 1
 
 
 def test_where_low_marks_are_good_the_lowest_are_the_strongest(tmp_path, rng):

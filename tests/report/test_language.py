@@ -6,6 +6,7 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 from report.report_schools import Page
 
+import classlens.tasks
 from classlens.configs.phrases import METHODS, REMARKS, RULES, VIEWS
 from classlens.reports.language import LOCALES, words_for
 from classlens.reports.pages import ROOT
@@ -22,8 +23,12 @@ TRANSLATED = [each for catalogue in CATALOGUES.values() for each in catalogue if
 def in_use():
     """Every message in the code and the templates. One with a plural is a pair."""
     sources = [("**.py", "python"), ("**.jinja", "jinja2")]
-    found = extract_from_dir(ROOT, sources, keywords={"say": (1,), "plural": (1, 2)})
-    messages = {message for _, _, message, _, _ in found}
+    keywords = {"say": (1,), "plural": (1, 2), "N_": (1,)}
+    messages = {
+        message
+        for folder in (ROOT, Path(classlens.tasks.__file__).parent)
+        for _, _, message, _, _ in extract_from_dir(folder, sources, keywords=keywords)
+    }
     messages |= {text for method in METHODS.values() for text in (method.title, method.summary)}
     return messages | {*VIEWS.values(), *RULES.values(), *REMARKS}
 

@@ -105,6 +105,14 @@ def test_a_year_group_that_has_left_keeps_its_findings(tmp_path):
     assert "Year 12 · Term 1 The classes differ" in text
 
 
+def test_many_year_groups_are_listed_in_a_table_that_leads_to_their_chapters(tmp_path):
+    terms = schools.district(np.random.default_rng(10), 1, years=range(1, 9), classes=2, terms=1)
+    page = Page(render_report(analysed(tmp_path, terms, "methods: [ward]"), "en"))
+    assert "Year 8 2 70 " in page.text
+    assert "#part8" in page.values("href")
+    assert "part8" in page.values("id")
+
+
 def test_a_district_links_to_a_report_for_each_school(district):
     files = dict(render_files(district, "en"))
     links = {link for link in Page(files["report.html"]).values("href") if "/" in link}

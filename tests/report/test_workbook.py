@@ -25,6 +25,14 @@ def test_each_pair_s_overlap_stands_beside_its_chance_level(demo):
     assert [1 - row["Overlap by chance"] for row in rows] == pytest.approx(newest.likeness.chance)
 
 
+def test_a_real_change_has_its_gain_in_each_subject(demo):
+    (improved,) = [each for each in demo.analyses[-1].classes if each.moved]
+    row = records(open_workbook(render_workbook(demo, "en"))["Real changes"])[-1]
+    assert row["Class"] == improved.name
+    for subject, gain in improved.history.change.gains.items():
+        assert row[f"Gain on a typical class: {subject}"] == pytest.approx(gain)
+
+
 @pytest.mark.parametrize("language", ["en", "vi"])
 def test_names_are_never_formulas_or_markup(awkward, language):
     book = open_workbook(render_workbook(awkward, language))

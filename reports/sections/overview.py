@@ -1,7 +1,7 @@
-"""A district's schools in one table, in the order read and never ranked."""
+"""Many comparisons in one table: a district's schools, or a school's courses. Never ranked."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from classlens.reports.charts.drawing import Drawing
 from classlens.reports.charts.verdicts import counts_chart
@@ -27,6 +27,14 @@ def schools_section(cohorts: list[Cohort], links: Mapping[str, str], words: Word
     )
 
 
+def chapters_section(cohorts: list[Cohort], links: Sequence[Link], words: Words) -> Section:
+    """`links` lead to each cohort's chapter."""
+    rows = [[link, *_outcome(cohort)] for link, cohort in zip(links, cohorts, strict=True)]
+    header = [words.say("Comparison"), *_outcome_headings(words)]
+    table = Table(words.say("Findings"), header, rows).without_empty_columns()
+    return Section("overview", words.say("What the comparisons found"), tables=[table])
+
+
 def verdicts_chart(cohorts: list[Cohort], words: Words) -> Drawing:
     found = Counter(cohort.now.verdict for cohort in cohorts)
     counts = {name: found[kind] for kind, name in verdict_names(words).items()}
@@ -34,7 +42,6 @@ def verdicts_chart(cohorts: list[Cohort], words: Words) -> Drawing:
 
 
 def schools_table(cohorts: list[Cohort], links: Mapping[str, str], words: Words) -> Table:
-    say, findings = words.say, verdict_names(words)
     several_terms = len({cohort.now.term for cohort in cohorts}) > 1
     rows: list[list[Cell]] = []
     for cohort in cohorts:
@@ -45,13 +52,24 @@ def schools_table(cohorts: list[Cohort], links: Mapping[str, str], words: Words)
                 Link(name, links[school]) if school in links else name,
                 cohort.name if cohort.named else None,
                 cohort.now.term if several_terms else None,
-                len(cohort.now.classes),
-                cohort.students,
-                findings[cohort.now.verdict],
-                cohort.listed(cohort.changed, 3) or None,
-                cohort.listed(cohort.now.left_out, 3) or None,
+                *_outcome(cohort),
             ]
         )
-    header = [say("School"), say("Year group"), say("Term"), say("Classes"), say("Students")]
-    header += [say("Finding"), say("Really changed"), say("Left out")]
+    say = words.say
+    header = [say("School"), say("Year group"), say("Term"), *_outcome_headings(words)]
     return Table(say("Findings by school"), header, rows).without_empty_columns()
+
+
+def _outcome_headings(words: Words) -> list[str]:
+    say = words.say
+    return [say("Classes"), say("Students"), say("Finding"), say("Really changed"), say("Left out")]
+
+
+def _outcome(cohort: Cohort) -> list[Cell]:
+    return [
+        len(cohort.now.classes),
+        cohort.students,
+        verdict_names(cohort.words)[cohort.now.verdict],
+        cohort.listed(cohort.changed, 3) or None,
+        cohort.listed(cohort.now.left_out, 3) or None,
+    ]
