@@ -24,9 +24,9 @@ class Plan:
     gains: Floats
     _party_of: Ints
     _start: Ints
-    #: The search's steps, and how many of them lead to each stage.
-    _steps: tuple[tuple[Ints, Ints], ...]
-    _steps_taken: Ints
+    #: Every (party, new class) of the search in order, and how many of them lead to each stage.
+    _changes: Ints
+    _changes_made: Ints
 
     def placement(self, max_moves: int | None = None) -> Ints:
         """Each student's class at the last stage that moves at most `max_moves` students."""
@@ -34,8 +34,8 @@ class Plan:
         if not stages:
             raise ValueError(f"the constraints need {self.moves[0]} moves, not {max_moves}")
         class_of = self._start.copy()
-        for parties, classes in self._steps[: self._steps_taken[stages - 1]]:
-            class_of[parties] = classes
+        parties, classes = self._changes[: self._changes_made[stages - 1]].T
+        class_of[parties] = classes  # a party that changed twice keeps its last class
         return class_of[self._party_of]
 
 
@@ -68,11 +68,14 @@ def plan_moves(
     start = seating.class_of.copy()
     search(seating, describe(marks, attributes), rng)
 
-    moves, gains = map(np.array, zip(*seating.progress, strict=True))
+    moves, gains, changes_made = map(np.array, zip(*seating.progress, strict=True))
     # A step is a stage unless the search later did better with no more moves.
     fewest_later = np.minimum.accumulate(np.append(moves, len(homes) + 1)[::-1])[::-1][1:]
     stages = np.flatnonzero(moves < fewest_later)
-    return Plan(moves[stages], gains[stages], seating.party_of, start, tuple(seating.steps), stages)
+    changes = np.array(seating.changes, np.intp).reshape(-1, 2)
+    return Plan(
+        moves[stages], gains[stages], seating.party_of, start, changes, changes_made[stages]
+    )
 
 
 def share_moves(plans: Sequence[Plan], max_moves: int) -> list[int]:
@@ -81,7 +84,7 @@ def share_moves(plans: Sequence[Plan], max_moves: int) -> list[int]:
     spare = max_moves - sum(shares)
     if spare < 0:
         raise ValueError(f"the constraints need {sum(shares)} moves, not {max_moves}")
-    offers = []
+    offers: list[tuple[float, int, int]] = []
     for index, plan in enumerate(plans):
         # A stage is worth as much as the best one that it leads to.
         worth = np.maximum.accumulate((np.diff(plan.gains) / np.diff(plan.moves))[::-1])[::-1]

@@ -5,12 +5,14 @@ from typing import Literal
 
 from classlens.algorithms.arrays import Ints
 
+RuleKind = Literal["together", "apart", "pinned"]
+
 
 @dataclass(frozen=True)
 class Rule:
     """`together`: all in one class. `apart`: no two in one class. `pinned`: all in `to_class`."""
 
-    kind: Literal["together", "apart", "pinned"]
+    kind: RuleKind
     students: tuple[int, ...]
     to_class: int | None = None
 

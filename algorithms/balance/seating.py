@@ -1,12 +1,20 @@
 """A placement in the making, and the record of how it got there."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints
 from classlens.algorithms.balance.measures import class_sums
 from classlens.algorithms.balance.rules import Rule
+
+
+class Progress(NamedTuple):
+    moved: int
+    #: Imbalance removed so far.
+    gain: float
+    changes: int
 
 
 class Seating:
@@ -35,9 +43,10 @@ class Seating:
             self._enforce(rule)
 
         self.moved = int((start != homes).sum())
-        #: Each step's parties and their new classes; then `moved` and the total gain after each.
-        self.steps: list[tuple[Ints, Ints]] = []
-        self.progress = [(self.moved, 0.0)]
+        #: Every (party, new class), in order.
+        self.changes: list[tuple[int, int]] = []
+        #: At the start and after each exchange.
+        self.progress = [Progress(self.moved, 0.0, 0)]
 
     def weigh(self, traits: Floats, handicaps: Floats | float = 0) -> None:
         """Sets the students' traits, and what each class's sums start from."""
@@ -52,18 +61,17 @@ class Seating:
 
     def exchange(self, ours: Ints, theirs: Ints, gain: float) -> None:
         """Parties of one class change places with as many of another."""
-        here, there = self.class_of[ours[0]], self.class_of[theirs[0]]
+        here, there = int(self.class_of[ours[0]]), int(self.class_of[theirs[0]])
         self._move(ours, here, there)
         self._move(theirs, there, here)
-        parties = np.concatenate([ours, theirs])
-        self.steps.append((parties, self.class_of[parties]))
-        self.progress.append((self.moved, self.progress[-1][1] + gain))
+        self.progress.append(Progress(self.moved, self.progress[-1].gain + gain, len(self.changes)))
 
     def _move(self, parties: Ints, origin: int, destination: int) -> None:
         carried = self.traits[parties].sum(axis=0)
         self.sums[origin] -= carried
         self.sums[destination] += carried
         self.class_of[parties] = destination
+        self.changes += [(party, destination) for party in parties.tolist()]
         self.moved += int((self.away[parties, destination] - self.away[parties, origin]).sum())
         for party in self._rivals.keys() & parties.tolist():
             np.add.at(self.barred, (self._rivals[party], origin), -1)

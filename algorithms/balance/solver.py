@@ -50,7 +50,7 @@ class _Programme:
     def __init__(self, classes: Ints, rules: Sequence[Rule], sizes: Sizes) -> None:
         self.classes, self.rules, self.sizes = classes, rules, sizes
         self.named = np.unique([student for rule in rules for student in rule.students]).astype(int)
-        self.others, self.arrivals, self.excess = len(self.named) + np.arange(3)
+        self.others, self.arrivals, self.excess = (len(self.named) + row for row in range(3))
         self.shape = (len(self.named) + 3, len(sizes.wanted))
 
     def costs(self) -> Floats:
@@ -64,7 +64,7 @@ class _Programme:
         floor = np.zeros(self.shape)
         constraints = self._seating()
         for rule in self.rules:
-            rows = np.searchsorted(self.named, np.unique(rule.students))
+            rows = np.searchsorted(self.named, np.unique(rule.students)).tolist()
             if rule.kind == "pinned":
                 floor[rows, rule.to_class] = 1
             elif rule.kind == "apart":

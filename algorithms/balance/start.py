@@ -1,6 +1,5 @@
 """The placement that the search starts from: it meets every constraint with the fewest moves."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +23,7 @@ def first_placement(classes: Ints, constraints: Constraints, rng: np.random.Gene
 
     solved = place_named_students(classes, rules, sizes)
     if solved is None:
-        raise _smallest_clash(classes, rules, sizes)
+        raise _smallest_clash(classes, constraints)
     placement = classes.copy()
     placement[solved.students] = solved.classes
     others = np.setdiff1d(np.arange(len(classes)), solved.students)
@@ -36,7 +35,8 @@ def _sizes(classes: Ints, constraints: Constraints) -> Sizes:
     today = np.bincount(classes, minlength=constraints.n_classes or 0)
     n_open = constraints.n_classes or np.count_nonzero(today)
     # The smallest classes close first, but not while a student is pinned to them.
-    pinned_to = np.isin(np.arange(len(today)), [rule.to_class for rule in constraints.rules])
+    destinations = {rule.to_class for rule in constraints.rules}
+    pinned_to = np.array([place in destinations for place in range(len(today))])
     is_open = np.zeros(len(today), bool)
     is_open[np.lexsort((-today, ~pinned_to))[:n_open]] = True
     fewest = is_open * (constraints.min_size or 1)
@@ -77,20 +77,22 @@ def _holds(rule: Rule, placement: Ints) -> bool:
     return len(used) == 1 if rule.kind == "together" else used == {rule.to_class}
 
 
-def _smallest_clash(classes: Ints, rules: Sequence[Rule], sizes: Sizes) -> Clash:
+def _smallest_clash(classes: Ints, constraints: Constraints) -> Clash:
     """Drops every constraint without which the rest still clash, in ever smaller batches."""
     from classlens.algorithms.balance.solver import is_possible
 
-    is_open = sizes.most > 0
-    unlimited = replace(sizes, fewest=is_open * 1, most=is_open * len(classes))
-    limits_matter = is_possible(classes, rules, unlimited)
-    sizes = sizes if limits_matter else unlimited
-    needed = list(range(len(rules)))
+    def can_hold(trial: Constraints) -> bool:
+        return is_possible(classes, trial.rules, _sizes(classes, trial))
+
+    unlimited = replace(constraints, min_size=None, max_size=None)
+    limits_matter = can_hold(unlimited)
+    base = constraints if limits_matter else unlimited
+    needed = list(range(len(base.rules)))
     batch = len(needed)
     while batch > 1:
         batch = (batch + 1) // 2
         for dropped in [needed[at : at + batch] for at in range(0, len(needed), batch)]:
             rest = [index for index in needed if index not in dropped]
-            if not is_possible(classes, [rules[index] for index in rest], sizes):
+            if not can_hold(replace(base, rules=tuple(base.rules[index] for index in rest))):
                 needed = rest
     return Clash(tuple(needed), size_limits=limits_matter)

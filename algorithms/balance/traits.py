@@ -76,7 +76,7 @@ def describe(marks: Floats, attributes: Ints | None) -> Traits:
         _waves(subject, has_mark) for subject, has_mark in zip(level.T, present.T, strict=True)
     ]
     if marks.shape[1] > 1:
-        shape.append(_waves(level.sum(axis=1), present.any(axis=1)))
+        shape.append(_waves(level.sum(axis=1), present.sum(axis=1) > 0))
     # Students who lack marks are spread out too, or they could all end up in one class.
     gaps = ~present[:, ~present.all(axis=0)]
     shape.append(_centred(2.0 * gaps))

@@ -1,0 +1,1 @@
+"""A proposal for new classes, as a before-and-after report and as class lists."""
