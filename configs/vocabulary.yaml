@@ -69,7 +69,7 @@ measures:
   regular:
     - (d dg |dg |diem |kt |danh gia )?(tx|thuong xuyen)( \d+)?
   assignment:
-    - (.* )?\b(quiz|home work|hw|assignment|project|essay|course work|class work|lab|devoir|controle)s?( \d+|\b.*)?
+    - (.* )?\b(quiz|home work|hw|assignment|project|essay|course work|class work|lab|participation|presentation|devoir|controle)s?( \d+|\b.*)?
     - (unit |chapter )?(test|exam|task|unit|week|klausur|ds|kt|bai) \d+|unit test|mieng|15 (p|phut)|1 tiet
   whole_year:
     - ((d|diem )?(tb|trung binh) (m|mon)? )?(cn|ca nam)|(annual|year(ly)?) (average|mark|grade)|jahres note

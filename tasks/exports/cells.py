@@ -97,6 +97,9 @@ class Cells(Generic[Value]):
             return self
         return Cells.join([self, other]).take(np.arange(len(self)) + np.where(rows, 0, len(self)))
 
+    def blanked(self: "Cells[str]", rows: Mask) -> "Cells[str]":
+        return self.where(~rows, Cells.repeat("", len(self)))
+
     def counts(self) -> dict[Value, int]:
         return dict(zip(self.values, np.bincount(self.codes).tolist(), strict=True))
 
@@ -108,6 +111,11 @@ class Cells(Generic[Value]):
 
     def categorical(self) -> "pd.Categorical[Any]":
         return pd.Categorical.from_codes(self.codes, pd.Index(self.values), validate=False)
+
+
+def pairs(frame: pd.DataFrame, first: str, second: str) -> Cells[tuple[str, str]]:
+    """Two categorical columns, row by row."""
+    return Cells.from_series(frame[first]).pair(Cells.from_series(frame[second]))
 
 
 def number_groups(*keys: Key) -> Indices:

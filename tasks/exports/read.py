@@ -12,7 +12,7 @@ from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
 from classlens.tasks.export_files import list_exports
 from classlens.tasks.exports.batch import FIELDS, Batch
-from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.cells import pairs
 from classlens.tasks.exports.checks import cautions, marking, repeats
 from classlens.tasks.exports.checks.account import count_files, general_notes, note_passed_over
 from classlens.tasks.exports.checks.combine import combine, keep, keep_wanted
@@ -92,14 +92,13 @@ def _read_files(skip: Path | None, job: Job) -> list[Batch]:
     findings.passed_over += listing.passed_over
     documents = []
     for export in listing.exports:
-        documents.append(Document.of(export))
+        members = [Document.of(export)]  # stands for a zip that will not open
         with findings.catching(export.name):
             members, others = open_export(export)
-            documents[-1:] = members
             findings.passed_over += others
-    bundles, singles = find_bundles(
-        [each for each in documents if each.name not in findings.faults]
-    )
+        documents += members
+    opened = [each for each in documents if each.name not in findings.faults]
+    bundles, singles = find_bundles(opened)
     batches = []
     for bundle in bundles:
         with findings.catching(main_document(bundle).name):
@@ -113,9 +112,7 @@ def _read_files(skip: Path | None, job: Job) -> list[Batch]:
 
 def _schools_by_file(frame: pd.DataFrame) -> dict[str, set[str]]:
     schools = defaultdict(set)
-    for file, school in (
-        Cells.from_series(frame["file"]).pair(Cells.from_series(frame["school"])).values
-    ):
+    for file, school in pairs(frame, "file", "school").values:
         schools[file].add(school)
     return dict(schools)
 
@@ -139,14 +136,9 @@ def _check_config_was_met(frame: pd.DataFrame, job: Job) -> None:
     if unmet := [name for name in job.settings.subjects if name not in subjects]:
         fix = "Check the spelling against the files' headers, and that the marks are entered."
         job.findings.refuse(None, Fault("subjects", f"no file has marks in {listed(unmet)}", fix))
-    stated = [
-        name for role, names in job.settings.columns.by_role() if role != "ignore" for name in names
-    ]
-    if unmet := [
-        name
-        for name in (*stated, *job.settings.columns.score)
-        if name not in job.findings.headers_met
-    ]:
+    columns = job.settings.columns
+    stated = [name for role, names in columns if role != "ignore" for name in names]
+    if unmet := [name for name in stated if name not in job.findings.headers_met]:
         fix = "Write the header as it stands in the files."
         job.findings.refuse(None, Fault("columns", f"no file has a column {listed(unmet)}", fix))
 

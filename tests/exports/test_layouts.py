@@ -197,6 +197,7 @@ def test_attributes_come_only_when_asked_for(tmp_path):
         ("Class 7A\nName,Quiz 1,Quiz 2\nAn,5,6\n", "Say which to use"),
         ("id,class,subject,score,mark\n1,7A,Math,5,6\n", "Which one counts?"),
         ("id,class,class,Math\n1,7A,7B,5\n2,7A,7C,5\n", "both could give the class"),
+        ("id,class,,TX,GK,CK\n1,7A,5,6,7,8\n", "count towards the average"),
         ("id,class,Math\n1,7A,\n2,7A,Abs\n", "holds no marks"),
     ],
 )

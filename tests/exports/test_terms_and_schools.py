@@ -36,7 +36,6 @@ def one_file_each(names):
         ["year1", "year2"],
         ["test 9", "test 10"],
         ["1 mocks", "2 boards"],
-        ["Y1 T2", "Y2 T1"],
         ["1985-86_kindergarten", "1986-87_grade1"],
     ],
 )
@@ -45,6 +44,11 @@ def test_terms_keep_their_names_and_sort_in_time(tmp_path, names):
     lines = [f"{name},1,7A,{index}" for index, name in enumerate(names)]
     column = "\n".join(["term,id,class,Math", *reversed(lines)])
     assert term_names(read(tmp_path / "column", {"marks.csv": column})) == names
+
+
+def test_a_year_of_study_outranks_the_term(tmp_path):
+    text = "term,id,class,Math\nY2 T1,1,7A,5\nY1 T2,1,7A,6\n"
+    assert term_names(read(tmp_path, {"marks.csv": text})) == ["Y1 T2", "Y2 T1"]
 
 
 def test_the_school_year_goes_into_the_name(tmp_path):
@@ -146,6 +150,11 @@ def test_a_faulty_file_holds_back_only_its_school(tmp_path, faulty):
     assert "South" not in all_notes(reading) + "".join(file.file for file in reading.files)
     assert "School South gets no report" in describe_reading(reading)
     assert "South/T2" in refusal(tmp_path, compare_within=["year"])
+
+
+def test_of_two_schools_one_may_have_nothing_readable(tmp_path):
+    reading = read(tmp_path, {"North/T1.csv": class_list(1), "South/T1.xlsx": b"PK\x03\x04cut"})
+    assert [held.school for held in reading.held] == ["South"]
 
 
 def test_a_file_of_no_known_school_holds_back_none(tmp_path):

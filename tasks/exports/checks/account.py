@@ -8,14 +8,14 @@ import pandas as pd
 
 from classlens.configs.vocabulary import squeeze
 from classlens.reports.notes import FileCounts, Note
-from classlens.tasks.exports.cells import Cells, first_rows, number_groups
+from classlens.tasks.exports.cells import Cells, first_rows, number_groups, pairs
 from classlens.tasks.exports.findings import N_, listed
 from classlens.tasks.exports.job import Job
 
 
 def count_files(frame: pd.DataFrame, schools: dict[str, set[str]], job: Job) -> list[FileCounts]:
     """`schools` has each file's schools, also where nothing of theirs was kept."""
-    owners = Cells.from_series(frame["file"]).pair(Cells.from_series(frame["school"]))
+    owners = pairs(frame, "file", "school")
 
     def distinct(column: str) -> dict[tuple[str, str], int]:
         return owners.take(first_rows(number_groups(owners.codes, frame[column]))).counts()

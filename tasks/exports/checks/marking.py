@@ -9,7 +9,7 @@ import pandas as pd
 
 from classlens.configs.faults import Fault
 from classlens.configs.scale import Scale
-from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.cells import Cells, pairs
 from classlens.tasks.exports.checks.combine import keep, note_by_file
 from classlens.tasks.exports.findings import MOST_LISTED, N_, listed
 from classlens.tasks.exports.job import Job
@@ -22,7 +22,7 @@ _OR_DROP = "or set `on_bad_marks: drop`"
 
 
 def without_pass_fail(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
-    topics = Cells.from_series(frame["file"]).pair(Cells.from_series(frame["subject"]))
+    topics = pairs(frame, "file", "subject")
     texts = defaultdict(list)
     for topic, text in topics.pair(Cells.from_series(frame["text"])).values:
         texts[topic].append(text)
@@ -49,7 +49,7 @@ def stated_scales(frame: pd.DataFrame, in_exports: dict[str, Scale], job: Job) -
 
 def with_scores(frame: pd.DataFrame, scales: Scales, job: Job) -> pd.DataFrame:
     """Adds `score`, `letter`, and `is_bad` for a cell that is neither a mark nor a missing one."""
-    entries = Cells.from_series(frame["subject"]).pair(Cells.from_series(frame["text"]))
+    entries = pairs(frame, "subject", "text")
     scores = {entry: read_score(entry[1], scales[entry[0]], job) for entry in entries.values}
     frame = frame.assign(
         score=entries.numbers(lambda entry: scores[entry].value),

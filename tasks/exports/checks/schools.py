@@ -28,17 +28,18 @@ def name_schools(batches: list[Batch], unread: list[Document], job: Job) -> list
     for batch, name in zip(batches, candidates, strict=True):
         stated[squeeze(name)].update(filter(None, batch["school"].values))
     all_stated = {squeeze(school): school for schools in stated.values() for school in schools}
-    lost = {squeeze(own_name(names)) for names in unread_names.values()}
+    by_default = all_stated.popitem()[1] if len(all_stated) == 1 else job.settings.school or ""
+    lost = {
+        squeeze(own_name(unread_names[each.name]))
+        for each in unread
+        if own_name(unread_names[each.name]) not in each.path.stem
+    }
     are_schools = not job.settings.school and _are_schools(batches, candidates, lost, job)
 
     def school_for(name: str) -> str:
         if name and len(stated[squeeze(name)]) == 1:
             return next(iter(stated[squeeze(name)]))
-        if name and are_schools:
-            return name
-        return (
-            next(iter(all_stated.values())) if len(all_stated) == 1 else job.settings.school or ""
-        )
+        return name if name and are_schools else by_default
 
     named = []
     for batch, name in zip(batches, candidates, strict=True):
@@ -61,26 +62,24 @@ def hold_back(read: dict[str, set[str]], job: Job) -> list[HeldFile]:
 
     `read` has the schools of each file that gave any rows.
     """
-    faults = job.findings.faults
-    every_fault = job.findings.all_faults()
+    stop = InputError(job.findings.all_faults())
     spelled = {squeeze(school): school for schools in read.values() for school in schools}
+    # Where exports hold many schools each, one that cannot be read will too.
+    files_are_shared = any(len(schools) > 1 for schools in read.values())
     held = []
-    for file, found in faults.items():
-        schools = read.get(file or "") or job.findings.schools.get(file or "", set())
-        # Where exports hold many schools each, one that cannot be read will too.
-        holds_several = len(schools) > 1 or (
-            not schools and any(len(each) > 1 for each in read.values())
-        )
-        if file is None or holds_several:
-            raise InputError(every_fault)
+    for file, faults in job.findings.faults.items():
+        if file is None:
+            raise stop
+        schools = read.get(file) or job.findings.schools.get(file, set())
+        if len(schools) > 1 or (not schools and files_are_shared):
+            raise stop
         school = next((spelled.get(squeeze(school), school) for school in schools), None)
-        held.append(HeldFile(file=file, school=school, faults=len(found)))
-    held_schools = {each.school for each in held} - {None}
-    is_district = (
-        len({*spelled.values(), *held_schools}) > 1 and "school" in job.settings.compare_within
-    )
-    if held and not (is_district and set(spelled.values()) - held_schools):
-        raise InputError(every_fault)
+        held.append(HeldFile(file=file, school=school, faults=len(faults)))
+    withheld = {each.school for each in held if each.school}
+    sound = set(spelled.values()) - withheld
+    is_district = len(sound | withheld) > 1 and "school" in job.settings.compare_within
+    if held and not (is_district and sound):
+        raise stop
     return held
 
 
@@ -93,7 +92,7 @@ def _are_schools(batches: list[Batch], names: list[str], lost: set[str], job: Jo
     """Two names are schools if both have marks for one subject in one term.
 
     That rules out `sciences.csv` beside `languages.csv`, and a new name for each term's export.
-    `lost` has the names of files that could not be read.
+    `lost` has the names of folders whose files could not be read.
     """
     names_by_topic, classes = defaultdict(set), defaultdict(set)
     for batch, name in zip(batches, map(squeeze, names), strict=True):
@@ -105,5 +104,4 @@ def _are_schools(batches: list[Batch], names: list[str], lost: set[str], job: Jo
         one_class_each = all(len(own) == 1 for own in classes.values())
         return not (one_class_each and len(set().union(*classes.values())) == len(classes))
     # Of two schools, one may have sent nothing that can be read.
-    terms = {term for term, _ in names_by_topic}
-    return len(classes) == 1 and bool(lost - classes.keys() - {""}) and len(terms) > 1
+    return len(classes) == 1 and bool(lost - classes.keys())

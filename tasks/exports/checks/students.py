@@ -34,7 +34,7 @@ def with_students(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
 def _id_numbers(frame: pd.DataFrame) -> Indices:
     """`007` is `7` once Excel has saved it, unless one term has both."""
     ids = frame["student_id"].cat
-    exact = ids.codes.to_numpy(dtype=np.intp)
+    exact: Indices = ids.codes.to_numpy().astype(np.intp)
     loose = pd.factorize(ids.categories.str.lstrip("0").str.lower())[0]
     if loose.max(initial=-1) + 1 == len(loose):
         return exact

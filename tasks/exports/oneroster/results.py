@@ -66,7 +66,7 @@ def _scores(results: RosterTable, job: Job) -> Cells[str]:
     scale = job.scale_of("")
     first, second = ("textScore", "score") if scale and scale.letters else ("score", "textScore")
     scores = results[first].where(results[first].test(bool), results[second])
-    return scores.where(~is_excused, Cells.repeat("", len(scores)))
+    return scores.blanked(is_excused)
 
 
 def _without_results(

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from classlens.tasks.exports.cells import Cells
+from classlens.configs.scale import Scale
 from classlens.tasks.exports.findings import N_, Refusal, listed
 from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.scores import is_no_mark, is_pass_fail, read_score
+from classlens.tasks.exports.scores import is_no_mark, is_number, is_pass_fail, read_score
 from classlens.tasks.exports.tables.columns import Roles
 from classlens.tasks.exports.tables.formulas import Marks, circular_22, percent_of_points
 from classlens.tasks.exports.tables.layout import Column
@@ -25,6 +25,8 @@ class Measure:
     columns: tuple[Column, ...]
     #: A note on how it was worked out, if it was.
     formula: str = ""
+    #: The scale that its formula puts it on, if any.
+    scale: Scale | None = None
 
 
 def choose_measures(roles: Roles, title: Clues, job: Job) -> list[Measure]:
@@ -40,6 +42,8 @@ def choose_measures(roles: Roles, title: Clues, job: Job) -> list[Measure]:
     for offer in offers:
         rivals[job.subject_key(offer.subject), offer.term].append(offer)
     measures = [_choose(each, each[0].subject or title.subject, job) for each in rivals.values()]
+    if any(each and each.formula for each in measures):
+        _check_parts_are_headed(roles)
     return [_without_excused(each, roles, job) for each in measures if each]
 
 
@@ -51,10 +55,13 @@ def _is_one_subject(offers: list[Offer], title: Clues, job: Job) -> bool:
         return True
     if any(job.is_subject(offer.subject) for offer in named):
         return False
-    kinds = {offer.kind for offer in unnamed if not offer.is_empty}
-    has_result = bool(kinds - {"assignment"})
-    is_mark_book = bool(title.subject or kinds.intersection(PARTS))
-    return has_result and (is_mark_book or (len(named) == 1 and kinds != {"overall"}))
+    kinds = [offer.kind for offer in unnamed if not offer.is_empty]
+    parts = sum(kind in PARTS for kind in kinds)
+    results = {kind for kind in kinds if kind in TERM_MARKS}
+    if parts > 1 or (results and (parts or title.subject)):
+        return True
+    # `Score` beside one unknown column is the mark. Beside several it sums them up.
+    return len(named) == 1 and bool(results - {"overall"})
 
 
 def _for_one_subject(offers: list[Offer], title: Clues, job: Job) -> list[Offer]:
@@ -119,16 +126,23 @@ def _from_parts(rivals: list[Offer], subject: str, job: Job) -> Measure | None:
     )
     if not regular or len(midterms) != 1 or len(finals) != 1:
         return None
+    header = rivals[0].subject, rivals[0].term
     if is_pass_fail(finals[0].cells.values, subject, job):
-        return Measure(rivals[0].subject, rivals[0].term, Marks.of(finals[0]), (finals[0],))
+        return Measure(*header, Marks.of(finals[0]), (finals[0],))
     marks = circular_22(regular, midterms[0], finals[0], job.scale_of(subject), job)
     formula = N_(
         "Each mark is the Circular 22 average: regular marks count once, the midterm twice and "
         "the final exam three times."
     )
-    return Measure(
-        rivals[0].subject, rivals[0].term, marks, (*regular, *midterms, *finals), formula
-    )
+    return Measure(*header, marks, (*regular, *midterms, *finals), formula)
+
+
+def _check_parts_are_headed(roles: Roles) -> None:
+    """An average that passed over a column of marks would be wrong, and look right."""
+    for column in roles.others:
+        if not column.words and column.cells.share(is_number) > 0.5:
+            problem = "it holds numbers, but no header says whether they count towards the average"
+            raise Refusal(problem, "Give it a header.", at=f"column {column.place}")
 
 
 def _from_points(roles: Roles, job: Job) -> list[Measure]:
@@ -137,24 +151,21 @@ def _from_points(roles: Roles, job: Job) -> list[Measure]:
     if not possible:
         return []
     formula = N_("Each mark is the points earned as a percentage of those possible in marked work.")
-    return [Measure("", "", percent_of_points(possible, job), tuple(possible), formula)]
+    marks = percent_of_points(possible, job)
+    return [Measure("", "", marks, tuple(possible), formula, Scale(worst=0, best=100))]
 
 
 def _without_excused(measure: Measure, roles: Roles, job: Job) -> Measure:
     """Systems store a 0 beside `W` or `exempt`. It is not a mark."""
-    beside = [roles.labels["status"]] if "status" in roles.labels else []
-    beside += [each for each in roles.others if each.is_called("grade") and not measure.subject]
-    texts = measure.marks.texts
-    for column in beside:
-        if column.index == measure.columns[0].index:
-            continue
+    texts, own = measure.marks.texts, measure.columns[0].index
+    grades = [each for each in roles.others if each.is_called("grade") and not measure.subject]
+    for column in (each for each in (*roles.columns("status"), *grades) if each.index != own):
         is_excused = column.cells.test(job.words.cells["excused"].__contains__)
         if column.is_called("grade"):
-            has_code = column.cells.test(lambda text: text and is_no_mark(text, job))
-            is_excused |= has_code & (
-                texts.numbers(lambda text: read_score(text, None, job).value) == 0
-            )
-        texts = texts.where(~is_excused, Cells.repeat("", len(texts)))
+            # Beside a pass, a percentage is real unless it is 0.
+            is_zero = texts.test(lambda text: read_score(text, None, job).value == 0)
+            is_excused |= is_zero & column.cells.test(lambda text: text and is_no_mark(text, job))
+        texts = texts.blanked(is_excused)
     return replace(measure, marks=replace(measure.marks, texts=texts))
 
 

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from classlens.configs.scale import Scale
 from classlens.tasks.exports.batch import Batch, Source
 from classlens.tasks.exports.cells import Cells, Indices, number_groups
 from classlens.tasks.exports.classes import one_class_each, undo_dates
@@ -19,7 +18,6 @@ from classlens.tasks.exports.tables.titles import Clues
 from classlens.tasks.exports.term_names import with_year
 
 PASS_FAIL = N_("Left out as pass/fail subjects: {names}.")
-_PERCENT = Scale(worst=0, best=100)
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
@@ -40,11 +38,8 @@ def melt(roles: Roles, rows: Indices, title: Clues, source: Source, job: Job) ->
     fields["place"] = Cells.join([each.marks.places for each in measures])
     fields["subject"] = Cells.join([_subjects(each, roles, placing) for each in measures])
     fields["term"] = Cells.join([_terms(each, roles, placing, job) for each in measures])
-    scales = (
-        dict.fromkeys(fields["subject"].values, _PERCENT)
-        if roles.points and measures[0].formula
-        else {}
-    )
+    scale = measures[0].scale
+    scales = dict.fromkeys(fields["subject"].values, scale) if scale else {}
     return Batch(source, np.tile(rows + 1, len(measures)), fields, placing.unexplained, scales)
 
 
@@ -70,7 +65,7 @@ def _student_fields(
             fields["class"] = one_class_each(fields["class"], source, job)
     ids = fields["student_id"] = _ids(roles)
     if "" in ids.values:
-        fields["name"] = joined_names(roles).where(~ids.test(bool), Cells.repeat("", roles.height))
+        fields["name"] = joined_names(roles).blanked(ids.test(bool))
     return fields
 
 
@@ -84,7 +79,6 @@ def _ids(roles: Roles) -> Cells[str]:
     if "student_id" not in roles.labels:
         return Cells.repeat("", roles.height)
     column = roles.labels["student_id"]
-
     if "".join(column.cells.values).isalnum():
         return column.cells
     if rounded := next(filter(_ROUNDED_ID.fullmatch, column.cells.values), None):

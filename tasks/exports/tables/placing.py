@@ -31,7 +31,7 @@ def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job
     year = next((year for year in years if year.year_text), TermName())
     has_term = bool(term.text) or "term" not in needs
     in_names = next((name.class_name for name in names if name.class_name), "")
-    class_name = stated.get("class") or title.class_name or in_names or vendor.get("class", "")
+    class_name = stated.get("class") or title.class_name or vendor.get("class") or in_names
     subject = stated.get("subject") or title.subject or vendor.get("subject", "")
 
     explained = {*map(squeeze, (class_name, subject, title.school, *stated.values()))}
@@ -66,7 +66,8 @@ def _names(
         vendor = {"class": vendor["subject"], "subject": vendor["class"]}
     if "subject" in vendor:
         # The download's date beside the course's name is no term.
-        stem = _read_course(vendor["subject"], folders, roles.values("class"), job)
+        classes = [vendor["class"]] if "class" in vendor else roles.values("class")
+        stem = _read_course(vendor["subject"], folders, classes, job)
         vendor["subject"] = stem.rest
     if vendor or stated:
         stem = NameParts(term=stem.term, class_name=stem.class_name)
