@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -74,7 +75,7 @@ class Cells(Generic[Value]):
 
     def map(self, rule: Callable[[Value], Other]) -> "Cells[Other]":
         results = list(map(rule, self.values))
-        if results == self.values:
+        if results == self.values or len(results) == 1:
             return Cells(results, self.codes)
         merged = Cells.of(results)
         return Cells(merged.values, merged.codes[self.codes])
@@ -87,9 +88,12 @@ class Cells(Generic[Value]):
 
     def pair(self, other: "Cells[Other]") -> "Cells[tuple[Value, Other]]":
         width = len(other.values)
+        if width == 1 or len(self.values) == 1:
+            codes = self.codes if width == 1 else other.codes
+            return Cells(list(product(self.values, other.values)), codes)
         codes, keys = _renumbered(self.codes * width + other.codes, len(self.values) * width)
-        pairs = [(self.values[key // width], other.values[key % width]) for key in keys.tolist()]
-        return Cells(pairs, codes)
+        both = [(self.values[key // width], other.values[key % width]) for key in keys.tolist()]
+        return Cells(both, codes)
 
     def where(self, rows: Mask, other: "Cells[Value]") -> "Cells[Value]":
         """These cells in the given rows, and the other's in the rest."""
@@ -127,7 +131,9 @@ def number_groups(*keys: Key) -> Indices:
         if size * width >= 2**62:
             groups, size = _renumbered(groups, size)[0], len(groups)
         if width > 1:
-            groups, size = groups * width + codes, size * width
+            groups *= width
+            groups += codes
+            size *= width
     return _renumbered(groups, size)[0]
 
 

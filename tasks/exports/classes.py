@@ -96,6 +96,8 @@ def with_years(
 
 
 def _day_and_month(text: str) -> tuple[int, int] | None:
+    if text.isalnum():
+        return None
     pieces = re.split(r"[-/., T]+", text)[:3]
     if len(pieces) == 2 and pieces[0].isdecimal() and pieces[1].isalpha():
         pieces.append("2024")  # Excel leaves the year out of `10-Jan`

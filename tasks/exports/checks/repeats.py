@@ -36,6 +36,8 @@ def without_repeats(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
 
 def refuse_copied_terms(frame: pd.DataFrame, job: Job) -> None:
     """The same marks under two terms would be reported as no change at all."""
+    if len(frame["term"].cat.categories) == 1:
+        return
     contents: list[Key] = [frame["class"], frame["student_id"], frame["subject"]]
     for copies in _copies(frame, ["school", "term", "file"], contents):
         first, *others = copies.itertuples()

@@ -14,7 +14,8 @@ _ROLL_NUMBER_SHARE = 0.2
 
 def with_students(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     """Adds `student` and `followed`."""
-    has_id = (frame["student_id"] != "").to_numpy()
+    ids = frame["student_id"].cat
+    has_id = np.asarray(ids.categories != "")[ids.codes]
     who = _id_numbers(frame)
     is_roll = _are_roll_numbers(frame, who, has_id)
     followed = has_id & ~is_roll
