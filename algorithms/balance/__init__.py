@@ -6,7 +6,7 @@ and `plan` keeps a placement for every number of moves.
 
 from classlens.algorithms.balance.measures import between_class_variance, class_moments
 from classlens.algorithms.balance.plan import Plan, plan_moves, share_moves
-from classlens.algorithms.balance.rules import Clash, Constraints, Rule, RuleKind
+from classlens.algorithms.balance.rules import Clash, Constraints, Rule, RuleKind, TooTangled
 
 __all__ = [
     "Clash",
@@ -14,6 +14,7 @@ __all__ = [
     "Plan",
     "Rule",
     "RuleKind",
+    "TooTangled",
     "between_class_variance",
     "class_moments",
     "plan_moves",

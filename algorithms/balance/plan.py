@@ -50,7 +50,8 @@ def plan_moves(
 
     `marks` is students x subjects, with NaN for a missing mark. `classes` numbers each student's
     present class from 0. `attributes` is students x attributes, such as gender, with each value
-    numbered from 0 and -1 for unknown. Raises `Clash` when the constraints cannot all hold.
+    numbered from 0 and -1 for unknown. Raises `Clash` when the constraints cannot all hold,
+    and `TooTangled` when that cannot be settled.
 
     The constraints are met exactly; the balance is a local optimum. Time grows about linearly with
     the number of students, and memory with students x classes.

@@ -35,8 +35,12 @@ class Sizes:
     most: Ints
 
 
+class TooTangled(Exception):
+    """The solver gave up before it found a placement, or proved that there is none."""
+
+
 class Clash(Exception):
-    """No placement meets the constraints. Dropping any one that is named here ends this clash."""
+    """No placement meets the constraints that are named here, which are as few as were found."""
 
     def __init__(self, rules: tuple[int, ...], *, size_limits: bool) -> None:
         super().__init__(f"rules {list(rules)} clash" + " with the size limits" * size_limits)

@@ -19,7 +19,7 @@ from classlens.algorithms.balance.traits import Traits, Weights
 # up. At the end shape only has to stay within chance, while means and SDs are finely matched.
 _LEVEL_FIRST = Weights(spread=0.1, shape=0.01)
 _ALL_ROUND = Weights(spread=1, shape=0.1)
-_FINE = Weights(spread=2, shape=0.003)
+_FINE = Weights(spread=2, shape=0.005)
 #: The prices at which each of those gives way to the next, and the search ends.
 _LEVEL_PRICE, _ALL_ROUND_PRICE, _LAST_PRICE = 0.3, 0.01, 2e-5
 _PRICE_FALL = 0.6
@@ -43,17 +43,17 @@ def search(seating: Seating, traits: Traits, rng: np.random.Generator) -> None:
         _swap(seating, _falling(float(seating.norms.max()), _LEVEL_PRICE), rng)
         seating.weigh(traits.weighted(_ALL_ROUND))
         _swap(seating, _falling(_LEVEL_PRICE, _ALL_ROUND_PRICE), rng)
-        prices, tolerance = _falling(_ALL_ROUND_PRICE, _LAST_PRICE), _CLOSE_ENOUGH
+        weights, prices, tolerance = _FINE, _falling(_ALL_ROUND_PRICE, _LAST_PRICE), _CLOSE_ENOUGH
     else:
         swap_in_batches(seating, _LEVEL_PRICE)
         seating.weigh(traits.decorrelated())
         swap_in_batches(seating, _LAST_PRICE)
-        prices, tolerance = [_LAST_PRICE], _CLOSE_ENOUGH_IF_LARGE
+        weights, prices, tolerance = _ALL_ROUND, [_LAST_PRICE], _CLOSE_ENOUGH_IF_LARGE
 
     def is_close_enough() -> bool:
-        return traits.widest_gap(seating.means[seating.sizes > 0], _FINE) < tolerance
+        return traits.widest_gap(seating.means[seating.sizes > 0], weights) < tolerance
 
-    seating.weigh(traits.weighted(_FINE), traits.sample_correction(seating.sizes, _FINE))
+    seating.weigh(traits.weighted(weights), traits.sample_correction(seating.sizes, weights))
     _swap(seating, prices, rng, until=is_close_enough)
 
 

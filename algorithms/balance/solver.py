@@ -11,9 +11,11 @@ from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.balance.rules import Rule, Sizes
+from classlens.algorithms.balance.rules import Rule, Sizes, TooTangled
 
 _INFEASIBLE = 2
+#: A school's rules take a handful of nodes. Unlike a time limit, this repeats exactly.
+_MOST_NODES = 1000
 
 
 @dataclass(frozen=True)
@@ -78,10 +80,12 @@ class _Programme:
             integrality=np.ones(costs.size),
             bounds=Bounds(floor.ravel(), np.inf),
             constraints=constraints,
-            options={"mip_rel_gap": 0},
+            options={"mip_rel_gap": 0, "node_limit": _MOST_NODES},
         )
         if result.status == _INFEASIBLE:
             return None
+        if result.x is None:
+            raise TooTangled
         solution: Ints = np.rint(result.x).astype(np.intp).reshape(self.shape)
         return solution
 

@@ -1,11 +1,15 @@
 """The placement that the search starts from: it meets every constraint with the fewest moves."""
 
+import time
 from dataclasses import replace
 
 import numpy as np
 
 from classlens.algorithms.arrays import Ints
-from classlens.algorithms.balance.rules import Clash, Constraints, Rule, Sizes
+from classlens.algorithms.balance.rules import Clash, Constraints, Rule, Sizes, TooTangled
+
+#: After this long, a clash is reported even if it names more rules than it needs.
+_NARROWING_SECONDS = 10
 
 
 def first_placement(classes: Ints, constraints: Constraints, rng: np.random.Generator) -> Ints:
@@ -82,16 +86,21 @@ def _smallest_clash(classes: Ints, constraints: Constraints) -> Clash:
     from classlens.algorithms.balance.solver import is_possible
 
     def can_hold(trial: Constraints) -> bool:
-        return is_possible(classes, trial.rules, _sizes(classes, trial))
+        try:
+            return is_possible(classes, trial.rules, _sizes(classes, trial))
+        except TooTangled:
+            return True
 
     unlimited = replace(constraints, min_size=None, max_size=None)
     limits_matter = can_hold(unlimited)
     base = constraints if limits_matter else unlimited
     needed = list(range(len(base.rules)))
-    batch = len(needed)
+    batch, deadline = len(needed), time.monotonic() + _NARROWING_SECONDS
     while batch > 1:
         batch = (batch + 1) // 2
         for dropped in [needed[at : at + batch] for at in range(0, len(needed), batch)]:
+            if time.monotonic() > deadline:
+                break
             rest = [index for index in needed if index not in dropped]
             if not can_hold(replace(base, rules=tuple(base.rules[index] for index in rest))):
                 needed = rest

@@ -11,9 +11,8 @@ import numpy as np
 from classlens.algorithms.arrays import Floats, Ints
 from classlens.algorithms.balance.measures import standardised
 
-# Moving only the extremes can equalise means and SDs and still leave a lopsided or two-humped
-# class. These cosine waves over the students' ranks see that.
-_SHAPE_WAVES = (2, 3, 4)
+#: Ten points more girls in a class count about as much as a quarter of an SD in three subjects.
+_ATTRIBUTE_SCALE = 3.0
 
 
 @dataclass(frozen=True)
@@ -72,11 +71,10 @@ class Traits:
 def describe(marks: Floats, attributes: Ints | None) -> Traits:
     level = standardised(marks)
     present = ~np.isnan(marks)
-    shape = [
-        _waves(subject, has_mark) for subject, has_mark in zip(level.T, present.T, strict=True)
-    ]
-    if marks.shape[1] > 1:
-        shape.append(_waves(level.sum(axis=1), present.sum(axis=1) > 0))
+    shape = [_lean_and_tails(*subject) for subject in zip(level.T, present.T, strict=True)]
+    if len(shape) > 1:
+        # A slight lean that every subject shares is plain to see in the class as a whole.
+        shape.append(np.sum(shape, axis=0) / len(shape) ** 0.5)
     # Students who lack marks are spread out too, or they could all end up in one class.
     gaps = ~present[:, ~present.all(axis=0)]
     shape.append(_centred(2.0 * gaps))
@@ -88,16 +86,23 @@ def describe(marks: Floats, attributes: Ints | None) -> Traits:
         # Halved, so that a class's mean of this trait is about its excess in SD.
         spread=_centred(level**2 / 2, present),
         shape=np.hstack(shape),
-        attributes=_centred(np.hstack(kinds) * 2.0**0.5),
+        attributes=_centred(np.hstack(kinds) * _ATTRIBUTE_SCALE),
     )
 
 
-def _waves(scores: Floats, present: np.ndarray) -> Floats:
-    _, order, ties = np.unique(scores[present], return_inverse=True, return_counts=True)
-    ranks = (ties.cumsum() - ties / 2) / max(len(order), 1)
-    waves = np.zeros((len(scores), len(_SHAPE_WAVES)))
-    waves[present] = 2.0**0.5 * np.cos(np.pi * np.outer(ranks, _SHAPE_WAVES))[order]
-    return _centred(waves, present[:, None])
+def _lean_and_tails(scores: Floats, present: np.ndarray) -> Floats:
+    """What the third and fourth powers add to the lower ones, scaled to a variance of 1.
+
+    Moving only the extremes can equalise means and SDs, and still leave a class lopsided or split.
+    """
+    traits = np.zeros((len(scores), 2))
+    # Marks with only n different values have only n independent powers.
+    powers = min(5, len(np.unique(scores[present])))
+    if powers > 3:
+        basis = np.linalg.qr(np.vander(scores[present], powers, increasing=True))
+        signed = basis.Q * np.sign(basis.R.diagonal())
+        traits[present, : powers - 3] = signed[:, 3:] * present.sum() ** 0.5
+    return traits
 
 
 def _centred(values: Floats, present: np.ndarray | None = None) -> Floats:

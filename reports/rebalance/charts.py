@@ -75,8 +75,9 @@ def averages_chart(averages: Averages, words: Words) -> Drawing:
 def spread_charts(mixed: MixedClasses, subject: Subject, words: Words) -> list[Drawing]:
     """Every class's curve today, and as proposed, drawn to one height."""
     name = subject.name
-    today = [each.before[name].curve for each in mixed.classes if name in each.before]
-    proposed = [each.after[name].curve for each in mixed.classes if name in each.after]
+    # Sorted, so that the page's source does not pair a named class's two curves.
+    today = sorted(each.before[name].curve for each in mixed.classes if name in each.before)
+    proposed = sorted(each.after[name].curve for each in mixed.classes if name in each.after)
     peak = max(map(max, today + proposed))
     ends = weak_to_strong(subject, *subject.axis)
     return [

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from classlens.algorithms.arrays import Ints
-from classlens.algorithms.balance import Clash, Constraints, Plan, plan_moves, share_moves
+from classlens.algorithms.balance import (
+    Clash,
+    Constraints,
+    Plan,
+    TooTangled,
+    plan_moves,
+    share_moves,
+)
 from classlens.configs import Config, Fault, InputError
 from classlens.tasks.exports import Reading
 from classlens.tasks.progress import counted
@@ -46,6 +53,9 @@ def place_students(reading: Reading, config: Config, max_moves: int | None) -> l
             plans.append(plan_moves(pool.marks, pool.homes, rng, constraints, attributes))
         except Clash as clash:
             faults.append(_clash_fault(clash, pool, constraints, rules))
+        except TooTangled:
+            problem = f"no placement was found for {len(rules)} rules that are so interlocked"
+            faults.append(Fault(pool.label, problem, "Keep only the rules that matter most."))
     if faults:
         raise InputError(faults)
 
