@@ -51,7 +51,7 @@ def renumber(labels: ArrayLike) -> Ints:
 
 def one_hot(labels: Ints) -> Floats:
     """Items x groups, with a 1 where the item is in the group."""
-    return (labels[:, None] == np.arange(labels.max() + 1)).astype(np.float64)
+    return np.asarray(labels[:, None] == np.arange(labels.max() + 1), dtype=np.float64)
 
 
 def group_means(points: Floats, labels: Ints) -> Floats:
@@ -79,6 +79,5 @@ def compiled(function: _Function) -> _Function:
         nogil=True,
         error_model="numpy",
         fastmath={"reassoc", "contract", "nnan", "nsz"},
-        no_cfunc_wrapper=True,
     )
     return cast(_Function, compiler(function))

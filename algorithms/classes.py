@@ -39,7 +39,7 @@ class Classes:
     def flags(self) -> Floats:
         """1 where a class's mean is above that of all the cohort's students, else 0."""
         lead = self.means() - np.nanmean(self.marks, axis=0)
-        return (lead > 10.0**-_DECIMALS).astype(np.float64)
+        return np.asarray(lead > 10.0**-_DECIMALS, dtype=np.float64)
 
     def attribute_columns(self) -> list[tuple[str | None, ...]]:
         """Each attribute that at least one class has, with its value for every class."""

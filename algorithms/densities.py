@@ -7,17 +7,23 @@ import numpy as np
 from classlens.algorithms.arrays import Floats, Seed
 from classlens.algorithms.classes import Classes
 from classlens.algorithms.density.grid import MOST_SUBJECTS, Masses
-from classlens.algorithms.density.kernels import Kernels, complete_rows, fit_kernels
+from classlens.algorithms.density.kernels import (
+    Kernels,
+    complete_rows,
+    fit_kernels,
+    subject_kernels,
+)
 from classlens.algorithms.density.masses import (
     affordable_grid,
     joint_masses,
     overlaps,
-    subject_kernels,
     subject_masses,
     widths_of_overlaps,
 )
 from classlens.algorithms.grouping import Skipped
-from classlens.algorithms.phrases import Remark
+from classlens.algorithms.options import known_word
+from classlens.algorithms.phrases import Remark, holding
+from classlens.algorithms.registry import DENSITY_FORMS
 
 #: By default, densities are joint only if every class has this share of complete rows.
 _COMPLETE_ENOUGH = 0.5
@@ -27,11 +33,20 @@ _COMPLETE_ENOUGH = 0.5
 class Densities:
     #: Whether a class has one density in all the subjects, or one in each.
     joint: bool
-    #: The classes' joint densities, or those of each subject.
-    kernels: list[Kernels]
+    kernels: Kernels
     masses: Masses
     pair_widths: Floats
     remarks: tuple[str, ...]
+
+    def parts(self) -> list[Kernels]:
+        """The classes' joint densities alone, or their densities in each subject in turn."""
+        runs = np.arange(len(self.kernels)).reshape(-1, len(self.masses))
+        return [self.kernels.only(run) for run in runs]
+
+    def shuffled_masses(self, rng: np.random.Generator) -> Masses:
+        """The masses of classes of the same sizes, with the students dealt out afresh."""
+        count = len(self.masses)
+        return _masses(self.kernels.shuffled(rng, count), count, self.joint, rng)
 
 
 def fit_densities(classes: Classes, form: str = "auto", seed: Seed = 0) -> Densities:
@@ -41,37 +56,30 @@ def fit_densities(classes: Classes, form: str = "auto", seed: Seed = 0) -> Densi
     more subjects, a joint width of two ordinary classes is mostly noise.
     """
     joint = is_joint(classes, form)
-    marks, sizes = classes.marks, classes.sizes
-    kernels = [fit_kernels(marks, sizes)] if joint else subject_kernels(marks, sizes)
-    masses = _masses(kernels, joint, seed)
-    remarks = {
-        Remark.PER_SUBJECT: not joint,
-        Remark.SAMPLED: joint and not affordable_grid(kernels[0]),
-        Remark.FLAT_MARKS: any(part.floored for part in kernels),
-    }
-    said = tuple(remark for remark, holds in remarks.items() if holds)
-    return Densities(joint, kernels, masses, widths_of_overlaps(overlaps(masses)), said)
+    kernels = (fit_kernels if joint else subject_kernels)(classes.marks, classes.sizes)
+    masses = _masses(kernels, len(classes), joint, seed)
+    remarks = holding(
+        {
+            Remark.PER_SUBJECT: not joint and classes.marks.shape[1] > 1,
+            Remark.SAMPLED: joint and not affordable_grid(kernels),
+            Remark.FLAT_MARKS: kernels.floored,
+        }
+    )
+    return Densities(joint, kernels, masses, widths_of_overlaps(overlaps(masses)), remarks)
 
 
 def is_joint(classes: Classes, form: str) -> bool:
+    """Whether this form means joint densities for these classes."""
+    form = known_word(form, DENSITY_FORMS, "a form of density")
     if form == "per_subject" or (form == "auto" and classes.marks.shape[1] > MOST_SUBJECTS):
         return False
     complete = complete_rows(classes.marks, classes.sizes)[1]
     if form == "auto":
-        one_subject = classes.marks.shape[1] == 1
-        return one_subject or bool(
-            (complete >= np.maximum(_COMPLETE_ENOUGH * classes.sizes, 2)).all()
-        )
+        return bool((complete >= np.maximum(_COMPLETE_ENOUGH * classes.sizes, 2)).all())
     if complete.min() < 2:
         raise Skipped(Remark.TOO_FEW_COMPLETE.value)
     return True
 
 
-def shuffled_masses(densities: Densities, rng: np.random.Generator) -> Masses:
-    """The masses of classes of the same sizes, with the students dealt out among them afresh."""
-    shuffled = [fit_kernels(rng.permutation(part.marks), part.sizes) for part in densities.kernels]
-    return _masses(shuffled, densities.joint, rng)
-
-
-def _masses(kernels: list[Kernels], joint: bool, seed: Seed) -> Masses:
-    return joint_masses(kernels[0], seed) if joint else subject_masses(kernels)
+def _masses(kernels: Kernels, classes: int, joint: bool, seed: Seed) -> Masses:
+    return joint_masses(kernels, seed) if joint else subject_masses(kernels, classes)

@@ -39,10 +39,9 @@ def numeric_distances(
         case "cosine":
             return _angles(rows, rows)
         case "mahalanobis":
-            centred = rows - rows.mean(axis=0)
             if covariance is None:
-                covariance = centred.T @ centred / max(len(rows) - 1, 1)
-            return numeric_distances(centred @ whitening(as_points(covariance)))
+                covariance = covariance_of(rows, max(len(rows) - 1, 1))
+            return numeric_distances((rows - rows[0]) @ whitening(as_points(covariance)))
         case "minkowski":
             if not power >= 1:
                 raise ValueError(f"Minkowski's power must be at least 1, not {power}.")
@@ -54,12 +53,20 @@ def numeric_distances(
     return matrix
 
 
+def covariance_of(rows: Floats, divisor: int) -> Floats:
+    shifted = rows - rows[0]  # makes a constant column's variance exactly 0
+    centred = shifted - shifted.mean(axis=0)
+    return np.asarray(centred.T @ centred / divisor)
+
+
 def whitening(covariance: Floats) -> Floats:
-    """The square W for which W W' is the (pseudo-)inverse of a covariance matrix."""
-    variances, directions = np.linalg.eigh(covariance)
-    real = variances > TIE * variances.max()
-    matrix: Floats = directions * real / np.sqrt(np.where(real, variances, 1))
-    return matrix
+    """The square W for which W W' is the inverse of a covariance matrix, or a pseudo-inverse."""
+    # By way of correlations, or a variable in small units would look like rounding.
+    deviations = np.sqrt(np.where(covariance.diagonal() > 0, covariance.diagonal(), np.inf))
+    variances, directions = np.linalg.eigh(covariance / np.outer(deviations, deviations))
+    return np.asarray(
+        directions / np.outer(deviations, np.sqrt(np.where(variances > TIE, variances, np.inf)))
+    )
 
 
 def _angles(rows: Floats, directions: Floats) -> Floats:
@@ -68,7 +75,8 @@ def _angles(rows: Floats, directions: Floats) -> Floats:
     pointed = lengths > TIE * np.abs(rows).max(axis=1)
     units = directions / np.where(pointed, lengths, np.inf)[:, None]
     unequal = cdist(rows, rows, "chebyshev") > 0
-    return np.where(np.outer(pointed, pointed), cdist(units, units, "sqeuclidean") / 2, unequal)
+    angles = cdist(units, units, "sqeuclidean") / 2
+    return np.asarray(np.where(np.outer(pointed, pointed), angles, unequal))
 
 
 def count_distances(counts: ArrayLike, distance: str = "chi_square") -> Floats:
@@ -154,6 +162,6 @@ def _squared_gaps(values: list[Any], kind: str) -> Floats:
     kind = known_word(kind, ("numeric", "ordinal", "nominal", "binary"), "a kind of variable")
     if kind in ("nominal", "binary"):
         codes = renumber(values)
-        return (codes[:, None] != codes).astype(np.float64)
+        return np.asarray(codes[:, None] != codes, dtype=np.float64)
     numbers = as_points(np.unique(values, return_inverse=True)[1] if kind == "ordinal" else values)
     return ((numbers - numbers.T) / (np.ptp(numbers) or 1)) ** 2

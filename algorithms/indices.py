@@ -43,7 +43,7 @@ class Inertia:
         share = self.within / self.total
         if (tail := betainc(a, b, share)) > 1e-280:
             return math.log(tail)
-        # The tail underflows, so take the logarithm of its series (DLMF 8.17.8) term by term.
+        # The tail underflows, so take the logarithm of its series term by term.
         front = a * math.log(share) + b * math.log1p(-share) - math.log(a) - betaln(a, b)
         return float(front + math.log(hyp2f1(a + b, 1, a + 1, share)))
 

@@ -1,5 +1,6 @@
 """Every fixed phrase that a method can put in a report. None holds data, so all translate."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 
 #: What a method sees of a class.
@@ -49,3 +50,8 @@ class Remark(StrEnum):
 
 
 REMARKS = tuple(remark.value for remark in Remark)
+
+
+def holding(remarks: Mapping[Remark, object]) -> tuple[str, ...]:
+    """The remarks whose conditions hold."""
+    return tuple(remark.value for remark, holds in remarks.items() if holds)

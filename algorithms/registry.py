@@ -56,7 +56,7 @@ class Method:
     most_classes: int = 5000
 
 
-_DENSITY_FORMS = ("auto", "joint", "per_subject")
+DENSITY_FORMS = ("auto", "joint", "per_subject")
 _TREE_RULES = ("jump", "silhouette")
 _BY_JUMP = Option("jump", _TREE_RULES)
 _BY_SILHOUETTE = Option("silhouette", _TREE_RULES)
@@ -65,7 +65,7 @@ _LINKAGE = {
     "distance": Option("euclidean", tuple(_VIEW_OF_DISTANCE)),
     "power": Option(3.0, limits=(1, 50), only_with=("distance", ("minkowski",))),
     "weight": Option(0.5, limits=(0.01, 0.99), only_with=("distance", ("chernoff", "toussaint"))),
-    "density": Option("auto", _DENSITY_FORMS, only_with=("distance", DISTANCES["distributions"])),
+    "density": Option("auto", DENSITY_FORMS, only_with=("distance", DISTANCES["distributions"])),
     "rule": _BY_JUMP,
 }
 
@@ -174,7 +174,7 @@ METHODS = {
         "Joins the classes whose marks overlap most, so it sees spread and shape as well as level.",
         "widths:tree",
         sees="distributions",
-        options={"density": Option("auto", _DENSITY_FORMS), "rule": _BY_SILHOUETTE},
+        options={"density": Option("auto", DENSITY_FORMS), "rule": _BY_SILHOUETTE},
         most_classes=2000,
     ),
     "width_partition": Method(
@@ -183,7 +183,7 @@ METHODS = {
         "widths:partition",
         sees="distributions",
         options={
-            "density": Option("auto", _DENSITY_FORMS),
+            "density": Option("auto", DENSITY_FORMS),
             "start": Option("tree", ("tree", "random")),
             "rule": _BY_SILHOUETTE,
         },

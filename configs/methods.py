@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, JsonValue, model_validator
 
@@ -21,7 +21,7 @@ class MethodChoice(Settings):
     @model_validator(mode="before")
     @classmethod
     def _from_config(cls, entry: object) -> object:
-        given = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
+        given: dict[str, Any] = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
         if not isinstance(given.get("name"), str):
             raise ValueError(
                 "This entry names no method. "

@@ -39,7 +39,8 @@ class Closure:
     def levels(self) -> Floats:
         """The closure's distinct values, from 0 up."""
         heights = np.append(0, self.tree.heights)
-        return heights[np.diff(heights, prepend=-np.inf) > TIE * np.maximum(heights, 1)]
+        is_new = np.diff(heights, prepend=-np.inf) > TIE * np.maximum(heights, 1)
+        return np.asarray(heights[is_new])
 
     def cut(self, level: float) -> Ints:
         """Labels that group the items whose closure is at most `level`."""

@@ -19,8 +19,10 @@ from classlens.algorithms.arrays import (
 )
 from classlens.algorithms.clustering import seeding
 from classlens.algorithms.clustering.self_updating import self_updating
-from classlens.algorithms.clustering.trees import linkage
 from classlens.algorithms.options import known_word
+
+#: Items assigned at once, so that their distances stay in cache.
+_BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +91,7 @@ def _starts(
             rng = np.random.default_rng(seed)
             return [seeding.random_partition(len(rows), k, rng) for _ in range(count)]
         case _:
-            # Ward's method on the settled positions joins or splits their groups to make k.
-            return [linkage(self_updating(rows).positions, "ward").cut(k)]
+            return [self_updating(rows).tree().cut(k)]
 
 
 def _given_start(rows: Floats, k: int, start: Floats | Ints) -> Floats | Ints:
@@ -104,11 +105,11 @@ def _given_start(rows: Floats, k: int, start: Floats | Ints) -> Floats | Ints:
 
 
 def _batch(columns: Floats, centres: Floats, limit: int) -> KMeans:
-    labels = np.full(columns.shape[1], -1)
-    gaps, sizes = np.empty((3, len(labels))), np.empty(len(centres))
-    rounds, settled, inertia = _batch_rounds(columns, centres, labels, limit, gaps, sizes)
+    labels, sizes = np.full(columns.shape[1], -1), np.empty(len(centres))
+    room = np.zeros((3, len(labels)))
+    rounds, settled, inertia = _batch_rounds(columns, centres, labels, limit, room, sizes)
     if not settled:
-        inertia = float(((columns.T - centres[labels]) ** 2).sum())
+        inertia = float(((columns - centres.T.take(labels, axis=1)) ** 2).sum())
     return KMeans(labels, centres, inertia, rounds, settled)
 
 
@@ -120,17 +121,20 @@ def _batch_rounds(
     (k, variables), items = centres.shape, len(labels)
     gaps, least, nearest = room[0], room[1], room[2]
     for round_ in range(1, limit + 1):
-        for group in range(k):
-            for variable in range(variables):
-                middle = centres[group, variable]
-                for item in range(items):
-                    gap = columns[variable, item] - middle
-                    gaps[item] = gap * gap + (gaps[item] if variable else 0.0)
-            for item in range(items):
-                closer = (group == 0) | (gaps[item] < least[item] * (1 - TIE))
-                least[item] = gaps[item] if closer else least[item]
-                nearest[item] = group if closer else nearest[item]
-            sizes[group] = 0
+        for first in range(0, items, _BLOCK):
+            block = range(np.uintp(first), np.uintp(min(first + _BLOCK, items)))
+            for group in range(k):
+                for variable in range(variables):
+                    middle = centres[group, variable]
+                    for item in block:
+                        gap = columns[variable, item] - middle
+                        gaps[item] = gap * gap + (gaps[item] if variable else 0.0)
+                for item in block:
+                    closer = (group == 0) | (gaps[item] < least[item] * (1 - TIE))
+                    least[item] = min(gaps[item], least[item] if group else np.inf)
+                    nearest[item] += (group - nearest[item]) * closer
+                sizes[group] = 0
+
         for item in range(items):
             sizes[np.uintp(nearest[item])] += 1
         for group in range(k):
@@ -141,6 +145,7 @@ def _batch_rounds(
                         farthest, widest = item, least[item]
                 sizes[np.uintp(nearest[farthest])] -= 1
                 sizes[group], nearest[farthest], least[farthest] = 1, group, 0
+
         moved, inertia = 0, 0.0
         for item in range(items):
             moved += labels[item] != nearest[item]
@@ -148,12 +153,15 @@ def _batch_rounds(
             inertia += least[item]
         if not moved:
             return round_, True, inertia
+
         for group in range(k):
             for variable in range(variables):
-                total = 0.0
-                for item in range(items):
-                    total += columns[variable, item] * (nearest[item] == group)
-                centres[group, variable] = total / sizes[group]
+                centres[group, variable] = 0
+        for item in range(items):
+            own = np.uintp(labels[item])
+            part = 1 / sizes[own]
+            for variable in range(variables):
+                centres[own, variable] += columns[variable, item] * part
     return limit, False, 0.0
 
 

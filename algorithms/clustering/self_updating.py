@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from classlens.algorithms.arrays import Floats, Ints, as_points
-from classlens.algorithms.clustering.trees import linkage
+from classlens.algorithms.clustering.trees import Tree, linkage
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +21,10 @@ class SelfUpdating:
     decay: float
     rounds: int
     settled: bool
+
+    def tree(self) -> Tree:
+        """Ward's tree of the final positions. Its cuts join or split the groups to make any k."""
+        return linkage(self.positions, "ward")
 
 
 def self_updating(points: ArrayLike, epsilon: float = 0.01, limit: int = 1000) -> SelfUpdating:

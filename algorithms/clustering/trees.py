@@ -79,7 +79,9 @@ def agglomerate(distances: Floats, join: Callable[[int, int, Ints], Floats]) -> 
     returns the new cluster's distance to each of the others. Ties go to the first pair.
     """
     count = len(distances)
-    distances = np.where(np.eye(count, dtype=bool), np.inf, distances)
+    # Rows stand in for columns below, so not even rounding may tell the two apart.
+    distances = np.minimum(distances, distances.T)
+    np.fill_diagonal(distances, np.inf)
     nearest = distances.min(axis=1)
     alive = np.ones(count, dtype=bool)
     nodes = list(range(count))

@@ -22,7 +22,7 @@ class TwoStep:
     labels: Ints
     #: The merges of the sub-clusters, which up to 512 rows are the rows themselves.
     tree: Tree
-    #: BIC or AIC for 1, 2, 3... groups.
+    #: BIC or AIC for 1, 2, 3... groups, as far as the rule may choose.
     criterion: Floats
     #: The first estimate of the number of groups, from the criterion alone.
     coarse_k: int
@@ -93,15 +93,17 @@ def two_step(
     chosen, coarse_k, ratios = _choose(criterion, tree.heights[::-1])
     clusters = one_hot(tree.cut(chosen if k is None else min(k, tree.groups_at(0)))).T @ entries
     labels = renumber(model.table(rows, clusters).argmin(axis=1))
-    return TwoStep(labels, tree, criterion, coarse_k, ratios)
+    return TwoStep(labels, tree, criterion[: max(len(criterion) - 1, 1)], coarse_k, ratios)
 
 
 def _variables(
     continuous: ArrayLike | None, nominal: ArrayLike | None
 ) -> tuple[Floats, list[Floats]]:
     """The continuous variables that vary, standardised, and each nominal one as 0/1 columns."""
-    columns = [] if nominal is None else np.atleast_2d(np.asarray(nominal, dtype=object).T)
-    categories = [one_hot(renumber(column)) for column in columns]
+    categories = []
+    if nominal is not None:
+        columns = np.atleast_2d(np.asarray(nominal, dtype=object).T)
+        categories = [one_hot(renumber(column)) for column in columns]
     if continuous is None and not categories:
         raise ValueError("There are no variables. Give continuous ones, nominal ones or both.")
     numbers = np.zeros((len(categories[0]), 1)) if continuous is None else as_points(continuous)

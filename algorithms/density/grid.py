@@ -1,205 +1,156 @@
 """A grid shared by the densities of several classes, in one to three subjects.
 
-Three things keep it small for its accuracy:
-
-- Each axis is fine only near the classes whose bandwidth is small, so one class with constant
-  marks, or one far from the rest, adds a few nodes and not a few thousand.
-- Of the full product of the fine axes it keeps a lattice: a few coarse grids, called slabs,
-  shifted against each other. Every node of every axis is still used, so a difference in a single
-  subject is resolved finely.
-- The kernel is a product and is short, so a student adds one small outer product to a slab.
+The full product of the subjects' axes would be huge, so the grid is a lattice within it. Each axis
+is cut into runs of 32 nodes, which cut the space into boxes, and a box keeps just 32 cells: one on
+each of its nodes of each axis, evenly scattered. A difference in a single subject is therefore
+still resolved finely. The kernel is a product, and short, so a student costs a few values for each
+axis and then one multiplication of 32 numbers for each box within reach.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from classlens.algorithms.arrays import Floats, Ints, compiled
+from classlens.algorithms.density.axes import REACH, lay_axes
 from classlens.algorithms.density.kernels import Kernels
 
 #: Classes x cells: the share of each class's density that lies in each cell.
 Masses = NDArray[np.float32]
 
 MOST_SUBJECTS = 3
-#: Bandwidths beyond which a kernel is dropped.
-_REACH = 4.2
-#: Bandwidths beyond a class's marks at which the step starts to grow, and how fast it then does.
-_MARGIN, _GROWTH = 1.0, 0.25
-#: By number of subjects: fine nodes per bandwidth, slabs, and each axis's shift from slab to slab.
-_LATTICES = {1: (24, 1, (1,)), 2: (12, 5, (1, 2)), 3: (9, 13, (1, 3, 5))}
+_BOX = 32
+#: By number of subjects: nodes across the finest detail, and each axis's stride from cell to cell.
+#: They are the coarsest that kept pair widths well within 0.002 on awkward classes.
+_LATTICES = {1: (24, (1,)), 2: (28, (1, 12)), 3: (20, (1, 4, 10))}
+#: Masses worked on at once, unless one layer of boxes holds more.
+_PIECE = 1 << 24
+#: With more masses than this, it pays to drop the boxes that are nearly empty for every class.
+_WORTH_PRUNING = 1 << 19
+#: Over the number of boxes, the most that a dropped box holds. Most of them hold nothing at all.
+_PRUNED = 0.003
 _PEAK = 1 / math.sqrt(2 * math.pi)
-#: Masses worked on at once, unless a single slab holds more.
-_PIECE = 1 << 19
-#: With many classes it pays to drop the cells in which none has this much mass.
-_EMPTY, _MANY_CLASSES = 1e-7, 32
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
     kernels: Kernels
-    #: The fine nodes of each subject's axis, with a spare one at either end.
-    axes: list[Floats]
-    #: Slabs x subjects: the fine node at which each slab starts.
-    offsets: Ints
-
-    @property
-    def slabs(self) -> int:
-        return len(self.offsets)
-
-    @property
-    def shape(self) -> list[int]:
-        """Cells of one slab along each axis."""
-        return [(len(axis) - 2) // self.slabs for axis in self.axes]
+    #: Boxes along each axis.
+    shape: tuple[int, ...]
+    #: Subjects x boxes x 32: where each cell lies on that axis, and how long its side is.
+    places: Floats
+    sides: Floats
+    #: Subjects x 2 x students: the first box that a kernel reaches, and the one past its last.
+    windows: Ints
 
     @property
     def cells(self) -> int:
-        return self.slabs * math.prod(self.shape)
+        return _BOX * math.prod(self.shape)
 
     def nodes(self) -> tuple[Floats, Floats]:
         """Cells x subjects: where each cell is, and how long its sides are."""
-        corners = np.indices(self.shape).reshape(len(self.axes), 1, -1) * self.slabs
-        fine = (corners + self.offsets.T[:, :, None]).reshape(len(self.axes), -1)
-        places, sides = np.take_along_axis(self._padded_axes(), fine[None], axis=2)
-        return places.T, sides.T
+        subjects = len(self.shape)
+        boxes = np.arange(subjects)[:, None], np.indices(self.shape).reshape(subjects, -1)
+        return self.places[boxes].reshape(subjects, -1).T, self.sides[boxes].reshape(subjects, -1).T
 
-    def pieces(self) -> Iterator[Masses]:
-        """The classes' masses, a few slabs at a time. Side by side, each row sums to about 1."""
-        kernels, shape = self.kernels, self.shape
-        padded = self._padded_axes()
-        reach = _REACH * kernels.bandwidths.repeat(kernels.sizes, axis=0).T
-        marks = np.ascontiguousarray(kernels.marks.T)
-        windows = np.array(
-            [
-                axis[1:-1].searchsorted((middle - half, middle + half))
-                for axis, middle, half in zip(self.axes, marks, reach, strict=True)
-            ]
+    def pieces(self, fewest: int = 1) -> list[range]:
+        """The first axis's boxes, in even stretches whose masses are small enough to work on."""
+        layers = self.shape[0]
+        count = min(max(math.ceil(len(self.kernels) * self.cells / _PIECE), fewest), layers)
+        return [range(layers * at // count, layers * (at + 1) // count) for at in range(count)]
+
+    def all_masses(self) -> Masses:
+        return np.concatenate([self.masses(piece) for piece in self.pieces()], axis=1)
+
+    def masses(self, piece: range) -> Masses:
+        """The classes' masses in one piece. Over all the pieces, each row sums to about 1."""
+        kernels = self.kernels
+        boxes = (len(piece), *self.shape[1:], 1, 1)[:MOST_SUBJECTS]
+        masses = np.zeros((len(kernels), *boxes, _BOX), dtype=np.float32)
+        bumps = np.ones((MOST_SUBJECTS, max(self.shape), _BOX), dtype=np.float32)
+        _add_students(
+            kernels.marks,
+            kernels.sizes,
+            kernels.bandwidths,
+            self.windows,
+            self.places,
+            self.sides,
+            piece.start,
+            bumps,
+            masses,
         )
-        sharpness = np.ascontiguousarray(1 / kernels.bandwidths)
-        bumps = np.ones((MOST_SUBJECTS, max(shape)), dtype=np.float32)
-        spans = np.array([[0, 1]] * MOST_SUBJECTS, dtype=np.uintp)
-        box = [1] * (MOST_SUBJECTS - len(shape)) + shape
-        at_once = max(_PIECE // (len(kernels) * math.prod(shape)), 1)
-        for first in range(0, self.slabs, at_once):
-            offsets = self.offsets[first : first + at_once]
-            masses = np.zeros((len(kernels), len(offsets), *box), dtype=np.float32)
-            _add_students(
-                marks,
-                kernels.sizes,
-                sharpness,
-                windows,
-                padded,
-                offsets,
-                self.slabs,
-                bumps,
-                spans,
-                masses,
-            )
-            piece = masses.reshape(len(kernels), -1)
-            if len(kernels) >= _MANY_CLASSES:
-                piece = piece.compress(piece.max(axis=0) > _EMPTY, axis=1)
-            yield piece
-
-    def _padded_axes(self) -> Floats:
-        """2 x subjects x fine nodes: each node's place, and the side of a cell around it."""
-        padded = np.zeros((2, len(self.axes), max(map(len, self.axes))))
-        # A cell of the lattice is 1 / slabs of a coarse cell, whose sides are `slabs` fine steps.
-        stretch = self.slabs ** (1 - 1 / len(self.axes)) / 2
-        for subject, axis in enumerate(self.axes):
-            padded[0, subject, : len(axis) - 2] = axis[1:-1]
-            padded[1, subject, : len(axis) - 2] = (axis[2:] - axis[:-2]) * stretch
-        return padded
+        masses = masses.reshape(len(kernels), -1, _BOX)
+        if len(kernels) * self.cells > _WORTH_PRUNING:
+            least = _PRUNED / max(math.prod(self.shape), 1000)
+            masses = masses.compress(masses.max(axis=0).sum(axis=1) > least, axis=1)
+        return masses.reshape(len(kernels), -1)
 
 
-def lay_grid(kernels: Kernels, fineness: float = 1) -> Grid:
-    """Lay a grid under these densities. Nothing large is made until its masses are asked for."""
-    per_bandwidth, slabs, shifts = _LATTICES[kernels.subjects]
-    starts, widths = kernels.starts, kernels.bandwidths
-    lowest = np.minimum.reduceat(kernels.marks, starts)
-    highest = np.maximum.reduceat(kernels.marks, starts)
-    zones = np.array([lowest - _MARGIN * widths, highest + _MARGIN * widths, widths]).T.copy()
-    firsts = (lowest - _REACH * widths).min(axis=0)
-    lasts = (highest + _REACH * widths).max(axis=0)
-    axes = [
-        _axis(zone, first, last, per_bandwidth * float(fineness), slabs)
-        for zone, first, last in zip(zones, firsts, lasts, strict=True)
-    ]
-    return Grid(kernels, axes, np.arange(slabs)[:, None] * shifts % slabs)
+def lay_grid(kernels: Kernels, fineness: float = 1, covered: int | None = None) -> Grid:
+    """Lay a grid under the first `covered` densities, or all of them.
 
-
-def _axis(zones: Floats, first: float, last: float, per_bandwidth: float, slabs: int) -> Floats:
-    room = 1024
-    while (count := _walk(zones, first, last, per_bandwidth, slabs, nodes := np.empty(room))) < 0:
-        room *= 4
-    return nodes[:count]
-
-
-@compiled
-def _walk(
-    zones: Floats, place: float, last: float, per_bandwidth: float, slabs: int, nodes: Floats
-) -> int:
-    """Step along an axis, as finely as the most demanding class nearby asks; -1 if out of room.
-
-    A row of `zones` holds where a class needs its finest step, from and to, and its bandwidth.
+    Nothing large is made until its masses are asked for.
     """
-    for node in range(len(nodes)):
-        nodes[node] = place
-        if place >= last and node > 1 and (node - 1) % slabs == 0:
-            return node + 1
-        finest = np.inf
-        for zone in range(len(zones)):
-            below, above = zones[zone, 0] - place, place - zones[zone, 1]
-            away = below if below > 0 else above if above > 0 else 0.0
-            asked = zones[zone, 2] + _GROWTH * away
-            finest = asked if asked < finest else finest
-        place += finest / per_bandwidth
-    return -1
+    subjects = kernels.subjects
+    per_detail, strides = _LATTICES[subjects]
+    nodes, lengths = lay_axes(kernels, per_detail * fineness, _BOX, covered)
+    shape = tuple(length // _BOX for length in lengths)
+
+    scatter = np.multiply.outer(strides, np.arange(_BOX)) % _BOX
+    firsts = np.add.outer(np.arange(subjects) * nodes.shape[1], np.arange(max(shape)) * _BOX)
+    order, flat = firsts[:, :, None] + scatter[:, None] + 1, nodes.ravel()
+    # A box is 32 steps long on each axis, and each of its cells takes a 32nd of its volume.
+    sides = (flat[order + 1] - flat[order - 1]) * (_BOX ** (1 - 1 / subjects) / 2)
+
+    reach = REACH * kernels.bandwidths.repeat(kernels.sizes, axis=0)
+    ends = np.array([kernels.marks - reach, kernels.marks + reach]).transpose(2, 0, 1)
+    windows = np.zeros((MOST_SUBJECTS, 2, len(kernels.marks)), dtype=np.intp)
+    for subject, length in enumerate(lengths):
+        windows[subject] = nodes[subject, 1 + _BOX : length : _BOX].searchsorted(ends[subject])
+    windows[:, 1] += 1
+    return Grid(kernels, shape, flat[order], sides, windows)
 
 
 @compiled
 def _add_students(
     marks: Floats,
     sizes: Ints,
-    sharpness: Floats,
+    bandwidths: Floats,
     windows: Ints,
-    axes: Floats,
-    offsets: Ints,
-    slabs: int,
+    places: Floats,
+    sides: Floats,
+    layer: int,
     bumps: Masses,
-    spans: NDArray[np.uintp],
     masses: Masses,
 ) -> None:
-    """Add each student's kernel to `masses`, which is classes x slabs x three axes.
+    """Add each student's kernel to `masses`: classes x boxes on three axes x 32, from `layer` on.
 
-    `windows` holds the fine nodes that each kernel reaches. `bumps` and `spans` are room for one
-    kernel's values on each axis and the cells that they cover. With fewer than three subjects,
-    the first axes have one cell.
+    `bumps` is room for one kernel's values on each axis. An unused axis has one box, of ones.
     """
-    unused = MOST_SUBJECTS - len(marks)
+    single, cells = np.float32, range(masses.shape[4])
     start = 0
     for owner in range(len(sizes)):
-        share = np.float32(1 / sizes[owner])
-        for slab in range(len(offsets)):
-            box = masses[owner, slab]
-            for student in range(start, start + sizes[owner]):
-                for subject in range(len(marks)):
-                    axis, offset = unused + subject, offsets[slab, subject]
-                    spans[axis, 0] = (windows[subject, 0, student] - offset + slabs - 1) / slabs
-                    spans[axis, 1] = (windows[subject, 1, student] - offset + slabs - 1) / slabs
-                    mark, sharp = marks[subject, student], sharpness[owner, subject]
-                    for cell in range(spans[axis, 0], spans[axis, 1]):
-                        node = np.uintp(offset) + cell * np.uintp(slabs)
-                        gap = (axes[0, subject, node] - mark) * sharp
-                        # exp(gap^2 / 2) as a short series to the 16th power: quicker than exp.
-                        part = gap * gap * (1 / 32)
-                        fall = 1 + part * (1 + part * (1 / 2 + part * (1 / 6 + part * (1 / 24))))
-                        side = axes[1, subject, node] * sharp
-                        bumps[axis, cell] = _PEAK * side / fall**16
-                for x in range(spans[0, 0], spans[0, 1]):
-                    for y in range(spans[1, 0], spans[1, 1]):
-                        weight = share * bumps[0, x] * bumps[1, y]
-                        for z in range(spans[2, 0], spans[2, 1]):
-                            box[x, y, z] += weight * bumps[2, z]
+        share = single(1 / sizes[owner])
+        for student in range(start, start + sizes[owner]):
+            first = max(windows[0, 0, student], layer)
+            last = min(windows[0, 1, student], layer + masses.shape[1])
+            for subject in range(marks.shape[1] if first < last else 0):
+                mark, sharpness = marks[student, subject], 1 / bandwidths[owner, subject]
+                for box in range(windows[subject, 0, student], windows[subject, 1, student]):
+                    for cell in cells:
+                        gap = single((places[subject, box, cell] - mark) * sharpness)
+                        # exp(gap^2 / 2) as a short series to the 16th power, which vectorises.
+                        part = min(gap * gap, single(32)) * single(1 / 32)
+                        tail = single(1 / 2) + part * (single(1 / 6) + part * single(1 / 24))
+                        fall = single(1) + part * (single(1) + part * tail)
+                        peak = single(sides[subject, box, cell] * (sharpness * _PEAK))
+                        bumps[subject, box, cell] = (part < 1) * peak / fall**16
+            for x in range(first, last):
+                for y in range(windows[1, 0, student], windows[1, 1, student]):
+                    for z in range(windows[2, 0, student], windows[2, 1, student]):
+                        for cell in cells:
+                            bump = bumps[0, x, cell] * bumps[1, y, cell] * bumps[2, z, cell]
+                            masses[owner, x - layer, y, z, cell] += share * bump
         start += sizes[owner]

@@ -1,10 +1,11 @@
 """Product-kernel density estimates: one Gaussian per student, one bandwidth per subject."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from classlens.algorithms.arrays import Floats, Ints, as_points
 
@@ -21,8 +22,8 @@ class Kernels:
     sizes: Ints
     #: Classes x subjects.
     bandwidths: Floats
-    #: Whether any class's marks were so alike that its bandwidth was raised to the floor.
-    floored: bool = False
+    #: The least that the bandwidths may be.
+    floors: Floats | float = 0
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -33,39 +34,51 @@ class Kernels:
 
     @property
     def starts(self) -> Ints:
-        return self.sizes.cumsum() - self.sizes
+        return np.cumsum(self.sizes) - self.sizes
+
+    @property
+    def floored(self) -> bool:
+        """Whether any class's marks are so alike that its bandwidth was raised to the floor."""
+        return bool((self.bandwidths <= self.floors).any())
 
     def only(self, classes: Ints) -> "Kernels":
-        """Some of the classes, given in rising order."""
-        rows = np.isin(np.arange(len(self)), classes).repeat(self.sizes)
-        return Kernels(self.marks[rows], self.sizes[classes], self.bandwidths[classes])
+        """Some of the classes, in the order given."""
+        sizes = self.sizes[classes]
+        shifts = self.starts[classes] - (sizes.cumsum() - sizes)
+        rows = np.arange(sizes.sum()) + shifts.repeat(sizes)
+        return Kernels(self.marks[rows], sizes, self.bandwidths[classes])
 
-    def log_density(self, points: ArrayLike) -> Floats:
-        """Classes x points: ln of each density, exact however far out the point is."""
-        at = as_points(points)
-        if at.shape[1] != self.subjects:
-            raise ValueError(f"Points need {self.subjects} columns, but have {at.shape[1]}.")
-        return np.array(list(self.each_log_density(at)))
+    def shuffled(self, rng: np.random.Generator, among: int) -> "Kernels":
+        """Fitted afresh after dealing out the students within each run of `among` classes."""
+        runs = np.split(np.arange(len(self.marks)), self.starts[among::among])
+        rows = np.concatenate([rng.permutation(run) for run in runs])
+        return _fit(self.marks[rows], self.sizes, self.floors)
 
-    def each_log_density(self, points: Floats) -> Iterator[Floats]:
-        columns = np.ascontiguousarray(points.T)
-        for marks, widths in zip(
-            np.split(self.marks, self.starts[1:]), self.bandwidths, strict=True
-        ):
-            # -|x - p|^2 / 2 = x.p - |x|^2 / 2 - |p|^2 / 2, and the first term is a matrix product.
-            middle = marks.mean(axis=0)
-            students = (marks - middle) / widths
-            places = (columns - middle[:, None]) / widths[:, None]
-            own = (students**2).sum(axis=1, keepdims=True) / 2
-            logs = -np.einsum("ij,ij->j", places, places) / 2
-            step = max(_BLOCK // len(marks), 1)
-            for start in range(0, len(points), step):
-                terms = students @ places[:, start : start + step] - own
-                largest = terms.max(axis=0)
-                terms -= largest
-                total = np.exp(terms.clip(min=-80), dtype=np.float32).sum(axis=0, dtype=np.float64)
-                logs[start : start + step] += largest + np.log(total)
-            yield logs - np.log(len(marks)) - np.log(widths * np.sqrt(2 * np.pi)).sum()
+    def log_density(self, points: ArrayLike, dtype: type[np.floating] = np.float64) -> Floats:
+        """Classes x points: ln of each density, finite however far out the point is."""
+        columns = as_points(points).T.copy()
+        if len(columns) != self.subjects:
+            raise ValueError(f"Points need {self.subjects} columns, but have {len(columns)}.")
+        logs = np.empty((len(self), columns.shape[1]), dtype=dtype)
+        classes = np.split(self.marks, self.starts[1:])
+        for marks, widths, row in zip(classes, self.bandwidths, logs, strict=True):
+            middle, step = marks.mean(axis=0), max(_BLOCK // len(marks), 64)
+            students = ((marks - middle) / widths).astype(dtype)
+            for first in range(0, len(row), step):
+                places = (columns[:, first : first + step] - middle[:, None]) / widths[:, None]
+                row[first : first + step] = _log_sum_of_kernels(students, places.astype(dtype))
+            row -= np.log(len(marks)) + np.log(widths * np.sqrt(2 * np.pi)).sum()
+        return cast(Floats, logs)
+
+
+def _log_sum_of_kernels(students: NDArray[Any], places: NDArray[Any]) -> NDArray[Any]:
+    # -|x - p|^2 / 2 = x.p - |x|^2 / 2 - |p|^2 / 2, and the first term is a matrix product.
+    terms = students @ places
+    terms -= (students**2).sum(axis=1, keepdims=True) / 2
+    largest = terms.max(axis=0)
+    terms -= largest
+    total = np.exp(terms, out=terms).sum(axis=0)
+    return np.asarray(np.log(total) + largest - (places**2).sum(axis=0) / 2)
 
 
 #: Each class's students x subjects (a flat list is one subject), or densities already fitted.
@@ -84,7 +97,7 @@ def kde(samples: Samples) -> Kernels:
     if not tables:
         raise ValueError("There are no classes. Give a list of students x subjects arrays.")
     for place, table in enumerate(tables):
-        if table.ndim != 2 or table.shape[1] != tables[0].shape[1]:
+        if table.ndim != 2 or not 0 < table.shape[1] == tables[0].shape[1]:
             raise ValueError(
                 f"Class {place} has shape {table.shape}. "
                 "Every class must be students x subjects, with the same subjects."
@@ -95,23 +108,26 @@ def kde(samples: Samples) -> Kernels:
 def fit_kernels(marks: Floats, sizes: Ints) -> Kernels:
     """`kde` for classes that are already stacked."""
     if not np.isfinite(marks).all():
-        if np.isinf(marks).any():
-            raise ValueError("A mark is infinite. Use NaN for a missing mark.")
-        taken = ~np.isnan(marks).all(axis=0)
-        marks, sizes = complete_rows(marks[:, taken] if taken.any() else marks, sizes)
-    if sizes.min() < 2 or marks.size == 0:
-        raise ValueError(
-            f"Class {sizes.argmin()} has fewer than 2 students with every mark, "
-            "so it has no density. Leave it out."
-        )
-    starts, counts, subjects = sizes.cumsum() - sizes, sizes[:, None], marks.shape[1]
-    gaps = marks - (np.add.reduceat(marks, starts) / counts).repeat(sizes, axis=0)
-    deviations = np.sqrt(np.add.reduceat(gaps * gaps, starts) / (counts - 1))
-    # Scott's rule, whose constant is rounded by custom for one subject.
-    constant = 1.06 if subjects == 1 else (4 / (subjects + 2)) ** (1 / (subjects + 4))
-    bandwidths = constant * deviations * counts ** (-1 / (subjects + 4))
-    floor = _mark_steps(marks) / 2
-    return Kernels(marks, sizes, np.maximum(bandwidths, floor), bool((bandwidths < floor).any()))
+        marks, sizes = complete_rows(_taken_subjects(marks), sizes)
+    _check_sizes(sizes, "students with every mark")
+    return _fit(marks, sizes, _mark_steps(marks) / 2)
+
+
+def subject_kernels(marks: Floats, sizes: Ints) -> Kernels:
+    """Each class's density in each subject alone, from every mark in it.
+
+    They are held as the classes of a single subject, the first subject's classes first, and all
+    are put on one scale. That changes no width, and lets one grid serve every subject.
+    """
+    _check_sizes(sizes, "students")
+    marks = marks if np.isfinite(marks).all() else _taken_subjects(marks)
+    present = ~np.isnan(marks.T)
+    counts = np.add.reduceat(present, sizes.cumsum() - sizes, axis=1, dtype=np.intp)
+    _check_sizes(counts.min(axis=0), "marks in a subject")
+    steps, lowest = _mark_steps(marks), np.fmin.reduce(marks)
+    spans = np.maximum(np.fmax.reduce(marks) - lowest, steps)
+    floors = (steps / spans / 2).repeat(len(sizes))[:, None]
+    return _fit(((marks - lowest) / spans).T[present][:, None], counts.ravel(), floors)
 
 
 def complete_rows(marks: Floats, sizes: Ints) -> tuple[Floats, Ints]:
@@ -120,12 +136,39 @@ def complete_rows(marks: Floats, sizes: Ints) -> tuple[Floats, Ints]:
     return marks[complete], np.bincount(owners[complete], minlength=len(sizes))
 
 
+def _taken_subjects(marks: Floats) -> Floats:
+    if np.isinf(marks).any():
+        raise ValueError("A mark is infinite. Use NaN for a missing mark.")
+    taken = ~np.isnan(marks).all(axis=0)
+    return marks[:, taken] if taken.any() else marks
+
+
+def _check_sizes(sizes: Ints, of_what: str) -> None:
+    if sizes.min() < 2:
+        raise ValueError(
+            f"Class {sizes.argmin()} has fewer than 2 {of_what}, so it has no density. "
+            "Leave it out."
+        )
+
+
+def _fit(marks: Floats, sizes: Ints, floors: Floats | float) -> Kernels:
+    marks = np.ascontiguousarray(marks)
+    starts, counts, subjects = sizes.cumsum() - sizes, sizes[:, None], marks.shape[1]
+    gaps = marks - (np.add.reduceat(marks, starts) / counts).repeat(sizes, axis=0)
+    deviations = np.sqrt(np.add.reduceat(gaps * gaps, starts) / (counts - 1))
+    # Scott's rule, whose constant is rounded by custom for one subject.
+    constant = 1.06 if subjects == 1 else (4 / (subjects + 2)) ** (1 / (subjects + 4))
+    bandwidths = constant * deviations * counts ** (-1 / (subjects + 4))
+    return Kernels(marks, sizes, np.maximum(bandwidths, floors, order="C"), floors)
+
+
 def _mark_steps(marks: Floats) -> Floats:
     """The least gap between two marks in each subject, not counting rounding error."""
     ordered = np.sort(marks.T)
     gaps = ordered[:, 1:] - ordered[:, :-1]
-    size = np.maximum(-ordered[:, 0], ordered[:, -1])
-    noise = np.maximum(1e-7 * (ordered[:, -1] - ordered[:, 0]), 1e-13 * size)
+    lowest, highest = ordered[:, 0], np.fmax.reduce(ordered, axis=1)
+    size = np.maximum(-lowest, highest)
+    noise = np.maximum(1e-7 * (highest - lowest), 1e-12 * size)
     steps = np.where(gaps > noise[:, None], gaps, np.inf).min(axis=1)
     # Where all have one mark, any step gives every class the same curve.
     return np.where(steps < np.inf, steps, np.maximum(size, 1))

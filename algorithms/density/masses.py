@@ -4,44 +4,45 @@ import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints, Seed, compiled
 from classlens.algorithms.density.grid import MOST_SUBJECTS, Grid, Masses, lay_grid
-from classlens.algorithms.density.kernels import Kernels, fit_kernels
+from classlens.algorithms.density.kernels import Kernels
 from classlens.algorithms.density.sampling import sampled_log_masses
 
 #: Classes x cells beyond which a grid is not held whole.
-MOST_MASSES = 1 << 28
+MOST_MASSES = 1 << 27
 #: Widths below this are the rounding of single precision.
 ROUNDING = 2e-6
-#: Averaging over subjects needs a third of the fineness of a lone subject's grid.
-_PER_SUBJECT_FINENESS = 1 / 3
+#: Averaging over subjects needs a quarter of the fineness of a lone subject's grid.
+_PER_SUBJECT_FINENESS = 1 / 4
 #: Cells summed at once: few enough to stay in cache and to keep single precision exact enough.
-_RUN = 1024
+_RUN = 2048
 
 
-def affordable_grid(kernels: Kernels, most_masses: int = MOST_MASSES) -> Grid | None:
+def affordable_grid(
+    kernels: Kernels, fineness: float = 1, most_masses: int = MOST_MASSES
+) -> Grid | None:
     """The classes' grid, unless they have too many subjects or too many sharp peaks for one."""
     if kernels.subjects > MOST_SUBJECTS:
         return None
-    grid = lay_grid(kernels)
+    grid = lay_grid(kernels, fineness)
     return grid if grid.cells * len(kernels) <= most_masses else None
 
 
 def joint_masses(kernels: Kernels, seed: Seed) -> Masses:
     """Classes x cells, each row summing to 1: on a grid if there can be one, else sampled."""
     if grid := affordable_grid(kernels):
-        return _normalised(np.hstack(list(grid.pieces())))
+        return _normalised(grid.all_masses())
     logs = sampled_log_masses(kernels, np.random.default_rng(seed))
     return _normalised(np.exp(logs, dtype=np.float32))
 
 
-def subject_kernels(marks: Floats, sizes: Ints) -> list[Kernels]:
-    """The classes' densities in each subject alone, from every mark in it."""
-    return [fit_kernels(column[:, None], sizes) for column in marks.T]
+def subject_masses(kernels: Kernels, classes: int) -> Masses:
+    """Each subject's masses side by side, so that any width is the mean of the subjects' widths.
 
-
-def subject_masses(subjects: list[Kernels]) -> Masses:
-    """Each subject's masses side by side, so that any width is the mean of the subjects' widths."""
-    grids = (lay_grid(kernels, _PER_SUBJECT_FINENESS) for kernels in subjects)
-    return _normalised(np.hstack([piece for grid in grids for piece in grid.pieces()]))
+    `kernels` is from `subject_kernels`.
+    """
+    masses = lay_grid(kernels, _PER_SUBJECT_FINENESS).all_masses()
+    by_subject = masses.reshape(-1, classes, masses.shape[1])
+    return _normalised(by_subject.transpose(1, 0, 2).reshape(classes, -1))
 
 
 def _normalised(masses: Masses) -> Masses:

@@ -16,6 +16,8 @@ from classlens.algorithms.registry import DISTANCES
 
 #: Differences below this are rounding.
 _ROUNDING = 1e-12
+#: These integrands are smooth, with none of the width's creases, so a coarser grid is as exact.
+_FINENESS = 0.6
 
 
 def affinity(samples: Samples, weights: ArrayLike | None = None, seed: Seed = 0) -> float:
@@ -62,11 +64,12 @@ def _tidied(distances: Floats) -> Floats:
 
 def _log_masses(kernels: Kernels, seed: Seed) -> Floats:
     """Classes x cells: ln of masses that sum to 1 in each row."""
-    if grid := affordable_grid(kernels, MOST_MASSES // 8):
+    logs: Floats
+    if grid := affordable_grid(kernels, _FINENESS, MOST_MASSES // 4):
         places, sides = grid.nodes()
         logs = kernels.log_density(places) + np.log(sides).sum(axis=1)
     else:
-        logs = sampled_log_masses(kernels, np.random.default_rng(seed))
+        logs = sampled_log_masses(kernels, np.random.default_rng(seed)).astype(np.float64)
     for row in logs:
         row -= np.log(np.exp(row).sum())
     return logs

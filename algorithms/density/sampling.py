@@ -16,7 +16,7 @@ def sampled_log_masses(kernels: Kernels, rng: np.random.Generator) -> Floats:
 
     Up to a factor for each row, these are the classes' masses in cells around the draws.
     """
-    logs = kernels.log_density(_draw(kernels, rng))
+    logs = kernels.log_density(_draw(kernels, rng), np.float32)
     logs -= logs.max(axis=0)
     logs -= np.log(sum(np.exp(row) for row in logs))
     return logs

@@ -6,8 +6,9 @@ import numpy as np
 
 from classlens.algorithms.arrays import count_distinct, renumber
 from classlens.algorithms.classes import Classes
-from classlens.algorithms.clustering.kmeans import kmeans
+from classlens.algorithms.clustering.kmeans import KMeans, kmeans
 from classlens.algorithms.clustering.self_updating import self_updating
+from classlens.algorithms.clustering.trees import Tree
 from classlens.algorithms.grouping import Grouping
 from classlens.algorithms.indices import inertia
 from classlens.algorithms.methods.choosing import (
@@ -18,16 +19,20 @@ from classlens.algorithms.methods.choosing import (
     own_number,
 )
 from classlens.algorithms.methods.job import Job
-from classlens.algorithms.phrases import Remark
+from classlens.algorithms.phrases import Remark, holding
 
 
 def k_means(job: Job) -> Grouping:
     means = job.classes.means()
     distinct = count_distinct(means, len(means))
-    # The self-updating start takes its epsilon to be in marks out of ten.
-    points = means / tenth_of_scale(job.classes) if job.options["start"] == "su" else means
-    fits = {k: kmeans(points, k, seed=job.rng, **job.options) for k in candidates(job, distinct)}
-    tails = {k: inertia(means, fit.labels).log_tail for k, fit in fits.items()}
+    gathered = su_tree(job.classes)[0] if job.options["start"] == "su" else None
+
+    def fit(k: int) -> KMeans:
+        start = {"start": gathered.cut(k)} if gathered else {}
+        return kmeans(means, k, seed=job.rng, **{**job.options, **start})
+
+    fits = {k: fit(k) for k in candidates(job, distinct)}
+    tails = {k: inertia(means, fits[k].labels).log_tail for k in fits}
     k, grouping = choose(job, distinct, "f", tails, lowest=True)
     if k == 1:
         return grouping
@@ -38,7 +43,7 @@ def k_means(job: Job) -> Grouping:
 
 def su(job: Job) -> Grouping:
     means, epsilon = job.classes.means(), job.options["epsilon"]
-    result = self_updating(means / tenth_of_scale(job.classes), epsilon)
+    result = self_updating(means / _tenth_of_scale(job.classes), epsilon)
     remarks = {
         Remark.ALL_SAME: result.reach == 0,
         Remark.ALL_APART: result.labels.max() == len(means) - 1,
@@ -48,11 +53,17 @@ def su(job: Job) -> Grouping:
         result.labels,
         "self_updating",
         indices={"epsilon": epsilon, **inertia_indices(means, result.labels)},
-        remarks=(*own_number(job), *(remark for remark, holds in remarks.items() if holds)),
+        remarks=(*own_number(job), *holding(remarks)),
     )
 
 
-def tenth_of_scale(classes: Classes) -> float:
-    """How long one mark out of ten is in standardised marks."""
+def su_tree(classes: Classes) -> tuple[Tree, int]:
+    """A tree whose cuts are starts from the self-updating process, and its own number of groups."""
+    result = self_updating(classes.means() / _tenth_of_scale(classes))
+    return result.tree(), int(result.labels.max()) + 1
+
+
+def _tenth_of_scale(classes: Classes) -> float:
+    """One mark out of ten, in standardised marks: the unit of the self-updating epsilon."""
     marks, shares = (np.nanvar(table, axis=0).sum() for table in (classes.marks, classes.shares))
     return float(np.sqrt(marks / shares)) / 10 if min(marks, shares) > 1e-20 else 1

@@ -57,8 +57,7 @@ def cut_tree(
         scores = scores if max(scores.values(), default=0) > _NOTHING else {}
     k, grouping = choose(job, distinct, job.options["rule"], scores)
     labels = cut(k)
-    indices = {"silhouette": mean_silhouette(distances, labels)} if labels.any() else {}
-    return replace(grouping, labels=labels, tree=tree, indices=indices)
+    return replace(grouping, labels=labels, tree=tree, indices=silhouette_index(distances, labels))
 
 
 def adding(
@@ -69,6 +68,10 @@ def adding(
         remarks=(*grouping.remarks, *remarks),
         indices={**grouping.indices, **(indices or {})},
     )
+
+
+def silhouette_index(distances: Floats, labels: Ints) -> dict[str, float]:
+    return {"silhouette": mean_silhouette(distances, labels)} if labels.any() else {}
 
 
 def inertia_indices(points: Floats, labels: Ints) -> dict[str, float]:

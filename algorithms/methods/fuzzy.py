@@ -4,14 +4,13 @@ from dataclasses import asdict, replace
 
 from classlens.algorithms.arrays import count_distinct, one_hot, renumber
 from classlens.algorithms.clustering.fuzzy import fuzzy_cmeans, fuzzy_tree
-from classlens.algorithms.clustering.self_updating import self_updating
 from classlens.algorithms.clustering.trees import linkage
 from classlens.algorithms.distances import numeric_distances
 from classlens.algorithms.grouping import Grouping
-from classlens.algorithms.methods.centres import tenth_of_scale
+from classlens.algorithms.methods.centres import su_tree
 from classlens.algorithms.methods.choosing import MOST_GROUPS, adding, candidates, choose, cut_tree
 from classlens.algorithms.methods.job import Job
-from classlens.algorithms.phrases import Remark
+from classlens.algorithms.phrases import Remark, holding
 
 #: Memberships have collapsed when the partition coefficient is within this share of its floor.
 _COLLAPSED = 0.1
@@ -22,14 +21,13 @@ def fcm(job: Job) -> Grouping:
     distinct = count_distinct(means, len(means))
     # The Xie-Beni index falls to 0 as groups become single classes, so half of them is the most.
     weighed = candidates(job, distinct, min(max(len(means) // 2, 2), MOST_GROUPS))
-    rule, gathered = "xie_beni", means
+    rule = "xie_beni"
     if options.pop("start") == "su":
-        process = self_updating(means / tenth_of_scale(job.classes))
-        gathered = process.positions
+        starts, found = su_tree(job.classes)
         if job.groups is None:
-            found = int(process.labels.max()) + 1
             rule, weighed = "self_updating", range(found, found + 1)
-    starts = linkage(gathered, "ward")
+    else:
+        starts = linkage(means, "ward")
     fits = {k: fuzzy_cmeans(means, k, one_hot(starts.cut(k)), **options) for k in weighed}
     indices = {k: fit.indices() for k, fit in fits.items()}
     scores = {k: index.xie_beni for k, index in indices.items()}
@@ -45,8 +43,7 @@ def fcm(job: Job) -> Grouping:
     )
     crispness = (k * indices[k].partition_coefficient - 1) / (k - 1)
     remarks = {Remark.COLLAPSED: crispness < _COLLAPSED, Remark.UNSETTLED: not fit.settled}
-    said = (remark for remark, holds in remarks.items() if holds)
-    return adding(grouping, said, asdict(indices[k]))
+    return adding(grouping, holding(remarks), asdict(indices[k]))
 
 
 def tree(job: Job) -> Grouping:

@@ -71,7 +71,7 @@ def _of_distributions(job: Job) -> tuple[Floats, tuple[str, ...]]:
         return densities.pair_widths * (2 if measure == "glick" else 1), densities.remarks
     weight = job.options.get("weight", 0.5)
     each = [
-        density_distances(part, measure, weight=weight, seed=job.rng) for part in densities.kernels
+        density_distances(part, measure, weight=weight, seed=job.rng) for part in densities.parts()
     ]
     distances = np.mean(each, axis=0)
     # A weight other than a half gives a pair two values, one for each order.

@@ -1,22 +1,19 @@
 """The width tree and the width partition, on the classes' densities."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
 from classlens.algorithms.clustering.seeding import random_partition
-from classlens.algorithms.densities import shuffled_masses
 from classlens.algorithms.density.width_clustering import (
-    WidthPartition,
     partition_of_masses,
     tree_of_masses,
     widths_along,
 )
 from classlens.algorithms.grouping import Grouping
-from classlens.algorithms.methods.choosing import adding, cut_tree
+from classlens.algorithms.methods.choosing import adding, cut_tree, silhouette_index
 from classlens.algorithms.methods.job import Job
-from classlens.algorithms.phrases import Remark
+from classlens.algorithms.phrases import Remark, holding
 
 #: Shuffles averaged for each merge's chance level; one, where the densities are sampled.
 _SHUFFLES = 4
@@ -26,23 +23,22 @@ def tree(job: Job) -> Grouping:
     densities = job.densities()
     merges = tree_of_masses(densities.masses, densities.pair_widths)
     shuffles = 1 if Remark.SAMPLED in densities.remarks else _SHUFFLES
-    by_chance = [widths_along(merges, shuffled_masses(densities, job.rng)) for _ in range(shuffles)]
+    by_chance = [widths_along(merges, densities.shuffled_masses(job.rng)) for _ in range(shuffles)]
     merges = replace(merges, chance=np.mean(by_chance, axis=0))
     grouping = cut_tree(job, merges, densities.pair_widths)
     return adding(replace(grouping, sees="distributions"), densities.remarks)
 
 
 def partition(job: Job) -> Grouping:
+    """The width tree's groups, or as many random ones, improved by moving classes."""
     densities = job.densities()
-    merges = tree_of_masses(densities.masses, densities.pair_widths)
-
-    @cache
-    def improved(k: int) -> WidthPartition:
-        at_random = job.options["start"] == "random"
-        start = random_partition(merges.items, k, job.rng) if at_random else merges.cut(k)
-        return partition_of_masses(densities.masses, start)
-
-    grouping = cut_tree(job, merges, densities.pair_widths, lambda k: improved(k).labels)
-    settled = improved(int(grouping.labels.max()) + 1).settled
-    remarks = (*densities.remarks, *(() if settled else (Remark.UNSETTLED,)))
-    return adding(replace(grouping, sees="distributions", tree=None), remarks)
+    distances = densities.pair_widths
+    grouping = cut_tree(job, tree_of_masses(densities.masses, distances), distances)
+    start = grouping.labels
+    if job.options["start"] == "random":
+        start = random_partition(len(start), start.max() + 1, job.rng)
+    result = partition_of_masses(densities.masses, start)
+    indices = {**silhouette_index(distances, result.labels), "widest": float(result.widths.max())}
+    grouping = replace(grouping, labels=result.labels, sees="distributions", tree=None)
+    unsettled = holding({Remark.UNSETTLED: not result.settled})
+    return adding(grouping, (*densities.remarks, *unsettled), indices)
