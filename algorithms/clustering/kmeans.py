@@ -1,6 +1,6 @@
 """k-means, in batch rounds or by transferring one item at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,6 +51,7 @@ def kmeans(
 
     `start` is `spread` (as in SPSS), `su` (the self-updating groups), `plus_plus` or `random`
     (each tried `starts` times, keeping the best), k x variables centres, or one label per item.
+    A `plus_plus` run ends by making any single move that lowers the inertia.
     `algorithm` is `batch` or `transfer`. `running_means` is SPSS's extra first pass.
     """
     rows = as_points(points)
@@ -73,7 +74,17 @@ def kmeans(
             return _batch(columns, centres, limit)
         return _transfer(rows, _batch(columns, centres, 1).labels, limit)
 
-    return min(map(run, _starts(rows, k, start, starts, seed)), key=lambda result: result.inertia)
+    if isinstance(start, str):
+        start = known_word(start, ("spread", "plus_plus", "random", "su"), "a k-means start")
+    fits = [run(first) for first in _starts(rows, k, start, starts, seed)]
+    if isinstance(start, str) and start == "plus_plus":
+        fits = [_polished(rows, fit, limit) if fit.settled else fit for fit in fits]
+    return min(fits, key=lambda fit: fit.inertia)
+
+
+def _polished(rows: Floats, fit: KMeans, limit: int) -> KMeans:
+    better = _transfer(rows, fit.labels.copy(), limit, by_inertia=True)
+    return replace(better, rounds=fit.rounds + better.rounds) if better.settled else fit
 
 
 def _starts(
@@ -82,7 +93,7 @@ def _starts(
     """Each start, as centres or as a partition."""
     if not isinstance(start, str):
         return [_given_start(rows, k, np.asarray(start))]
-    match known_word(start, ("spread", "plus_plus", "random", "su"), "a k-means start"):
+    match start:
         case "spread":
             return [rows[seeding.spread_rows(rows, k)]]
         case "plus_plus":
@@ -165,32 +176,41 @@ def _batch_rounds(
     return limit, False, 0.0
 
 
-def _transfer(rows: Floats, labels: Ints, limit: int) -> KMeans:
-    sizes = np.bincount(labels)
+def _transfer(rows: Floats, labels: Ints, limit: int, *, by_inertia: bool = False) -> KMeans:
+    centres, sizes = group_means(rows, labels), np.bincount(labels)
     rounds, settled = 0, False
     while not settled and rounds < limit:
-        settled = not _transfer_pass(rows, group_means(rows, labels), labels, sizes)
+        settled = not _transfer_pass(rows, centres, labels, sizes, by_inertia)
         rounds += 1
-    centres = group_means(rows, labels)
     return KMeans(labels, centres, float(((rows - centres[labels]) ** 2).sum()), rounds, settled)
 
 
 @compiled
-def _transfer_pass(rows: Floats, centres: Floats, labels: Ints, sizes: Ints) -> bool:
-    """Move each item in turn to a strictly nearer centre, if any. Says whether one moved."""
+def _transfer_pass(
+    rows: Floats, centres: Floats, labels: Ints, sizes: Ints, by_inertia: bool
+) -> bool:
+    """Move each item in turn to a strictly nearer centre, if any. Says whether one moved.
+
+    `by_inertia` is Hartigan's rule: it allows for how a move shifts both centres, and so makes
+    every move that lowers the inertia.
+    """
     moved = False
     for item in range(len(rows)):
         own = nearest = labels[item]
+        if sizes[own] == 1:
+            continue
         least = to_own = np.inf
         for group in range(len(centres)):
             gap = 0.0
             for variable in range(rows.shape[1]):
                 gap += (rows[item, variable] - centres[group, variable]) ** 2
+            if by_inertia:
+                gap *= sizes[group] / (sizes[group] + (-1 if group == own else 1))
             if gap < least * (1 - TIE):
                 nearest, least = group, gap
             if group == own:
                 to_own = gap
-        if sizes[own] > 1 and least < to_own * (1 - TIE):
+        if least < to_own * (1 - TIE):
             labels[item], moved = nearest, True
             for group, change in ((own, -1), (nearest, 1)):
                 sizes[group] += change

@@ -58,6 +58,12 @@ def test_kmeans_ends_with_each_item_at_its_nearest_centre(points, start, algorit
     assert fit.inertia == pytest.approx(lib.inertia(points, fit.labels).within)
 
 
+def test_no_single_move_betters_a_plus_plus_run(points):
+    fit, items = lib.kmeans(points, 5, "plus_plus", starts=1), np.arange(len(points))
+    moves = [np.where(items == item, to, fit.labels) for item in items for to in range(5)]
+    assert min(lib.inertia(points, labels).within for labels in moves) == pytest.approx(fit.inertia)
+
+
 def test_an_empty_group_takes_the_farthest_item():
     fit = lib.kmeans([0, 1, 2, 9], 2, [[1], [100]], limit=1)
     assert (fit.labels.tolist(), fit.inertia, fit.settled) == ([0, 0, 0, 1], 2, False)
