@@ -44,6 +44,13 @@ class Scale(Settings):
         return max(self.worst, self.best)
 
 
+class ObservedScale(Scale):
+    """Round numbers beyond the lowest and highest marks, which mean nothing to the school."""
+
+    #: Round marks that cut the students into roughly four parts, to serve as grade bands.
+    quarters: tuple[float, ...] = ()
+
+
 StatedScale = Scale | Literal["letters", "observed"]
 
 

@@ -14,6 +14,8 @@ _SMALLEST_CHANGE = 0.2
 # A class's own noise estimate is blended with this many students' worth of the cohort's.
 _BORROWED_STUDENTS = 15
 _CLASSES_FOR_A_SLOPE = 6
+# A trend within this many standard errors of none would only add noise.
+_TREND_ERRORS = 2
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,6 @@ def class_changes(before: TermMarks, after: TermMarks, stayers: tuple[Ints, Ints
         means_by_class(old, before.classes, count),
         means_by_class(new, after.classes, count),
     )
-    change = _beyond_the_cohort(new_means - old_means, old_means)
 
     # Each student's pull on the change. A stayer's two pulls largely cancel.
     old_pulls, new_pulls = _pulls(old, before.classes, count), _pulls(new, after.classes, count)
@@ -62,6 +63,7 @@ def class_changes(before: TermMarks, after: TermMarks, stayers: tuple[Ints, Ints
     variance = (own * students + usual * _BORROWED_STUDENTS) / freedom
     variance += np.pi / 2 * variance.mean(axis=0) / count  # the median class's own noise
 
+    change = _beyond_the_cohort(new_means - old_means, old_means, variance.mean(axis=0))
     p = 2 * stdtr(freedom, -np.abs(change) / np.sqrt(variance + 1e-12))
     p[np.abs(change) < _SMALLEST_CHANGE] = 1
     p /= [0.6, 0.15, *[0.25 / subjects] * subjects]
@@ -79,11 +81,11 @@ def discoveries(p: Floats) -> Ints:
     return np.flatnonzero(p <= passing.max(initial=-1))
 
 
-def _beyond_the_cohort(change: Floats, start: Floats) -> Floats:
+def _beyond_the_cohort(change: Floats, start: Floats, variance: Floats) -> Floats:
     """What is left of each change after all that the classes share.
 
     A harder paper moves every class. Classes picked by their marks all drift back towards the
-    middle, and a ceiling holds back all the strong ones: so a change must also stand out from the
+    middle, and a ceiling holds back all the strong ones: so a change must also stand out from any
     trend (Theil and Sen's) of change against starting point.
     """
     beyond: Floats = change - np.median(change, axis=0)
@@ -92,9 +94,12 @@ def _beyond_the_cohort(change: Floats, start: Floats) -> Floats:
     one, other = np.triu_indices(len(change), 1)
     run = start[one] - start[other]
     slopes = (change[one] - change[other]) / np.where(np.abs(run) > 1e-9, run, np.inf)
-    untrended = change - np.median(slopes, axis=0) * start
+    slope = np.median(slopes, axis=0)
+    is_trend = slope**2 * start.var(axis=0) * len(start) > _TREND_ERRORS**2 * variance
+    untrended = change - slope * is_trend * start
     untrended -= np.median(untrended, axis=0)
-    return np.clip(untrended, np.minimum(beyond, 0), np.maximum(beyond, 0))
+    lesser: Floats = np.clip(untrended, np.minimum(beyond, 0), np.maximum(beyond, 0))
+    return lesser
 
 
 def _views(term: TermMarks, count: int) -> Floats:

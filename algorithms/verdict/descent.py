@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from classlens.algorithms.verdict.traits import Ints
+from classlens.algorithms.arrays import Ints
 
 Descent = Literal["continued", "split", "merged", "reshuffled", "new"]
 

@@ -1,5 +1,6 @@
 """Do the classes differ by more than shuffled students would, and in what?"""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,10 +29,10 @@ class View:
 
     def of(self, values: Floats) -> Floats:
         """(draws, trait, classes, subjects) to (draws, classes, coordinates), keeping lengths."""
-        trait = values[:, self.trait]
+        trait: Floats = values[:, self.trait]
         subjects = trait.shape[-1]
-        total = trait @ np.full((subjects, 1), subjects**-0.5)
-        return total if self.overall else trait - total * subjects**-0.5
+        total: Floats = trait @ np.full((subjects, 1), subjects**-0.5)
+        return total if self.overall else trait - total / math.sqrt(subjects)
 
 
 VIEWS = (

@@ -11,8 +11,8 @@ from classlens.algorithms.verdict.ward import ward_trees
 
 MAX_GROUPS = 8
 MAX_BANDS = 3
-#: The share of evenly scattered cohorts that will be called grouped. Bell-shaped ones get fewer.
-FALSE_GROUPS = 0.08
+#: At most this share of evenly scattered cohorts is called grouped; of bell-shaped ones, far less.
+FALSE_GROUPS = 0.1
 # Distances between two groups' centres, in standard deviations of their classes. Cutting an even
 # scatter in two gives 3.5, however many classes there are; bands need only exceed sampling noise.
 _GROUP_SEPARATION = 4.0
@@ -53,8 +53,9 @@ def find_groups(
 ) -> tuple[float | None, Ints | None]:
     """The p-value of the clearest grouping, and its labels if it is significant.
 
-    The null scatters the classes evenly over a box of their own extent: of all shapes with no
-    gap, that one looks most grouped. The p-value is None when no cut is well separated.
+    The null scatters the classes evenly over a box of their own extent, and adds their sampling
+    noise: of all shapes with no gap, that one looks most grouped. The p-value is None when no cut
+    is well separated.
     """
     count, axes = space.points.shape
     counts = range(2, min(MAX_GROUPS, (count + 1) // 2) + 1)
@@ -65,8 +66,10 @@ def find_groups(
     if not separated.any():
         return None, None
 
-    extent = np.sqrt(space.weights @ space.points**2)
-    scattered = ward_trees(rng.random((draws, count, axes)) * extent, space.weights)
+    noise = space.errors.std(axis=0)
+    true_variance = np.average(space.points**2 - noise**2, axis=0, weights=space.weights)
+    box = np.sqrt(12 * np.maximum(true_variance, 0)) * rng.random((draws, count, axes))
+    scattered = ward_trees(box + noise * rng.standard_normal(box.shape), space.weights)
     inertia = np.cumsum(np.concatenate([tree[None], scattered])[:, :, 2], axis=1)
     within = inertia[:, [count - groups - 1 for groups in counts]] / inertia[:, -1:]
     looseness = np.log(np.maximum(within, 1e-12))
@@ -97,7 +100,9 @@ def _separation(space: Space, labels: Ints, *, with_scatter: bool) -> float:
         # Each group counts equally, so that a lone small class is held to its own large noise.
         variance = np.mean([(noise[labels == each] @ line @ line).mean() for each in (one, other)])
         if with_scatter and both.sum() > 2:
-            squares = np.average((scatter[both] @ line) ** 2, weights=space.weights[both])
-            variance = max(variance, squares * both.sum() / (both.sum() - 2))
+            # The widest direction counts: classes far apart in any way are not one group.
+            weights = space.weights[both, None] / space.weights[both].mean()
+            widest = np.linalg.norm(scatter[both] * np.sqrt(weights), 2) ** 2 / (both.sum() - 2)
+            variance = max(variance, widest * (line @ line))
         closest = min(closest, line @ line / np.sqrt(variance + 1e-12))
     return float(closest)

@@ -10,7 +10,10 @@ from classlens.algorithms.arrays import Floats, Ints
 from classlens.algorithms.verdict.differences import Aspect, Differences, View, find_differences
 from classlens.algorithms.verdict.gaps import Space, cut, find_bands, find_groups
 from classlens.algorithms.verdict.traits import (
+    LEAN,
     MEAN,
+    SPLIT,
+    SPREAD,
     real_traits,
     resampled_traits,
     shuffled_traits,
@@ -20,6 +23,10 @@ from classlens.algorithms.verdict.ward import ward_trees
 SHUFFLES = 999
 RESAMPLES = 500
 SCATTERS = 999
+#: Traits come in units of their noise. These bring each near its effect on the marks themselves.
+_WEIGHTS = {MEAN: 1.0, SPREAD: 0.7, LEAN: 0.4, SPLIT: 0.4}
+#: Readers take bands for levels, so another trait must vary this many times more to lead them.
+_LEAD_OVER_MEANS = 4
 
 
 @dataclass(frozen=True)
@@ -80,8 +87,10 @@ def judge_classes(
 
 def _space(differences: Differences, views: Sequence[View], weights: Floats) -> Space:
     """The principal axes of those views that stand above sampling noise, and at least one."""
-    points = np.concatenate([view.of(differences.values) for view in views], axis=2)[0]
-    errors = np.concatenate([view.of(differences.errors) for view in views], axis=2)
+    (points,), errors = (
+        np.concatenate([_WEIGHTS[view.trait] * view.of(values) for view in views], axis=2)
+        for values in (differences.values, differences.errors)
+    )
     points = points - np.average(points, axis=0, weights=weights)
     _, lengths, axes = np.linalg.svd(points * np.sqrt(weights)[:, None], full_matrices=False)
     errors = errors @ axes.T
@@ -95,11 +104,16 @@ def _space(differences: Differences, views: Sequence[View], weights: Floats) -> 
 
 def _main_line(differences: Differences, weights: Floats) -> Space:
     """Bands follow one trait, so that each can be put in words: stronger, or more spread out."""
-    spaces = [
-        _space(differences, [view for view in differences.views if view.trait == trait], weights)
+    spaces = {
+        trait: _space(differences, [v for v in differences.views if v.trait == trait], weights)
         for trait in sorted({view.trait for view in differences.views})
-    ]
-    longest = max(spaces, key=lambda space: float(weights @ space.points[:, 0] ** 2))
+    }
+
+    def claim(trait: int) -> float:
+        variance = float(weights @ spaces[trait].points[:, 0] ** 2)
+        return variance * _LEAD_OVER_MEANS if trait == MEAN else variance
+
+    longest = spaces[max(spaces, key=claim)]
     return Space(longest.points[:, :1], longest.errors[:, :, :1], weights)
 
 

@@ -19,7 +19,7 @@ from classlens.reports.results import Change, Shift
 from classlens.tasks.analysis.cohorts import Cohort
 
 # A change of group is evidence in itself, so such a class needs no allowance for the many classes.
-_WITH_A_NEW_GROUP = 0.01
+_WITH_A_NEW_GROUP = 0.02
 _FALSE_SHIFTS = 0.05
 #: In student standard deviations.
 _SMALLEST_SHIFT = 0.1
@@ -94,7 +94,7 @@ def _shift(old: Floats, new: Floats, both: tuple[Ints, Ints], fewest: int, subje
         means.append(float(kept.mean()))
         pulls.append(pull)
     variance = pulls[0] @ pulls[0] + pulls[1] @ pulls[1] - 2 * pulls[0][both[0]] @ pulls[1][both[1]]
-    error = np.sqrt(max(variance, 1e-18))
+    error = max(float(variance), 1e-18) ** 0.5
     freedom = (len(both[0]) if same_students else min(len(old), len(new))) - 1
     change, margin = means[1] - means[0], stdtrit(freedom, 0.975) * error
     sure = 2 * stdtr(freedom, -abs(change) / error) <= _FALSE_SHIFTS / subjects
@@ -125,7 +125,7 @@ def _term_marks(cohort: Cohort, classes: list[int], columns: list[int]) -> tuple
     numbers[classes] = np.arange(len(classes))
     rows = np.flatnonzero(numbers[cohort.classes] >= 0)
     directions = [cohort.subjects[at].direction for at in columns]
-    marks = cohort.scores[np.ix_(rows, columns)] * directions
+    marks = cohort.scores[rows][:, columns] * directions
     return TermMarks(marks, numbers[cohort.classes[rows]]), rows
 
 

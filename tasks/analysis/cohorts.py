@@ -112,7 +112,7 @@ def form_cohorts(reading: Reading, config: Config) -> list[Cohort]:
     marks = reading.marks.reset_index(drop=True)
     keys = ["term", *(key for key in ("school", "year") if key in config.compare_within)]
     term_order = {term.name: index for index, term in enumerate(reading.terms)}
-    cohorts = []
+    cohorts: list[Cohort] = []
     for values, rows in marks.groupby(keys, observed=True, sort=False):
         found = dict(zip(keys, map(str, values), strict=True))
         place = Place(found["term"], found.get("school") or None, found.get("year") or None, None)
@@ -135,7 +135,8 @@ class _Sheet:
     #: Each cell's row in the marks table; -1 where the exports have not even an empty cell.
     rows: Ints
 
-    def count(self, flags: NDArray[np.bool_]) -> Ints:
+    def count(self, flags: NDArray[np.bool_] | np.bool_) -> Ints:
+        """In each class, the students who are flagged."""
         return np.bincount(self.classes[flags], minlength=len(self.names))
 
 
@@ -212,12 +213,10 @@ def _cohort(
             members.append(_member(key, *counts, config))
 
     marked &= enough[sheet.classes] & (rank[sheet.classes] >= 0)[:, None]
-    rows, shown = np.flatnonzero(marked.any(axis=1)), marked.any(axis=0)
+    rows, shown = np.flatnonzero(marked.any(axis=1)), np.flatnonzero(marked.any(axis=0))
     scores = np.where(marked, scores, np.nan)[np.ix_(rows, shown)]
     subjects = tuple(
-        marked_subject(name, reading.scales[place.term, name], config)
-        for name, keep in zip(names, shown, strict=True)
-        if keep
+        marked_subject(names[at], reading.scales[place.term, names[at]], config) for at in shown
     )
     classes = rank[sheet.classes[rows]]
     directions = [subject.direction for subject in subjects]

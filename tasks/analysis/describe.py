@@ -30,6 +30,8 @@ SURE = 0.8
 # A group stands out by at least this many student standard deviations and standard errors.
 _NOTABLE, _CLEAR = 0.2, 2.5
 _NOTABLE_SPREAD = 1.15
+#: A level that holds more than this share of the students is the middle, by definition.
+_MOST_STUDENTS = 0.75
 _SUBJECT_ALARMS = 0.025
 
 
@@ -164,13 +166,14 @@ def _groups(cohort: Cohort, headline: Headline, sums: Tally, halves: _Halves) ->
     scores = standardised(cohort.shares[:, core], "zscore")
     names = np.array([subject.name for subject in cohort.subjects[core]])
     usual_variance = sums.squares[:, core].sum(axis=0) / sums.counts[:, core].sum(axis=0)
+    labels = headline.labels[cohort.classes]
+    all_leads = [np.nanmean(scores[labels == label], axis=0) for label in range(labels.max() + 1)]
+    levels = _levels(np.mean(all_leads, axis=1) * ("level" in differ_in), np.bincount(labels))
     groups = []
-    for label in range(headline.labels.max() + 1):
+    for label, leads in enumerate(all_leads):
         classes = np.flatnonzero(headline.labels == label)
         counts = sums.counts[classes, core].sum(axis=0)
-        leads = np.nanmean(scores[headline.labels[cohort.classes] == label], axis=0)
         notable = max(_NOTABLE, _CLEAR / np.sqrt(counts.mean()))
-        level = leads.mean() if "level" in differ_in else 0
         profile = (leads - leads.mean()) * ("profile" in differ_in)
         variance = sums.squares[classes, core].sum(axis=0) / counts
         ratio = np.sqrt(np.mean((variance + 1e-12) / (usual_variance + 1e-12)))
@@ -181,7 +184,7 @@ def _groups(cohort: Cohort, headline: Headline, sums: Tally, halves: _Halves) ->
                 letter=letter(label),
                 classes=len(classes),
                 students=sum(cohort.members[at].students for at in classes),
-                level="higher" if level > notable else "lower" if level < -notable else "middle",
+                level=levels[label],
                 spread="wider" if spread > wide else "narrower" if spread < -wide else "usual",
                 stronger_in=names[profile > notable].tolist(),
                 weaker_in=names[profile < -notable].tolist(),
@@ -190,6 +193,15 @@ def _groups(cohort: Cohort, headline: Headline, sums: Tally, halves: _Halves) ->
             )
         )
     return tuple(groups)
+
+
+def _levels(leads: Floats, students: Ints) -> list[str]:
+    """Words for groups' levels, strongest first. Groups close in level get the same word."""
+    clear = np.maximum(_NOTABLE, _CLEAR * np.sqrt(1 / students[:-1] + 1 / students[1:]))
+    tiers = np.concatenate([[0], np.cumsum(-np.diff(leads) > clear)])
+    shares = np.bincount(tiers, students) / students.sum()
+    words = ["higher", *["middle"] * (len(shares) - 2), "lower"]
+    return ["middle" if shares[tier] > _MOST_STUDENTS else words[tier] for tier in tiers]
 
 
 def _subjects(cohort: Cohort, headline: Headline, sums: Tally) -> tuple[Subject, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 from classlens.algorithms.arrays import Floats, Ints
 from classlens.configs import Config
 from classlens.configs.model import EVERY_SUBJECT
-from classlens.configs.scale import Scale
+from classlens.configs.scale import ObservedScale, Scale
 
 # The bands that schools report on the commonest scales, by (worst, best).
 _USUAL_BANDS: dict[tuple[float, float], tuple[float, ...]] = {
@@ -33,7 +33,7 @@ class MarkedSubject:
 
     @property
     def axis(self) -> tuple[float, float]:
-        return min(self.scale.worst, self.scale.best), max(self.scale.worst, self.scale.best)
+        return self.scale.low, self.scale.high
 
     def shares(self, scores: Floats) -> Floats:
         """Marks on the common scale: 0 is the worst and 1 the best."""
@@ -48,9 +48,8 @@ class MarkedSubject:
 def marked_subject(name: str, scale: Scale, config: Config) -> MarkedSubject:
     given = {subject.casefold(): edges for subject, edges in config.grade_bands.items()}
     asked = given.get(name.casefold()) or given.get(EVERY_SUBJECT, ())
-    low, high = sorted((scale.worst, scale.best))
     # One list may serve subjects with different scales; an edge off this one opens no band.
-    edges = {edge for edge in asked if low <= edge <= high and edge != scale.worst}
+    edges = {edge for edge in asked if scale.low <= edge <= scale.high and edge != scale.worst}
     ordered = sorted(edges or _usual_bands(scale), reverse=scale.best < scale.worst)
     return MarkedSubject(name, scale, tuple(map(float, ordered)))
 
@@ -64,6 +63,8 @@ def _usual_bands(scale: Scale) -> set[float]:
         openings = {letter[0]: value for letter, value in weakest_last}
         if edges := set(openings.values()) - {scale.worst}:
             return edges
+    if isinstance(scale, ObservedScale) and scale.quarters:
+        return set(scale.quarters)
     if usual := _USUAL_BANDS.get((scale.worst, scale.best)):
         return set(usual)
     span = scale.best - scale.worst
