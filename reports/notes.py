@@ -15,6 +15,11 @@ class Saved(BaseModel):
     )
 
 
+def N_(message: str) -> str:
+    """Marks a message for Babel. The report translates it."""
+    return message
+
+
 class Note(Saved):
     """An English sentence with {placeholders}, which is also its key in the catalogues.
 

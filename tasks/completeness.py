@@ -4,18 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from classlens.reports.notes import Note
+from classlens.reports.notes import N_, Note
 from classlens.tasks.analysis.cohorts import ClassName, natural_order
 from classlens.tasks.analysis.lineage import Lineage
 from classlens.tasks.exports import Reading
 
 #: A class or subject is missing when it has under this share of the marks that it had.
 _LEAST_SHARE = 0.5
-
-
-def N_(message: str) -> str:
-    """Marks a sentence for the catalogues."""
-    return message
 
 
 _NO_SCHOOL = N_("{term} looks incomplete: there are no marks from {school}.")

@@ -30,7 +30,7 @@ exports: exports
 scale: {worst: 0, best: 10}
 school: Demo High School
 invented: true
-output: out
+output: .
 """
 
 

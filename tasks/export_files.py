@@ -36,19 +36,26 @@ class Listing:
 
 
 def find_exports(settings: ReadingSettings, skip: Path | None = None) -> dict[str, Path]:
-    """The files that would be read, by display name. Nothing under `skip` is among them."""
+    """The files that would be read, by display name. `skip` is the output folder."""
     return {export.name: export.path for export in list_exports(settings, skip).exports}
 
 
 def list_exports(settings: ReadingSettings, skip: Path | None = None) -> Listing:
     """Sorts what `exports` points at into tables and other files. Each entry must hold a table."""
     folder = settings.folder.resolve()
-    skip = skip.resolve() if skip else None
+    output = skip.resolve() if skip else None
     tables: set[Path] = set()
     others: set[Path] = set()
     roots, faults = [], []
     for entry in settings.exports:
         target = Path(os.path.normpath(folder / Path(entry).expanduser()))
+        root = next(path for path in (target, *target.parents) if path.is_dir())
+        if root.resolve() == output and not target.is_file():
+            fix = "Give `output` a folder of its own, such as `out`."
+            faults.append(Fault(f"exports: {entry}", "results would be written among them", fix))
+            continue
+        # Exports may have a folder of their own within the output folder.
+        skip = None if output and root.resolve().is_relative_to(output) else output
         found = {path for path in _files(target, entry, folder, skip) if _is_candidate(path, skip)}
         # A file named outright is read whatever it is called.
         wanted = {path for path in found if path == target or is_table(path)}
@@ -58,7 +65,7 @@ def list_exports(settings: ReadingSettings, skip: Path | None = None) -> Listing
             faults.append(Fault(f"exports: {entry}", problem, fix))
         tables |= wanted
         others |= found
-        roots.append(next(path for path in (target, *target.parents) if path.is_dir()))
+        roots.append(root)
     if faults:
         raise InputError(faults)
     return Listing(

@@ -5,9 +5,10 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
 
+from classlens.reports.notes import N_
 from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.cells import Cells
-from classlens.tasks.exports.findings import N_, Refusal, listed
+from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.tables.layout import Column
 

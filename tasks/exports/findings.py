@@ -12,11 +12,6 @@ MOST_LISTED = 50
 NO_MARKS = ("it holds no marks", "Export it again once the marks are entered, or remove it.")
 
 
-def N_(message: str) -> str:
-    """Marks a message for Babel. The report translates it."""
-    return message
-
-
 def listed(items: Iterable[object]) -> str:
     """Distinct items in a form that needs no translation."""
     texts = list(dict.fromkeys(map(str, items)))

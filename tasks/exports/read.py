@@ -10,6 +10,7 @@ import pandas as pd
 
 from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
+from classlens.reports.notes import N_
 from classlens.tasks.export_files import list_exports
 from classlens.tasks.exports.batch import FIELDS, Batch
 from classlens.tasks.exports.cells import pairs
@@ -18,7 +19,7 @@ from classlens.tasks.exports.checks.account import count_files, general_notes, n
 from classlens.tasks.exports.checks.combine import combine, keep, keep_wanted
 from classlens.tasks.exports.checks.schools import hold_back, name_schools
 from classlens.tasks.exports.checks.students import with_students
-from classlens.tasks.exports.findings import N_, listed
+from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.formats.documents import Document, open_export
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.oneroster.files import find_bundles, main_document

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
+from classlens.reports.notes import N_
 from classlens.tasks.exports.cells import first_rows, number_groups
 from classlens.tasks.exports.checks.combine import keep
 from classlens.tasks.exports.checks.marking import Scales
-from classlens.tasks.exports.findings import N_, NO_MARKS, listed
+from classlens.tasks.exports.findings import NO_MARKS, listed
 from classlens.tasks.exports.job import Job
 
 

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
-from classlens.configs.scale import Scale
+from classlens.configs.scale import ObservedScale, Scale
+from classlens.reports.notes import N_
 from classlens.tasks.exports.cells import Cells, pairs
 from classlens.tasks.exports.checks.combine import keep, note_by_file
-from classlens.tasks.exports.findings import MOST_LISTED, N_, listed
+from classlens.tasks.exports.findings import MOST_LISTED, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.scores import Flaw, is_pass_fail, read_score
 from classlens.tasks.exports.tables.melting import PASS_FAIL
@@ -63,11 +64,21 @@ def with_scores(frame: pd.DataFrame, scales: Scales, job: Job) -> pd.DataFrame:
 
 
 def final_scales(frame: pd.DataFrame, stated: Scales) -> dict[tuple[str, str], Scale]:
-    spans = frame.groupby(["term", "subject"], observed=True)["score"].agg(["min", "max"])
+    spans = frame.groupby(["term", "subject"], observed=True)["score"]
     return {
-        (term, subject): stated[subject] or observed_scale(low, high)
-        for (term, subject), low, high in spans.itertuples()
+        (term, subject): stated[subject] or _with_quarters(observed_scale(low, high), mean, sd)
+        for (term, subject), low, high, mean, sd in spans.agg(
+            ["min", "max", "mean", "std"]
+        ).itertuples()
     }
+
+
+def _with_quarters(scale: Scale, mean: float, sd: float) -> ObservedScale:
+    """They are a bell curve's, rounded, since a true quartile is one student's mark."""
+    digits = -math.floor(math.log10(sd / 2)) if sd > 0 else 0
+    near = {round(mean + z * sd, digits) for z in (-0.67, 0, 0.67)}
+    quarters = tuple(sorted(mark for mark in near if scale.low < mark <= scale.high))
+    return ObservedScale(worst=scale.worst, best=scale.best, quarters=quarters)
 
 
 def observed_scale(low: float, high: float) -> Scale:

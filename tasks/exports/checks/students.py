@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from classlens.reports.notes import N_
 from classlens.tasks.exports.cells import Cells, Indices, Mask, first_rows, number_groups
 from classlens.tasks.exports.checks.combine import note_by_file
-from classlens.tasks.exports.findings import N_
 from classlens.tasks.exports.job import Job
 
 #: Where more of a term's marks than this share an id with another class, ids are roll numbers.

@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from classlens.configs.scale import Scale
-from classlens.tasks.exports.findings import N_, Refusal, listed
+from classlens.reports.notes import N_
+from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.scores import is_no_mark, is_number, is_pass_fail, read_score
 from classlens.tasks.exports.tables.columns import Roles

@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
+from classlens.reports.notes import N_
 from classlens.tasks.exports.batch import Batch, Source
 from classlens.tasks.exports.cells import Cells, Indices, number_groups
 from classlens.tasks.exports.classes import one_class_each, undo_dates
-from classlens.tasks.exports.findings import N_, Refusal, listed
+from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.scores import is_pass_fail
 from classlens.tasks.exports.tables.columns import Roles

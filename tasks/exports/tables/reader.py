@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from classlens.reports.notes import N_
 from classlens.tasks.exports.batch import Batch, Source
 from classlens.tasks.exports.cells import Indices, Mask
-from classlens.tasks.exports.findings import N_, NO_MARKS, Refusal, listed
+from classlens.tasks.exports.findings import NO_MARKS, Refusal, listed
 from classlens.tasks.exports.formats.documents import Document, read_sheets
 from classlens.tasks.exports.formats.sheet import Sheet
 from classlens.tasks.exports.job import Job
