@@ -1,5 +1,6 @@
 """One function per command, each returning the exit code and importing only what it needs."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -27,8 +28,22 @@ def init(exports: Path, config: Path) -> int:
         fix = "Move it away, or name another file with `--config`."
         raise InputError([Fault(str(config), "there is a config already", fix)])
     draft = draft_config(exports.resolve(), config.resolve().parent)
-    config.write_text(draft.text, encoding="utf-8")
-    print(f"Wrote {config}.")
+    print(draft.seen)
+    text = draft.text
+    if sys.stdin and sys.stdin.isatty():
+        answer = input(f"Is the scale {draft.scale}? Press Enter if so, or type WORST BEST: ")
+        while answer.strip().lower() not in ("", "y", "yes"):
+            if ends := re.fullmatch(r"\s*(-?\d+(?:\.\d+)?)[\s,-]+(\d+(?:\.\d+)?)\s*", answer):
+                scale = f"{{worst: {ends[1]}, best: {ends[2]}}}"
+                text = text.replace(f"\nscale: {draft.scale}", f"\nscale: {scale}")
+                break
+            answer = input("Type the worst mark and the best, such as 0 10: ")
+    else:
+        print(f"Please confirm that the scale is {draft.scale}, or correct it in the config.")
+    config.write_text(text, encoding="utf-8")
+    print(f"Wrote {config}. Next: classlens check {config}")
+    if draft.faults:
+        raise InputError(draft.faults)
     return 0
 
 

@@ -38,8 +38,9 @@ def term_report(
 
         say("Writing the report.")
         run = steps.publish_report(config, inputs, cohorts, results)
-        ending = steps.send_mail(config, run, MailOptions(send, resend, allow_partial))
-    computed, reused = (sum(each.computed for each in analysed), sum(a.reused for a in analysed))
+        ending: Ending = steps.send_mail(config, run, MailOptions(send, resend, allow_partial))
+    computed = sum(each.computed for each in analysed)
+    reused = sum(each.reused for each in analysed)
     work = f"Computed {computed} results and reused {reused}."
     return replace(ending, lines=(work, *ending.lines))
 
@@ -54,7 +55,7 @@ def _runner(config: Config) -> TaskRunner[Any]:
     dask = config.runner.dask
     if dask is None:
         return ThreadPoolTaskRunner(max_workers=2)
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
     if dask.address:
         return DaskTaskRunner(address=dask.address)

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+FOLDERS := algorithms configs flows reports tasks
+
+.PHONY: demo test check bench
+
+demo: .venv/has-product
+	$(BIN)/classlens demo --out demo
+
+test: .venv/has-test
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# mypy must find the five folders under the one name that they are installed as.
+check: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p .venv/source/classlens
+	for folder in $(FOLDERS); do ln -sfn ../../../$$folder .venv/source/classlens/$$folder; done
+	cd .venv/source && ../bin/mypy --config-file ../../pyproject.toml --package classlens
+
+bench: .venv/has-dev
+	$(BIN)/python benchmarks/run.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-product: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
