@@ -17,7 +17,7 @@ from classlens.algorithms.balance.traits import Traits, Weights
 
 # The first moves go to the gap in level, which is what a school sees. Then spread and shape catch
 # up. At the end shape only has to stay within chance, while means and SDs are finely matched.
-_LEVEL_FIRST = Weights(spread=0.1, shape=0.01)
+_LEVEL_FIRST = Weights(spread=0.5, shape=0.01)
 _ALL_ROUND = Weights(spread=1, shape=0.1)
 _FINE = Weights(spread=2, shape=0.005)
 #: The prices at which each of those gives way to the next, and the search ends.

@@ -128,6 +128,13 @@ def _how_even(proposal: Proposal, words: Words) -> list[Answer]:
                 "so there may be no need to move anyone."
             )
         )
+    if chosen.moves and chosen != proposal.options[-1]:
+        points.append(
+            words.say(
+                "The averages even out first: with this few moves, some classes may have a much "
+                "wider range of marks than others."
+            )
+        )
     others = {enough if proposal.max_moves is None else None, proposal.options[-1]} - {None, chosen}
     points += [
         words.say(

@@ -6,6 +6,8 @@ message that may have left has one of the two files.
 """
 
 import json
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -58,6 +60,7 @@ class Record:
         try:
             self._check_format()
             write_atomically(self._file("sending"), json.dumps(facts).encode())
+            _flush_folder(self._file("sending").parent)
         except OSError as error:
             raise NotSent(
                 f"The record of sent mail in {self._folder} could not be written: {error.strerror}."
@@ -90,3 +93,13 @@ class Record:
 
 def addressee(address: str, school: str | None) -> str:
     return address.lower() if school is None else f"{address.lower()} ({school})"
+
+
+def _flush_folder(folder: Path) -> None:
+    """Makes a new file's name outlast a power cut. Windows and some network drives cannot."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
