@@ -7,13 +7,14 @@
 # Whole headers that say who and what a row is about.
 labels:
   student_id:
-    - (student|pupil|learner|candidate|admission|sis|sis user|local) (id|number|no|nr|num|code|ref|#)|id student
+    - (student|pupil|learner|candidate|admission|sis|sis user|local) (u?id|number|no|nr|num|code|key|ref|#)|id student
     - ma (so )?(hs|hoc sinh|sv|sinh vien|hoc vien)|ms(hs|sv)|upn|adm no
     - identifiant( eleve)?|(id|n|no|numero|code) (d )?eleve|matricule|(schuler|schueler|matrikel) (nr|id|nummer)
     - id|id (number|no)|sid|user id|ma|ma so|ma dinh danh( bo gd dt)?|ine|kennung
     - e mail( address)?|(student|pupil) e mail|user name|login|sbd|so bao danh|roll( no| number)?
+    - (reg(istration)?|index|exam|enrol?lment) (no|number)|(person|child|anon(ymous)?) id|[pu]id
   name:
-    - ((student|pupil|learner|child|full|first|last|given|family|middle|preferred) (s )?)?name
+    - ((student|pupil|learner|child) (s )?)?((full|first|last|given|family|middle|preferred) )?names?
     - surname|forename|first|last|last first|name of (student|pupil)|student|pupil|learner|child
     - (ho|ho (va )?ten( dem| lot)?|ho (va )?(chu )?(dem|lot)|ten( dem)?)( hoc sinh| hs)?|hoc sinh
     - nom( de famille| de l eleve| (et )?prenom)?|prenoms?|eleves?|(vor|nach|familien|schuler) name|schuler( in)?
@@ -22,6 +23,7 @@ labels:
   class:
     - class( name)?|(ten )?lop( hoc)?|classe|klasse
     - home room|(tutor|form|reg|registration|teaching|class) group|form( class)?|class room|division
+    - (class|grade) (and )?(section|stream)|(current|student|home room) class|class label|cls|lop khoi
     - class (id|code|no|number)|ma lop|section( name| id| number| code)?
     - group|groupe|gruppe|lerngruppe|stream|period
   school:
@@ -70,7 +72,7 @@ measures:
     - (d dg |dg |diem |kt |danh gia )?(tx|thuong xuyen)( \d+)?
   assignment:
     - (.* )?\b(quiz|home work|hw|assignment|project|essay|course work|class work|lab|participation|presentation|devoir|controle)s?( \d+|\b.*)?
-    - (unit |chapter )?(test|exam|task|unit|week|klausur|ds|kt|bai) \d+|unit test|mieng|15 (p|phut)|1 tiet
+    - (unit |chapter )?(test|exam|task|unit|week|klausur|ds|kt|bai) \d+|unit test|ca( \d)?|continuous assessment|mieng|15 (p|phut)|1 tiet
   whole_year:
     - ((d|diem )?(tb|trung binh) (m|mon)? )?(cn|ca nam)|(annual|year(ly)?) (average|mark|grade)|jahres note
 
@@ -78,16 +80,18 @@ measures:
 not_marks:
   - id|code|ref(erence)?|uuid|ssn|cccd|cmnd|dinh danh|(tele)?phone|mobile|sdt|dien thoai|e mail|zip|post code|address|dia chi
   - date|dob|birth(day)?|born|age|time stamp|downloaded|ngay|nam sinh|noi sinh|tuoi|naissance|nee? le|geb(urts[a-z]+)?|datum|alter
-  - rank(ing)?|position|percentile|(xep|thu) hang|hang|xep loai|rang|classement|platz
-  - abs(ent|ences?)?|attendance|present|tard(y|ies)|lates?|days|missed|(un)?excused|detentions?|merits?
+  - rank(ing)?|pos(ition)?|percentile|(xep|thu) hang|(xep|vi) thu|hang|xh|xep loai|rang|classement|platz
+  - abs(ent|ences?)?|att(endance)?|punctuality|suspensions?|present|tard(y|ies)|lates?|days|missed|(un)?excused|detentions?|merits?
   - nghi|vang|so buoi|(co|khong) phep|chuyen can|retards?|(fehl|fehlende )(tage|stunden|zeiten)|(un)?entschuldigt|verspatungen
   - credits?|weight(ing)?|coef(f|ficient)?|he so|so tiet|hours|max(imum)?|out of|possible|target|predicted|count
+  - (no|number) of|class size|attempts?|^(change|progress)$|so mon|lan thi|uu tien|^diem cong$|ren luyen
+  - cohort|cluster|treatment|(true|planted) (group|label)|group (label|no|number)|^label$
   - teacher|tutor|instructor|giao vien|gv(cn|bm)?|prof(esseur)?|enseignant|lehr(er|kraft)|parent|guardian
   - comments?|remarks?|ghi chu|nhan xet|appreciations?|observations?|bemerkung(en)?
   - conduct|behaviou?r|effort|hanh kiem|hoc luc|ket qua|danh hieu|pham chat|nang luc|muc dat duoc|verhalten|mitarbeit
-  - gender|sex|gioi tinh|sexe|geschlecht|ethnicity|race|^dan toc|sen|iep|ell|eal|fsm|premium|lunch
+  - gender|sex|(fe)?male|gioi tinh|sexe|geschlecht|ethnicity|race|^dan toc|sen|iep|ell|eal|fsm|premium|lunch
   - house|room|seat|locker|bus|^set$|^band$|^level$|^to$|^nu$|^[pk]$|^kp$|height|fees?
-  - total|average|avg|gpa|moyenne|durchschnitt|tong|d?tb(c?m)?|tk
+  - total|aggregate|average|avg|gpa|moyenne|durchschnitt|tong|d?tb(c?m)?|tk
 
 # One subject a line, in all its spellings. Other subjects are read too, under their own names.
 subjects:
@@ -186,10 +190,11 @@ cells:
 
 # Stands where a student's name or id would, on a row that sums others up.
 summary_rows:
-  - ((class|year|school|overall|grand|sub) )?(average|avg|mean|median|total|maximum|minimum|highest|lowest|std dev|count)s?( (of|for|class|marks?|scores?|students|pupils|\d\w*))*
+  - ((class|form|group|year|school|subject|overall|grand|sub|\d\d?[a-z]{0,2}\d?) ){0,3}(average|avg|mean|median|total|maximum|minimum|highest|lowest|count)s?( (of|for|class|marks?|scores?|students|pupils)){0,3}( \d[\w ]*)?
+  - overall|benchmark|sd|(std?|standard) dev(iation)?|(top|best|min) (mark|score)|pass (rate|%)|% pass(ed)?|(no|number) of (students|pupils)
   - (points|marks) possible|max (points|marks?|score)|out of|weight|he so|coef(f|ficient)?|bareme
-  - (tong( so| cong)?|cong|si so|(diem )?(trung binh|d?tb|cao nhat|thap nhat)|thong ke|t[iy] le)( (chung|ca|lop|khoi|mon|hoc sinh|hs|%|\d\w*))*
-  - (moyennes?|effectif)( (de|la|classe|generale|\d\w*))*|(klassen )?(durch)?schnitt( \d\w*)?|mittelwert|summe|gesamt|anzahl
+  - (tong( so| cong)?|cong|si so|(diem )?(trung binh|d?tb|cao nhat|thap nhat)|thong ke|t[iy] le)( (chung|ca|lop|khoi|mon|hoc sinh|hs|dat|%)){0,3}( \d[\w ]*)?|do lech chuan
+  - (moyennes?|effectif)( (de|la|classe|generale)){0,3}( \d[\w ]*)?|ecart type|note (max|min)\w*|(klassen )?(durch)?schnitt( \d\w*)?|mittelwert|summe|gesamt|anzahl
 
 terms:
   # Words that go with a term's number, by how many such terms make a year.
@@ -256,7 +261,7 @@ titles:
 # Parts of file, folder and sheet names.
 names:
   class: ['(?!\d+(st|nd|rd|th|er|e?re|eme)\b)(1[0-3]|[1-9])[a-z]{1,4}\d{0,2}(?!\d)', '(2nde|1ere|tle|[3-6]eme|period|section|block) (\d{1,2}|[a-z])']
-  year_group: ['(khoi )+(lop )?\d{1,2}|(grade|year|lop|jahrgang) \d{1,2}']
+  year_group: ['(khoi )+(lop )?\d{1,2}|(grade|year|yr?|lop|jahrgang) \d{1,2}(?!\d)']
   school:
     - school|truong|thpt|thcs|academy|high|elementary|primary|college|lycee|ecole|schule|gymnasium
   # Words that say nothing of whose marks these are.

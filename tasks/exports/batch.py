@@ -42,6 +42,8 @@ class Batch:
     #: Where the export itself states them: each subject's scale, and each term's first day.
     scales: dict[str, Scale] = field(default_factory=dict)
     term_starts: dict[str, str] = field(default_factory=dict)
+    #: The likes of `Year 2` among the names around the table.
+    year_group: str = ""
 
     def __getitem__(self, name: str) -> Cells[str]:
         return self.fields[name] if name in self.fields else Cells.repeat("", len(self.rows))

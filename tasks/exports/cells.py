@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
+from pyarrow import compute
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -81,7 +82,12 @@ class Cells(Generic[Value]):
         return Cells(merged.values, merged.codes[self.codes])
 
     def test(self, rule: Callable[[Value], object]) -> Mask:
-        return np.fromiter(map(bool, map(rule, self.values)), dtype=np.bool_)[self.codes]
+        return np.fromiter(map(rule, self.values), np.bool_, len(self.values))[self.codes]
+
+    def fits(self, shape: str) -> Mask:
+        """Where a pattern matches the whole cell. Quick even with a value for each student."""
+        matches = compute.match_substring_regex(self._texts(), f"^(?:{shape})$")
+        return np.asarray(matches, dtype=np.bool_)[self.codes]
 
     def numbers(self, rule: Callable[[Value], float]) -> Numbers:
         return np.array(list(map(rule, self.values)), dtype=np.float64)[self.codes]
@@ -114,7 +120,11 @@ class Cells(Generic[Value]):
         return passing / max(sum(filled.values()), 1)
 
     def categorical(self) -> "pd.Categorical[Any]":
-        return pd.Categorical.from_codes(self.codes, pd.Index(self.values), validate=False)
+        categories = pd.Index(self._texts(), dtype="str")
+        return pd.Categorical.from_codes(self.codes, categories, validate=False)
+
+    def _texts(self) -> pa.Array:
+        return pa.array(self.values, pa.large_string())
 
 
 def pairs(frame: pd.DataFrame, first: str, second: str) -> Cells[tuple[str, str]]:

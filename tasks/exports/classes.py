@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from classlens.reports.notes import N_
 from classlens.tasks.exports.batch import Source
@@ -15,6 +15,9 @@ from classlens.tasks.exports.tables.layout import Column
 _LEADING_YEAR = re.compile(r"0?(1[0-3]|[1-9])(?=\D)")
 #: A date cell, and the ways in which Excel writes one to CSV.
 _DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y")
+#: A date that has lost its format is a count of days. These are 2015 to 2035.
+_DAY_COUNTS = range(42_005, 49_675)
+_DAY_ZERO = datetime(1899, 12, 30)
 _AND = re.compile(r",? and |, ?")
 
 
@@ -37,6 +40,8 @@ def undo_dates(column: Column, source: Source, job: Job) -> Cells[str]:
         return column.cells
     swapped = {name: (month, day) for name, (day, month) in dates.items()}
     readings = [each for each in (dates, swapped) if _numbers_from_one(list(each.values()))]
+    if "".join(dates).isdecimal() and not (readings and len(dates) == len(column.cells.values) > 1):
+        return column.cells
     if not readings or (len(readings) == 2 and dates != swapped):
         raise Refusal(
             "the class names have been turned into dates, and cannot be told from them",
@@ -97,6 +102,9 @@ def with_years(
 
 
 def _day_and_month(text: str) -> tuple[int, int] | None:
+    if text.isdecimal() and len(text) == 5 and int(text) in _DAY_COUNTS:
+        date = _DAY_ZERO + timedelta(days=int(text))
+        return date.day, date.month
     if text.isalnum():
         return None
     pieces = re.split(r"[-/., T]+", text)[:3]

@@ -19,6 +19,7 @@ from classlens.tasks.exports.checks.account import count_files, general_notes, n
 from classlens.tasks.exports.checks.combine import combine, keep, keep_wanted
 from classlens.tasks.exports.checks.schools import hold_back, name_schools
 from classlens.tasks.exports.checks.students import with_students
+from classlens.tasks.exports.checks.year_groups import with_named_years
 from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.formats.documents import Document, open_export
 from classlens.tasks.exports.job import Job
@@ -44,7 +45,7 @@ def read_exports(
     batches = _read_files(skip, job)
     if not batches:
         raise _stop(job)
-    frame = combine(batches, job)
+    frame = combine(with_named_years(batches, job), job)
     schools = _schools_by_file(frame)
     frame, scales = _check(frame, batches, job)
 

@@ -17,6 +17,7 @@ _NUMBER = re.compile(
     re.ASCII,
 )
 _GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_TENDENCY = re.compile(r"[1-6] ?[+-]")
 _DASHES = str.maketrans("−–—‐", "----")
 
 
@@ -50,10 +51,19 @@ def read_score(text: str, scale: Scale | None, job: Job) -> Score:
         return Score(flaw=Flaw.UNCALCULATED)
     if is_no_mark(text, job):
         return Score()
+    if scale and has_tendency(plain, scale):
+        step = -0.3 if plain.endswith("+") else 0.3
+        return Score(min(max(int(plain[0]) + step, scale.low), scale.high))
     number = _NUMBER.fullmatch(plain)
     if number is None or (scale and scale.letters):
         return Score(flaw=Flaw.UNREADABLE)
     return _on_scale(number, scale)
+
+
+def has_tendency(text: str, scale: Scale) -> bool:
+    """Whether it is a German mark such as 2+ or 3-."""
+    is_german = (scale.worst, scale.best) == (6, 1) and not scale.letters
+    return is_german and _TENDENCY.fullmatch(_plain(text)) is not None
 
 
 def is_no_mark(text: str, job: Job) -> bool:
@@ -99,6 +109,13 @@ def _on_scale(number: re.Match[str], scale: Scale | None) -> Score:
         return Score(flaw=Flaw.UNREADABLE)
     if scale is None:
         return Score(value)
+    if number["percent"] and scale.high == 1:
+        return _within(value / 100, scale)
     out_of = "100" if number["percent"] else number["out_of"]
-    fits = scale.low <= value <= scale.high and (not out_of or float(out_of) == scale.high)
-    return Score(value) if fits else Score(flaw=Flaw.OFF_SCALE)
+    if out_of and float(out_of) != scale.high:
+        return Score(flaw=Flaw.OFF_SCALE)
+    return _within(value, scale)
+
+
+def _within(value: float, scale: Scale) -> Score:
+    return Score(value) if scale.low <= value <= scale.high else Score(flaw=Flaw.OFF_SCALE)

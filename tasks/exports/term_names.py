@@ -13,9 +13,12 @@ PER_YEAR = {"semester": 2, "term": 3, "quarter": 4, "season": 4, "month": 12}
 END_STAGE = 2
 _YEAR = r"(?:19[5-9]|20\d)\d"
 _YEAR_RANGE = re.compile(
-    rf"(?<!\d)(?:({_YEAR}) ?[-–—/_ ]? ?({_YEAR}|(?<=\D)\d\d)|(2\d)[-–/](2\d|30))(?!\d|[-/.]\d\d\b)"
+    rf"(?<!\d)(?:({_YEAR}) ?[-–—/_ ]? ?({_YEAR}|(?<=\D)\d\d)|(?!20\d)(2\d)[-–/_]?(2\d|30))"
+    r"(?!\d|[-/.]\d\d\b)"
 )
 _LONE_YEAR = re.compile(rf"(?<!\d){_YEAR}(?!\d)")
+#: Two digits are a year only in a name as short as `Fall 25` or `25T3`.
+_SHORT_YEAR = re.compile(r"[^\W\d_]{3,}[ _'’-]*(2\d)|(2\d)[TSQ]\d")
 _DATE = re.compile(
     rf"(?<!\d)(?:(?P<year>{_YEAR})[-_./]?(?P<month>0[1-9]|1[0-2])"
     r"(?:[-_./]?(?P<day>[0-3]\d)(?:[T_ -]\d\d[-_:.]?\d\d(?:[-_:.]?\d\d)?)?)?"
@@ -48,6 +51,10 @@ class TermName:
         return self.unit in ("semester", "term", "quarter")
 
     @property
+    def names_both_years(self) -> bool:
+        return _year_range(self.year_text) is not None
+
+    @property
     def part(self) -> tuple[str, int, int]:
         """Equal for all spellings of one part of the year."""
         return self.unit, self.number, END_STAGE if self.stage is None else self.stage
@@ -55,7 +62,7 @@ class TermName:
     def contradicts(self, other: "TermName") -> bool:
         units = {self.unit, other.unit}
         are_alike = "" not in units and (len(units) == 1 or units == {"semester", "term"})
-        years = {name.school_year for name in (self, other) if _YEAR_RANGE.match(name.year_text)}
+        years = {name.school_year for name in (self, other) if name.names_both_years}
         return (are_alike and self.number != other.number) or len(years) > 1
 
 
@@ -64,8 +71,8 @@ def with_year(term: TermName, *years: TermName) -> str:
     year = next((year for year in years if year.year_text), None)
     if term.year_text or not year or not year.school_year:
         return term.text
-    is_range = len(year.year_text) > 4
-    label = f"{year.school_year}-{year.school_year + 1}" if is_range else year.year_text
+    first = year.school_year
+    label = f"{first}-{first + 1}" if year.names_both_years else year.year_text
     return f"{label} {term.text}".strip()
 
 
@@ -116,9 +123,9 @@ class TermParser:
 
     def _find(self, text: str) -> TermName:
         """Looks for a term inside a longer text, such as a title or a file's name."""
-        rest, year_span, school_year = _without_years(text)
+        rest, year_span, school_year = self._with_short_year(text) or _without_years(text)
         part, part_span = self._part(rest)
-        is_lone_year = year_span is not None and year_span[1] - year_span[0] == 4
+        is_lone_year = not _year_range(text)
         starts_in_autumn = {"season": part.number == 1, "month": part.number <= 5}
         if school_year and is_lone_year and not starts_in_autumn.get(part.unit, True):
             school_year -= 1
@@ -134,6 +141,13 @@ class TermParser:
             school_year=school_year,
             rest=rest,
         )
+
+    def _with_short_year(self, text: str) -> tuple[str, Span, int] | None:
+        if match := _SHORT_YEAR.fullmatch(text):
+            span = match.span(match.lastindex or 0)
+            if self._part(rest := masked(text, span))[0].unit:
+                return rest, span, 2000 + int(text[slice(*span)])
+        return None
 
     def _part(self, text: str) -> tuple[TermName, Span | None]:
         words = self._words
@@ -155,7 +169,7 @@ class TermParser:
             if match := words[f"{unit}s"].search(text):
                 return self._named_part(unit, match, text)
         if match := words["whole_year"].search(text):
-            return TermName(is_whole_year=True), match.span()
+            return TermName(is_whole_year=True, stage=words["stages"].rank(match[0])), match.span()
         if fold(text).strip() in words["whole_year"]:
             return TermName(is_whole_year=True), _trimmed_span(text)
         if match := words["stages"].search(text):

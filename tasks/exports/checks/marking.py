@@ -14,7 +14,7 @@ from classlens.tasks.exports.cells import Cells, pairs
 from classlens.tasks.exports.checks.combine import keep, note_by_file
 from classlens.tasks.exports.findings import MOST_LISTED, listed
 from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.scores import Flaw, is_pass_fail, read_score
+from classlens.tasks.exports.scores import Flaw, has_tendency, is_pass_fail, read_score
 from classlens.tasks.exports.tables.melting import PASS_FAIL
 
 #: Each subject's scale; None where it is to be observed.
@@ -57,6 +57,8 @@ def with_scores(frame: pd.DataFrame, scales: Scales, job: Job) -> pd.DataFrame:
         letter=entries.map(lambda entry: scores[entry].letter).categorical(),
         is_bad=entries.test(lambda entry: scores[entry].flaw),
     )
+    if any(has_tendency(text, scale) for name, text in scores if (scale := scales[name])):
+        job.findings.note(None, N_("A plus or minus counts as 0.3: 2+ is 1.7, and 2- is 2.3."))
     if frame["is_bad"].any():
         flaws = entries.map(lambda entry: scores[entry].flaw)
         _report_bad(frame, flaws.take(frame["is_bad"].to_numpy()), scales, job)

@@ -36,7 +36,10 @@ def _id_numbers(frame: pd.DataFrame) -> Indices:
     """`007` is `7` once Excel has saved it, unless one term has both."""
     ids = frame["student_id"].cat
     exact: Indices = ids.codes.to_numpy().astype(np.intp)
-    loose = pd.factorize(ids.categories.str.lstrip("0").str.lower())[0]
+    plain = ids.categories.str.lstrip("0").str.upper()
+    if plain.equals(ids.categories):
+        return exact
+    loose = pd.factorize(plain)[0]
     if loose.max(initial=-1) + 1 == len(loose):
         return exact
     apart, merged = (

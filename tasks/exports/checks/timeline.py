@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
 from itertools import pairwise
 
 from classlens.configs.vocabulary import squeeze
@@ -11,6 +13,7 @@ from classlens.tasks.exports.term_names import PER_YEAR, TermName
 #: How far through the school year each season ends.
 _SEASON_ENDS = (0.35, 0.55, 0.8, 1.0)
 _WINTER = ("season", 2)
+_YEAR_LAST_DATE = re.compile(r"(?<!\d)(\d\d?)[-./](\d\d?)[-./](\d{4})(?!\d)")
 
 
 def wanted_terms(names: list[str], job: Job) -> list[str]:
@@ -33,11 +36,17 @@ def wanted_terms(names: list[str], job: Job) -> list[str]:
 def in_time_order(names: list[str], starts: dict[str, str], job: Job) -> list[str]:
     """`starts` has the first day of terms whose export states it."""
     years = _school_years(names, job)
+    is_by_year = None not in years.values()
     if job.settings.terms:
-        is_by_year = None not in years.values()
         return sorted(names, key=lambda name: (is_by_year and years[name], _listed_at(name, job)))
     if starts.keys() >= set(names):
         return sorted(names, key=lambda name: (starts[name], _position(job.terms.parse(name))))
+    if by_date := _by_date(names):
+        return by_date
+    # Of 0, 1 and 2, or of 202510 and 202520, only some look like a term or a month.
+    are_understood = all(job.terms.parse(name).part_text for name in names)
+    if not are_understood and len({tuple(_natural(name)[::2]) for name in names}) == 1:
+        return sorted(names, key=lambda name: (is_by_year and years[name], _natural(name)))
 
     def when(name: str) -> tuple[object, ...]:
         term = job.terms.parse(name)
@@ -51,17 +60,31 @@ def unordered_pairs(
     ordered: list[str], starts: dict[str, str], job: Job
 ) -> Iterator[tuple[str, str]]:
     """Neighbours whose names do not tell which came first."""
+    are_dated = starts.keys() >= set(ordered) or bool(_by_date(ordered))
     for first, second in pairwise(ordered):
         if job.settings.terms:
             is_known = _listed_at(first, job) != _listed_at(second, job)
         else:
-            is_known = starts.keys() >= set(ordered) or _are_counted(first, second)
+            is_known = are_dated or _are_counted(first, second)
         if not is_known and not _can_compare(job.terms.parse(first), job.terms.parse(second)):
             yield first, second
 
 
+def _by_date(names: list[str]) -> list[str]:
+    """The order of names such as 01/12/2025, if day first and month first do not differ on it."""
+    dates = {name: match for name in names if (match := _YEAR_LAST_DATE.search(name))}
+    orders = set()
+    for parts in ((3, 2, 1), (3, 1, 2)) if len(dates) == len(names) else ():
+        with suppress(ValueError):
+            days = {name: date(*map(int, dates[name].group(*parts))) for name in names}
+            orders.add(tuple(sorted(names, key=days.__getitem__)))
+    return list(orders.pop()) if len(orders) == 1 else []
+
+
 def _are_counted(first: str, second: str) -> bool:
     """`test 1` and `test 2`, or `1 mocks` and `2 finals`."""
+    if _YEAR_LAST_DATE.search(first):
+        return False
     one, other = _natural(first), _natural(second)
     if one[::2] == other[::2]:
         return True

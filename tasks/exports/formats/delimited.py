@@ -22,7 +22,9 @@ _STILL_QUOTED = re.compile(r'[ =]+"(.*)" *')
 
 
 def read_delimited(text: str) -> Sheet:
-    samples = {separator: _split(text[:_SAMPLE], separator) for separator in _SEPARATORS}
+    start = text[:_SAMPLE]
+    present = [separator for separator in _SEPARATORS if separator in start]
+    samples = {separator: _split(start, separator) for separator in present or ","}
     # Decimal commas and commas in names are always fewer than the real separators.
     separator = max(samples, key=lambda candidate: sum(map(len, samples[candidate])))
     width = mode(len(row) for row in [*samples[separator], [""]] if row)

@@ -31,7 +31,7 @@ from classlens.tasks.exports.formats.workbook import read_workbook
 
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 #: Unicode, and what Excel writes on Western and Vietnamese Windows.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1258"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1258"]
 _SAVE_AGAIN = "Open it and save it as .xlsx or as CSV UTF-8."
 
 
@@ -94,9 +94,8 @@ def _read_content(data: bytes, suffix: str) -> list[Sheet]:
         return read_workbook(data)
     if data.startswith(_PARQUET):
         return [_read_parquet(data)]
-    # Tables are too unlike prose to be judged as such: bytes that are valid UTF-8 are UTF-8.
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    decoded = next((each for each in readings if each.encoding == "utf_8"), readings.best())
+    # No threshold, since a table is too unlike prose to pass for it.
+    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best()
     if decoded is None:
         if suffix in (".csv", ".tsv", ".txt", ".text"):
             raise Refusal("the file is damaged, or its text encoding is unknown", _SAVE_AGAIN)

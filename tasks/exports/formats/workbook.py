@@ -15,7 +15,7 @@ from classlens.tasks.exports.formats.sheet import UNCALCULATED, Sheet, check_siz
 
 #: Row and column, from 0.
 Position = tuple[int, int]
-_WORKBOOK, _OPEN_DOCUMENT = "xl/workbook.xml", "content.xml"
+_WORKBOOK, _STYLES, _OPEN_DOCUMENT = "xl/workbook.xml", "xl/styles.xml", "content.xml"
 _CELL = rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"'
 _FAR_RIGHT_CELL = re.compile(rb'c r="([A-Z]{2,})\d+"[^>]*(?<!/)>')
 _FORMULA_CELL = re.compile(
@@ -25,12 +25,14 @@ _FORMULA_CELL = re.compile(
 
 def read_workbook(data: bytes, package: ZipFile | None = None) -> list[Sheet]:
     """`package` is the same file opened as a zip, if it is one."""
-    uncalculated = {}
+    uncalculated, percentages = {}, {}
     if package and _WORKBOOK in package.namelist():
         awaits_calculation = b"fullCalcOnLoad" in package.read(_WORKBOOK)
+        percent_styles = _percent_styles(package)
         for name, xml in _worksheets(package):
             _check_extent(xml)
             uncalculated[name] = _uncalculated(xml, awaits_calculation)
+            percentages[name] = _in_styles(xml, percent_styles)
     if package and _OPEN_DOCUMENT in package.namelist():
         _check_repeats(package.read(_OPEN_DOCUMENT))
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -43,13 +45,16 @@ def read_workbook(data: bytes, package: ZipFile | None = None) -> list[Sheet]:
             [cell.value if type(cell) is CellError else cell for cell in row]
             for row in content.to_python(skip_empty_area=False, preserve_errors=True)
         ]
+        for row, column in percentages.get(about.name, []):
+            if isinstance(share := rows[row][column], int | float):
+                rows[row][column] = f"{100 * share:.12g}%"
         columns = _marked(columns_of(rows), uncalculated.get(about.name, []))
         sheets.append(Sheet(about.name, columns, about.visible != SheetVisibleEnum.Visible))
     return sheets
 
 
 def _worksheets(package: ZipFile) -> list[tuple[str, bytes]]:
-    """Each sheet's name and XML, for the two things that calamine does not tell."""
+    """Each sheet's name and XML, for the things that calamine does not tell."""
     links = ElementTree.fromstring(package.read("xl/_rels/workbook.xml.rels"))
     targets = {link.get("Id"): link.get("Target", "") for link in links}
     book = ElementTree.fromstring(package.read(_WORKBOOK))
@@ -94,6 +99,27 @@ def _uncalculated(xml: bytes, awaits_calculation: bool) -> list[Position]:
         # A formula that was calculated and gave "" is typed as text.
         if all_zero or (not result and b't="str"' not in attributes)
     ]
+
+
+def _percent_styles(package: ZipFile) -> list[bytes]:
+    """The styles in which a cell that holds 0.85 is typed and shown as 85%."""
+    if _STYLES not in package.namelist():
+        return []
+    styles = ElementTree.fromstring(package.read(_STYLES))
+    formats = {"9", "10"} | {
+        each.get("numFmtId")
+        for each in styles.iterfind("{*}numFmts/*")
+        if re.search(r"[0#] ?%", each.get("formatCode", ""))
+    }
+    used = enumerate(styles.iterfind("{*}cellXfs/*"))
+    return [b"%d" % index for index, style in used if style.get("numFmtId") in formats]
+
+
+def _in_styles(xml: bytes, styles: list[bytes]) -> list[Position]:
+    """The cells that have a value and one of these styles."""
+    styled = _CELL + rb' s="(?:%b)"[^>/]*>(?:<f\b[^>]*>(?:[^<]*</f>)?)?<v>[-\d]' % b"|".join(styles)
+    cells = re.findall(styled, xml) if styles else []
+    return [(int(row) - 1, _column_index(letters)) for letters, row in cells]
 
 
 def _marked(columns: list[Cells[str]], positions: list[Position]) -> list[Cells[str]]:

@@ -10,6 +10,7 @@ from classlens.configs.vocabulary import Profile, Words
 from classlens.tasks.exports.cells import Cells, Indices, Mask
 from classlens.tasks.exports.findings import Refusal
 from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.scores import is_number
 from classlens.tasks.exports.tables.layout import (
     STATED,
     Column,
@@ -123,6 +124,9 @@ def _by_content(claim: tuple[str, int], column: Column, job: Job) -> tuple[str, 
         return "school_year", _LAST_RESORT
     if column.is_called("period") and cells.share(lambda text: job.terms.find(text).unit) > 0.5:
         return "term", _LAST_RESORT
+    # In French it is the subject, and in English a mark for conduct.
+    if column.is_called("discipline") and cells.share(is_number) > 0.5:
+        return "ignore", _LAST_RESORT
     # In Vietnam, HK is short both for the term and for conduct.
     if column.is_called("hk") and cells.share(lambda text: job.terms.parse(text).unit) < 0.5:
         return "ignore", _LAST_RESORT

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -49,8 +50,11 @@ class Column:
 
     def is_called(self, name: str) -> bool:
         """Whether a name from the config, such as `Toán` or `column D`, means this column."""
-        names = (*self.labels, " ".join(self.labels), f"column {self.letter}")
-        return squeeze(name) in map(squeeze, names)
+        return squeeze(name) in self._names
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(map(squeeze, (*self.labels, " ".join(self.labels), f"column {self.letter}")))
 
     def take(self, rows: Indices | Mask) -> "Column":
         return replace(self, cells=self.cells.take(rows))
@@ -90,12 +94,10 @@ def role_of(label: str, job: Job) -> tuple[str, int] | None:
 def find_tables(sheet: Sheet, job: Job) -> list[Table]:
     """One table for each time that the header stands in the sheet."""
     filled = np.flatnonzero(np.any([column.test(bool) for column in sheet.columns], axis=0))
-    top_rows = {int(index): sheet.row(index) for index in filled[: MAX_TITLE_ROWS + 1]}
-    scores = {index: score for index, row in top_rows.items() if (score := _header_score(row, job))}
-    if not scores:
+    anchor = _best_header(sheet, filled[: MAX_TITLE_ROWS + 1].tolist(), job)
+    if anchor is None:
         return []
-    anchor = max(scores, key=scores.__getitem__)
-    who = [index for index, role in _roles(top_rows[anchor], job).items() if role in WHO]
+    who = [index for index, role in _roles(sheet.row(anchor), job).items() if role in WHO]
     key = sheet.columns[who[0]]
     headers: list[range] = []
     for row in np.flatnonzero(key.codes == key.codes[anchor]).tolist():
@@ -107,6 +109,19 @@ def find_tables(sheet: Sheet, job: Job) -> list[Table]:
         _table(sheet, header, who, filled[slice(*np.searchsorted(filled, [header.stop, end]))])
         for header, end in zip(headers, ends, strict=True)
     ]
+
+
+def _best_header(sheet: Sheet, rows: list[int], job: Job) -> int | None:
+    scores: dict[int, tuple[bool, int, int]] = {}
+    for index in rows:
+        row = sheet.row(index)
+        # Once a header has named students, rows that are half numbers are those students.
+        is_data = 2 * sum(map(bool, map(_WORDY.search, row))) <= sum(map(bool, row))
+        if is_data and any(names_students for names_students, _, _ in scores.values()):
+            continue
+        if score := _header_score(row, job):
+            scores[index] = score
+    return max(scores, key=scores.__getitem__, default=None)
 
 
 def _roles(row: list[str], job: Job) -> dict[int, str]:

@@ -30,11 +30,13 @@ class Measure:
     scale: Scale | None = None
 
 
-def choose_measures(roles: Roles, title: Clues, job: Job) -> list[Measure]:
+def choose_measures(
+    roles: Roles, title: Clues, is_filed_by_subject: bool, job: Job
+) -> list[Measure]:
     if roles.points and not job.settings.columns.score:
         return _from_points(roles, job)
     is_long = "subject" in roles.labels
-    offers = find_offers(roles, is_long or bool(title.subject), job)
+    offers = find_offers(roles, is_long or is_filed_by_subject or bool(title.subject), job)
     if is_long or _is_one_subject(offers, title, job):
         offers = _for_one_subject(offers, title, job)
     else:
@@ -110,13 +112,16 @@ def _choose(rivals: list[Offer], subject: str, job: Job) -> Measure | None:
 
 def _term_marks(offers: list[Offer], subject: str, job: Job) -> list[Offer]:
     """The best-ranked columns, those on the stated scale first: a percent, say, over a letter."""
+    offers = [offer for offer in offers if offer.kind in TERM_MARKS]
+    if len(offers) < 2:
+        return offers
     scale = job.scale_of(subject)
 
     def standing(offer: Offer) -> tuple[bool, int]:
         flawed = offer.column.cells.share(lambda text: read_score(text, scale, job).flaw)
         return flawed > 0.5, offer.rank
 
-    standings = {offer: standing(offer) for offer in offers if offer.kind in TERM_MARKS}
+    standings = {offer: standing(offer) for offer in offers}
     return [offer for offer in standings if standings[offer] == min(standings.values())]
 
 

@@ -13,6 +13,7 @@ from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.scores import is_pass_fail
 from classlens.tasks.exports.tables.columns import Roles
 from classlens.tasks.exports.tables.measures import Measure, choose_measures
+from classlens.tasks.exports.tables.paths import read_name
 from classlens.tasks.exports.tables.placing import Placing, place_table
 from classlens.tasks.exports.tables.rows import joined_names
 from classlens.tasks.exports.tables.titles import Clues
@@ -24,7 +25,10 @@ _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 def melt(roles: Roles, rows: Indices, title: Clues, source: Source, job: Job) -> Batch | None:
     """None if the table offers no marks. `rows` are the students' positions in the sheet."""
-    measures = [] if _is_summary(roles) else choose_measures(roles, title, job)
+    if _is_summary(roles):
+        return None
+    is_filed_by_subject = job.is_subject(read_name(source.path.stem, job).rest)
+    measures = choose_measures(roles, title, is_filed_by_subject, job)
     if not measures:
         return None
     needs = {"class", "subject", "term"} - roles.labels.keys()
@@ -41,7 +45,8 @@ def melt(roles: Roles, rows: Indices, title: Clues, source: Source, job: Job) ->
     fields["term"] = Cells.join([_terms(each, roles, placing, job) for each in measures])
     scale = measures[0].scale
     scales = dict.fromkeys(fields["subject"].values, scale) if scale else {}
-    return Batch(source, np.tile(rows + 1, len(measures)), fields, placing.unexplained, scales)
+    rows = np.tile(rows + 1, len(measures))
+    return Batch(source, rows, fields, placing.unexplained, scales, year_group=placing.year_group)
 
 
 def _is_summary(roles: Roles) -> bool:
@@ -61,7 +66,10 @@ def _student_fields(
     fields["school"] = _label(roles, "school", placing.school)
     fields["class"] = Cells.repeat(placing.class_name, roles.height)
     if "class" in roles.labels:
-        fields["class"] = undo_dates(roles.labels["class"], source, job)
+        column = roles.labels["class"]
+        # A vendor's section numbers may look like dates by chance.
+        are_sections = roles.profile and "".join(column.cells.values).isdecimal()
+        fields["class"] = column.cells if are_sections else undo_dates(column, source, job)
         if roles.profile and roles.profile.joins_classes:
             fields["class"] = one_class_each(fields["class"], source, job)
     ids = fields["student_id"] = _ids(roles)

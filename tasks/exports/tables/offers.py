@@ -42,7 +42,7 @@ class Offer:
 
 
 def find_offers(roles: Roles, names_subject: bool, job: Job) -> list[Offer]:
-    """`names_subject`: whether a column or a title gives the subject, so that no header need."""
+    """`names_subject`: whether a column, a title or the file's name gives the subject."""
     offers = []
     for column in filter(lambda column: column.labels, roles.others):
         if roles.profile:
@@ -57,6 +57,8 @@ def find_offers(roles: Roles, names_subject: bool, job: Job) -> list[Offer]:
             offers.append(replace(offer, subject=subject, is_chosen=True))
         elif _holds_marks(offer, job):
             offers.append(offer)
+    if any(job.is_subject(offer.subject) for offer in offers):
+        offers = [offer for offer in offers if not _is_tally(offer, job)]
     return [offer for offer in offers if not _is_derived(offer, offers, job)]
 
 
@@ -81,6 +83,9 @@ def _read_header(column: Column, names_subject: bool, job: Job) -> Offer:
         return replace(offer, kind="not_a_mark")
     if unknown and not offer.subject and offer.kind not in PARTS:
         offer = replace(offer, subject=unknown[-1])
+    if unknown and job.is_subject(offer.subject) and labels[-1] == unknown[-1]:
+        # Under `Math`, a label that is not understood gives way to any that is, such as `Total`.
+        return replace(offer, rank=len(TERM_MARKS))
     return replace(offer, rank=TERM_MARKS.index(offer.kind) if offer.kind in TERM_MARKS else 0)
 
 
@@ -136,6 +141,15 @@ def _holds_marks(offer: Offer, job: Job) -> bool:
     is_code = cells.share(lambda text: len(text) > 5 and text.isdecimal()) > 0.5
     is_marks = cells.share(lambda text: is_mark(text, job, offer.subject)) > 0.5
     return is_marks and not is_serial and not is_code
+
+
+def _is_tally(offer: Offer, job: Job) -> bool:
+    """Under an unknown header, 0 to 4 on a long scale is a flag or a count, such as `Siblings`."""
+    if offer.kind or offer.is_chosen or job.is_subject(offer.subject):
+        return False
+    scale, cells = job.scale_of(offer.subject), offer.column.cells
+    is_long_scale = scale is not None and scale.high >= 10
+    return is_long_scale and len(cells) >= 10 and set(cells.values) <= {"", *"01234"}
 
 
 def _is_derived(offer: Offer, offers: list[Offer], job: Job) -> bool:

@@ -23,7 +23,7 @@ class NameParts:
     text: str = ""
     term: TermName = field(default_factory=TermName)
     class_name: str = ""
-    #: The number in `Khối 10` or `grade1`.
+    #: As in `Khối 10`, `grade1` or `Y2`.
     year_group: str = ""
     #: What remains without those and without filler: a subject, a school or an unknown term.
     rest: str = ""
@@ -81,8 +81,9 @@ def _take_apart(text: str, term: TermName, job: Job) -> NameParts:
     rest, class_name, year_group = term.rest, "", ""
     if match := job.words.names["class"].search(rest):
         class_name, rest = text[slice(*match.span())], masked(rest, match.span())
-    if match := job.words.names["year_group"].search(rest):
-        year_group, rest = re.sub(r"\D", "", match[0]), masked(rest, match.span())
+    # Alone, `Y1` has been taken for a whole year's result.
+    if match := job.words.names["year_group"].search(text if term.is_whole_year else rest):
+        year_group, rest = text[slice(*match.span())], masked(rest, match.span())
     pieces = (_without_filler(piece, job) for piece in rest.split(MASK))
     return NameParts(text, term, class_name, year_group, " ".join(filter(squeeze, pieces)))
 

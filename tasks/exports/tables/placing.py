@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.batch import Source
-from classlens.tasks.exports.classes import year_of
+from classlens.tasks.exports.classes import plain_year, year_of
 from classlens.tasks.exports.findings import Refusal
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.tables.columns import Roles
@@ -20,6 +20,7 @@ _LARGEST_CLASS = 60
 class Placing(Clues):
     #: Names that nothing explains, outermost first. One may be the school's.
     unexplained: tuple[str, ...] = ()
+    year_group: str = ""
 
 
 def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job: Job) -> Placing:
@@ -53,6 +54,7 @@ def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job
         term=term,
         year=year,
         unexplained=tuple(name.rest for name in reversed(free)),
+        year_group=next((name.year_group for name in names if name.year_group), ""),
     )
 
 
@@ -137,7 +139,7 @@ def _take_term(free: list[NameParts], names: list[NameParts], classes: list[str]
             return name.rest if name.class_name else name.text
         # `year2` counts the years of a study, unless it is these classes' year group.
         is_bare_year = name.year_group and not (name.rest or name.class_name)
-        if is_bare_year and set(map(year_of, classes)) != {name.year_group}:
+        if is_bare_year and set(map(year_of, classes)) != {plain_year(name.year_group)}:
             return name.text
     return ""
 

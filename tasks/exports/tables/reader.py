@@ -16,7 +16,7 @@ from classlens.tasks.exports.tables.columns import Roles, assign_roles
 from classlens.tasks.exports.tables.layout import Table, find_tables
 from classlens.tasks.exports.tables.melting import melt
 from classlens.tasks.exports.tables.paths import path_term
-from classlens.tasks.exports.tables.rows import student_rows, with_blocks_filled
+from classlens.tasks.exports.tables.rows import rows_of_no_subject, student_rows, with_blocks_filled
 from classlens.tasks.exports.tables.titles import Clues, read_titles
 
 _SHIFTED_ROW = (
@@ -63,6 +63,10 @@ def _read_sheet(sheet: Sheet, tables: list[Table], source: Source, job: Job) -> 
         roles = with_blocks_filled(assign_roles(table, job))
         is_student, is_stray = student_rows(roles, job)
         _note_strays(table.rows[is_stray], source, job)
+        if (is_other := rows_of_no_subject(roles, job)).any():
+            names = listed(roles.labels["subject"].cells.take(is_other).values)
+            job.findings.note(source.file, N_("Left out as not subjects: {names}."), names=names)
+            is_student &= ~is_other
         read_until = table.rows[0]
         for part in _parts(sheet, table, roles, is_student, job):
             rows = table.rows[part]

@@ -13,7 +13,9 @@ from classlens.tasks.exports.scores import is_mark
 from classlens.tasks.exports.tables.columns import ID, Roles
 from classlens.tasks.exports.tables.layout import Column
 
-_LONG_ID = re.compile(f"(?=....){ID.pattern}")
+#: As `ID`, with four characters or more.
+_LONG_ID = r"[\d@][^ ]{3,}|[^ ][\d@][^ ]{2,}|[^ ]{2}[\d@][^ ]+|[^ ]{3,}[\d@][^ ]*"
+_EXTREME = re.compile(r"(max|min)\.?", re.IGNORECASE)
 
 
 def student_rows(roles: Roles, job: Job) -> tuple[Mask, Mask]:
@@ -24,7 +26,7 @@ def student_rows(roles: Roles, job: Job) -> tuple[Mask, Mask]:
     if rest.any():
         doubtful = roles.take(rest)
         has_id = is_student.copy()
-        has_id[rest] = _has_id(doubtful, ID)
+        has_id[rest] = _has_id(doubtful, ID.pattern)
         above_an_id = _until_last(has_id)[rest] if has_id.any() else None
         is_student[rest], is_stray[rest] = _judge(doubtful, above_an_id, job)
     if roles.profile and (others := roles.profile.not_students):
@@ -63,9 +65,11 @@ def _filled_down(column: Column) -> Column:
     return column.take(np.maximum.accumulate(np.where(is_filled, np.arange(len(cells)), 0)))
 
 
-def _has_id(roles: Roles, shape: re.Pattern[str]) -> Mask:
+def _has_id(roles: Roles, shape: str) -> Mask:
     """An id, with something beside it that a heading or a count in that column would lack."""
-    has_id = _any(roles, roles.columns("student_id"), shape.fullmatch)
+    if "student_id" not in roles.labels:
+        return np.zeros(roles.height, dtype=np.bool_)
+    has_id = roles.labels["student_id"].cells.fits(shape)
     if beside := [*roles.names, *roles.columns("class", "subject")]:
         has_id &= _any(roles, beside, bool)
     return has_id
@@ -79,7 +83,7 @@ def _judge(roles: Roles, above_an_id: Mask | None, job: Job) -> tuple[Mask, Mask
     is_numbered = _any(roles, numbers, lambda text: text.rstrip(".").isdecimal())
     is_footer = (_sums_up(roles, who, job) | _any(roles, numbers, _is_words)) & ~is_numbered
 
-    is_listed = is_numbered | has_class | _has_id(roles, ID)
+    is_listed = is_numbered | has_class | _has_id(roles, ID.pattern)
     is_listed |= has_mark & _any(roles, roles.columns("student_id"), ID.fullmatch)
     if not numbers:
         # Under the last student, a name and marks are not enough: they may be a footer's.
@@ -89,7 +93,8 @@ def _judge(roles: Roles, above_an_id: Mask | None, job: Job) -> tuple[Mask, Mask
         is_heading = _any(roles, who, lambda text: any(map(str.isdigit, text)))
         is_listed |= _until_last(has_mark & ~is_footer) & ~is_heading
     is_someone = _any(roles, who, bool) | (has_mark & is_numbered) if who else _until_last(has_mark)
-    is_student = is_someone & is_listed & ~is_footer
+    in_summary = np.logical_or.accumulate(_heads_a_summary(roles, job))
+    is_student = is_someone & is_listed & ~is_footer & ~in_summary
     in_list = _until_last(is_student) if above_an_id is None else above_an_id
     in_footer = np.logical_or.accumulate(is_footer & ~in_list)
     return is_student, has_mark & ~is_student & ~is_footer & ~in_footer
@@ -100,7 +105,31 @@ def _sums_up(roles: Roles, who: list[Column], job: Job) -> Mask:
     words = job.words.summary_rows
     labels = [*who, *roles.columns("class", "school", "term")]
     has_name = _any(roles, who, lambda text: _is_words(text) and text not in words)
-    return _any(roles, labels, words.__contains__) & ~has_name
+    sums_up = _any(roles, labels, words.__contains__) & ~has_name
+    if ids := roles.columns("student_id"):
+        # Max and Min are names too, but a student would have an id.
+        is_extreme = _any(roles, ids, _EXTREME.fullmatch)
+        is_extreme |= joined_names(roles).test(_EXTREME.fullmatch)
+        sums_up |= is_extreme & ~_any(roles, ids, ID.fullmatch)
+    return sums_up
+
+
+def _heads_a_summary(roles: Roles, job: Job) -> Mask:
+    """The header of a second table, with a row for each class."""
+    labels = [*roles.names, *roles.columns("student_id", "class", "row_number")]
+    is_header = _any(roles, roles.others, job.words.subjects.__contains__)
+    return is_header & _any(roles, labels, job.words.labels["class"].__contains__)
+
+
+def rows_of_no_subject(roles: Roles, job: Job) -> Mask:
+    """A long table may list each student's average or attendance among the subjects."""
+
+    def is_no_subject(name: str) -> bool:
+        is_other = name in job.words.not_marks or name in job.words.measures["overall"]
+        return is_other and not job.is_subject(name)
+
+    rows = _any(roles, roles.columns("subject"), is_no_subject)
+    return rows & ~rows.all()
 
 
 def _is_words(text: str) -> bool:
