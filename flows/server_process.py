@@ -46,7 +46,11 @@ async def _serve(port: int, *, schedules: bool) -> None:
 
     await _create_tables(schedules=schedules)
     app = create_app(ephemeral=not schedules)
-    server = uvicorn.Server(uvicorn.Config(app, host="127.0.0.1", port=port, log_level="error"))
+    server = uvicorn.Server(
+        uvicorn.Config(
+            app, host="127.0.0.1", port=port, log_level="error", ws_per_message_deflate=False
+        )
+    )
     gc.freeze()
     gc.enable()
     serving = asyncio.create_task(server.serve())

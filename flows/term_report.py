@@ -13,6 +13,7 @@ from classlens.tasks.analysis.settings import analysis_settings
 from classlens.tasks.dispatch import Ending, MailOptions
 from classlens.tasks.errors import scrubbed
 from classlens.tasks.progress import counted, say
+from classlens.tasks.sealed import Sealed
 from classlens.tasks.store import sole_use, state_folder
 
 
@@ -27,20 +28,23 @@ def term_report(
         inputs = steps.read(config)
         cohorts = steps.standardise(config, inputs)
 
-        say(f"Comparing classes in {len(cohorts)} cohorts, with {len(config.methods)} methods.")
+        say("Comparing the classes.")
         settings, cache = analysis_settings(config), state_folder(config.output) / "cache"
         futures = [
-            steps.analyse_cohort.submit(cohort, settings, config.methods, cache)
-            for cohort in cohorts
+            steps.analyse_cohort.submit(
+                f"{cohort.place.term}, {cohort.place.name}",
+                Sealed(steps.CohortWork(cohort, settings, config.methods, cache)),
+            )
+            for cohort in cohorts.value
         ]
-        analysed = [future.result() for future in counted(futures, "cohorts")]
-        results = steps.compare_terms(config, inputs, cohorts, [each.analysis for each in analysed])
+        analysed = [future.result() for future in counted(futures, "year groups and terms")]
+        results = steps.compare_terms(config, inputs, cohorts, analysed)
 
         say("Writing the report.")
         run = steps.publish_report(config, inputs, cohorts, results)
         ending: Ending = steps.send_mail(config, run, MailOptions(send, resend, allow_partial))
-    computed = sum(each.computed for each in analysed)
-    reused = sum(each.reused for each in analysed)
+    computed = sum(each.value.computed for each in analysed)
+    reused = sum(each.value.reused for each in analysed)
     work = f"Computed {computed} results and reused {reused}."
     return replace(ending, lines=(work, *ending.lines))
 

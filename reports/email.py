@@ -59,7 +59,6 @@ def compose(results: Results, language: str, *, attach_limit: int) -> EmailMessa
     message = EmailMessage()
     subject = " · ".join(filter(None, [heading.title, heading.owner, heading.term]))
     message["Subject"] = _header_text(subject)
-    message["Content-Language"] = language
     text = render_page("templates/email.txt.jinja", language, **content)
     message.set_content(text, cte="quoted-printable")
     page = inline(render_page("templates/email.html.jinja", language, **content))
@@ -77,6 +76,7 @@ def compose(results: Results, language: str, *, attach_limit: int) -> EmailMessa
     for name, file in attachments.items():
         charset = {"charset": "utf-8"} if name.endswith(".html") else {}
         message.add_attachment(file, *_TYPES[name], filename=name, params=charset)
+    message["Content-Language"] = language  # last, or it would move into the first part
     return message
 
 

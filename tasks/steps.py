@@ -1,9 +1,9 @@
 """The Prefect tasks of a run. Each is thin; the work is in the plain functions that it calls."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
@@ -24,10 +24,20 @@ from classlens.tasks.dispatch import Ending, MailOptions, dispatch
 from classlens.tasks.errors import RunError, scrubbed
 from classlens.tasks.inputs import Inputs, read_inputs
 from classlens.tasks.run_files import run_files
+from classlens.tasks.sealed import Sealed
 from classlens.tasks.store import Run, publish
 
 #: A task whose result, which may hold marks, Prefect must neither hash nor store.
 step = partial(task, cache_policy=NO_CACHE, persist_result=False)
+
+
+class CohortWork(NamedTuple):
+    """All that a worker needs. It gets no more of the config, which may name students."""
+
+    cohort: Cohort
+    settings: AnalysisSettings
+    methods: tuple[MethodChoice, ...]
+    cache: Path
 
 
 @dataclass(frozen=True)
@@ -39,34 +49,33 @@ class Analysed:
 
 @step(name="read_exports")
 @scrubbed
-def read(config: Config) -> Inputs:
-    return read_inputs(config)
+def read(config: Config) -> Sealed[Inputs]:
+    return Sealed(read_inputs(config))
 
 
 @step(name="standardise")
 @scrubbed
-def standardise(config: Config, inputs: Inputs) -> list[Cohort]:
-    return form_cohorts(inputs.reading, config)
+def standardise(config: Config, inputs: Sealed[Inputs]) -> Sealed[list[Cohort]]:
+    return Sealed(form_cohorts(inputs.value.reading, config))
 
 
 @step(name="fit_densities")
 @scrubbed
-def densities(classes: Classes) -> Densities:
-    return fit_densities(classes)
+def densities(classes: Sealed[Classes]) -> Sealed[Densities]:
+    return Sealed(fit_densities(classes.value))
 
 
-@step(name="analyse_cohort", task_run_name="{cohort.place.term}, {cohort.place.name}")
+@step(name="analyse_cohort", task_run_name="{where}")
 @scrubbed
-def analyse_cohort(
-    cohort: Cohort, settings: AnalysisSettings, methods: tuple[MethodChoice, ...], folder: Path
-) -> Analysed:
+def analyse_cohort(where: str, work: Sealed[CohortWork]) -> Sealed[Analysed]:
     """The verdict, and a task for each method. One cohort is the unit of work that Dask gets."""
-    where, content = f"{cohort.place.term}, {cohort.place.name}", (cohort.digest, settings)
+    cohort, settings, methods, folder = work.value
+    content = cohort.digest, settings
     describe = partial(describe_cohort, cohort, settings)
     verdict = cached_task("verdict", f"verdict: {where}", folder, content, Analysis, describe)
     # Neither is needed when every method's result is in the cache.
     classes = cache(lambda: classes_of(cohort, settings))
-    fitted = cache(lambda: densities(classes()))
+    fitted = cache(lambda: densities(Sealed(classes())).value)
 
     def compute(choice: MethodChoice) -> MethodResult:
         shared = fitted() if needs_densities(choice.name, choice.options) else None
@@ -83,24 +92,28 @@ def analyse_cohort(
     found = {choice.label: run(choice) for choice in methods if len(cohort.members) > 1}
     reused = verdict.reused + sum(each.reused for each in found.values())
     analysis = with_methods(verdict.result, {label: each.result for label, each in found.items()})
-    return Analysed(analysis, computed=1 + len(found) - reused, reused=reused)
+    return Sealed(Analysed(analysis, computed=1 + len(found) - reused, reused=reused))
 
 
 @step(name="compare_terms")
 @scrubbed
 def compare_terms(
-    config: Config, inputs: Inputs, cohorts: Sequence[Cohort], analyses: Sequence[Analysis]
-) -> Results:
-    return gather_results(config, inputs, cohorts, analyses)
+    config: Config,
+    inputs: Sealed[Inputs],
+    cohorts: Sealed[list[Cohort]],
+    analysed: list[Sealed[Analysed]],
+) -> Sealed[Results]:
+    analyses = [each.value.analysis for each in analysed]
+    return Sealed(gather_results(config, inputs.value, cohorts.value, analyses))
 
 
 @step(name="publish_report")
 @scrubbed
 def publish_report(
-    config: Config, inputs: Inputs, cohorts: Sequence[Cohort], results: Results
+    config: Config, inputs: Sealed[Inputs], cohorts: Sealed[list[Cohort]], results: Sealed[Results]
 ) -> Run:
-    files = run_files(config, inputs, cohorts, results)
-    return publish(config.output, results.provenance.run, files)
+    files = run_files(config, inputs.value, cohorts.value, results.value)
+    return publish(config.output, results.value.provenance.run, files)
 
 
 @step(name="send_mail")

@@ -49,31 +49,23 @@ class Member:
     attributes: tuple[str | None, ...]
 
 
-# Not a dataclass: Prefect would walk through every field, looking for futures, at each task call.
+@dataclass(frozen=True, eq=False)
 class Cohort:
     """Rows are students, class after class, in an order that the files' row order cannot change."""
 
-    def __init__(
-        self,
-        place: Place,
-        subjects: tuple[MarkedSubject, ...],
-        core: int,
-        members: tuple[Member, ...],
-        left_out: tuple[LeftOut, ...],
-        sizes: Ints,
-        students: Ints,
-        scores: Floats,
-        rows: Ints,
-    ) -> None:
-        self.place = place
-        #: The first `core` subjects are those that the classes are compared on.
-        self.subjects, self.core = subjects, core
-        self.members, self.left_out = members, left_out
-        self.sizes, self.students = sizes, students
-        #: Real marks; NaN where missing, or where a class has too few to show.
-        self.scores = scores
-        #: Where each score stands in the marks table.
-        self.rows = rows
+    place: Place
+    #: The first `core` subjects are those that the classes are compared on.
+    subjects: tuple[MarkedSubject, ...]
+    core: int
+    members: tuple[Member, ...]
+    left_out: tuple[LeftOut, ...]
+    #: Rows in each class.
+    sizes: Ints
+    students: Ints
+    #: Real marks; NaN where missing, or where a class has too few to show.
+    scores: Floats
+    #: Where each score stands in the marks table.
+    rows: Ints
 
     @cached_property
     def classes(self) -> Ints:

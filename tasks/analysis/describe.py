@@ -165,7 +165,8 @@ def _groups(cohort: Cohort, headline: Headline, sums: Tally, halves: _Halves) ->
     core, differ_in = slice(cohort.core), headline.differ_in
     scores = standardised(cohort.shares[:, core], "zscore")
     names = np.array([subject.name for subject in cohort.subjects[core]])
-    usual_variance = sums.squares[:, core].sum(axis=0) / sums.counts[:, core].sum(axis=0)
+    # The median, so that one split class does not make all the others look close together.
+    usual_variance = np.median(sums.squares[:, core] / sums.counts[:, core], axis=0)
     labels = headline.labels[cohort.classes]
     all_leads = [np.nanmean(scores[labels == label], axis=0) for label in range(labels.max() + 1)]
     levels = _levels(np.mean(all_leads, axis=1) * ("level" in differ_in), np.bincount(labels))
