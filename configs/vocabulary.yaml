@@ -80,7 +80,7 @@ measures:
 not_marks:
   - id|code|ref(erence)?|uuid|ssn|cccd|cmnd|dinh danh|(tele)?phone|mobile|sdt|dien thoai|e mail|zip|post code|address|dia chi
   - date|dob|birth(day)?|born|age|time stamp|downloaded|ngay|nam sinh|noi sinh|tuoi|naissance|nee? le|geb(urts[a-z]+)?|datum|alter
-  - rank(ing)?|pos(ition)?|percentile|(xep|thu) hang|(xep|vi) thu|hang|xh|xep loai|rang|classement|platz
+  - rank(ing)?|pos(ition)?|percentile|(xep|thu) hang|(xep|vi) thu|hang|^xh$|xep loai|rang|classement|platz
   - abs(ent|ences?)?|att(endance)?|punctuality|suspensions?|present|tard(y|ies)|lates?|days|missed|(un)?excused|detentions?|merits?
   - nghi|vang|so buoi|(co|khong) phep|chuyen can|retards?|(fehl|fehlende )(tage|stunden|zeiten)|(un)?entschuldigt|verspatungen
   - credits?|weight(ing)?|coef(f|ficient)?|he so|so tiet|hours|max(imum)?|out of|possible|target|predicted|count
@@ -260,7 +260,7 @@ titles:
 
 # Parts of file, folder and sheet names.
 names:
-  class: ['(?!\d+(st|nd|rd|th|er|e?re|eme)\b)(1[0-3]|[1-9])[a-z]{1,4}\d{0,2}(?!\d)', '(2nde|1ere|tle|[3-6]eme|period|section|block) (\d{1,2}|[a-z])']
+  class: ['(2nde|1ere|tle|[3-6]eme|period|section|block) (\d{1,2}|[a-z])', '(?!\d+(st|nd|rd|th|er|e?re|eme)\b)(1[0-3]|[1-9])[a-z]{1,4}\d{0,2}(?!\d)']
   year_group: ['(khoi )+(lop )?\d{1,2}|(grade|year|yr?|lop|jahrgang) \d{1,2}(?!\d)']
   school:
     - school|truong|thpt|thcs|academy|high|elementary|primary|college|lycee|ecole|schule|gymnasium

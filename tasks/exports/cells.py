@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,11 @@ class Cells(Generic[Value]):
 
     def __getitem__(self, row: int) -> Value:
         return self.values[int(self.codes[row])]
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it holds only ASCII letters and digits, and so needs no cleaning."""
+        return "".join(cast("list[str]", self.values)).encode().isalnum()
 
     def as_list(self) -> list[Value]:
         return [self.values[code] for code in self.codes.tolist()]
@@ -155,7 +161,7 @@ def codes_of(key: Key) -> NDArray[Any]:
 
 def first_rows(groups: Indices) -> Indices:
     """The first row of each group, for groups numbered by first appearance."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
+    return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1) > 0)
 
 
 def _renumbered(codes: NDArray[Any], size: int) -> tuple[Indices, Indices]:
@@ -168,5 +174,5 @@ def _renumbered(codes: NDArray[Any], size: int) -> tuple[Indices, Indices]:
     table = np.full(size, len(codes))
     np.minimum.at(table, codes, np.arange(len(codes)))
     used = codes[np.sort(table[table < len(codes)], kind="stable")]
-    table[used] = np.arange(len(used))
-    return table[codes], used
+    table[used] = numbers = np.arange(len(used))
+    return codes if np.array_equal(used, numbers) else table[codes], used

@@ -17,8 +17,8 @@ _YEAR_RANGE = re.compile(
     r"(?!\d|[-/.]\d\d\b)"
 )
 _LONE_YEAR = re.compile(rf"(?<!\d){_YEAR}(?!\d)")
-#: Two digits are a year only in a name as short as `Fall 25` or `25T3`.
-_SHORT_YEAR = re.compile(r"[^\W\d_]{3,}[ _'’-]*(2\d)|(2\d)[TSQ]\d")
+#: Two digits are a year only in a name as short as `Fall 25`, `T3_25` or `25T3`.
+_SHORT_YEAR = re.compile(r"(?:[^\W\d_]{3,}[ _'’-]*|[^\W\d_]+ ?\d[ _'’-]+)(2\d)|(2\d)[TSQ]\d")
 _DATE = re.compile(
     rf"(?<!\d)(?:(?P<year>{_YEAR})[-_./]?(?P<month>0[1-9]|1[0-2])"
     r"(?:[-_./]?(?P<day>[0-3]\d)(?:[T_ -]\d\d[-_:.]?\d\d(?:[-_:.]?\d\d)?)?)?"

@@ -25,6 +25,7 @@ def with_column(header, values):
         ["202510", "202520"],
         ["Fall 24", "Spring 25", "Fall 25"],
         ["25T3", "26T1"],
+        ["T2_25", "T1_26"],
         ["2425 T2", "2526 T1"],
         ["midterm", "final"],
         ["01/12/2025", "01/03/2026"],
@@ -130,6 +131,36 @@ def test_cells_formatted_as_percentages(tmp_path, number_format, best, mark):
     assert rows(reading, "score") == [(mark,)]
 
 
+def test_symbols_do_not_hide_that_a_file_is_utf_8(tmp_path):
+    text = with_column("Geprüft", "✓").replace("English", "Französisch")
+    assert set(read(tmp_path, {"T1.csv": text}).marks["subject"]) == {"Math", "Französisch"}
+
+
 def test_utf_16_without_its_mark(tmp_path):
     data = "Mã HS,Lớp,Ngữ văn\n1001,7A,5\n1002,7A,6\n".encode("utf-16-le")
     assert set(read(tmp_path, {"T1.csv": data}).marks["subject"]) == {"Ngữ văn"}
+
+
+@pytest.mark.parametrize("classes", [("2nde 1", "2nde 2"), ("Y7 Oak", "Y8 Oak")])
+def test_a_files_name_gives_the_whole_of_the_class(tmp_path, classes):
+    files = {
+        f"T1/{name}.csv": f"id,Math\n{at}001,5\n{at}002,6\n" for at, name in enumerate(classes)
+    }
+    assert set(read(tmp_path, files).marks["class"]) == set(classes)
+
+
+def test_a_students_own_file_names_no_school_or_class(tmp_path):
+    files = {
+        f"T1/{name}.csv": f"id,subject,score\n{at}001,Math,5\n"
+        for at, name in enumerate(["Ann Holt", "Bo Reed"])
+    }
+    assert "nothing says which class" in refusal(tmp_path / "loose", files)
+    reading = read(tmp_path, {f"7A/{path}": text for path, text in files.items()})
+    assert set(reading.marks["school"]) == {""}
+
+
+def test_a_first_student_without_id_or_class_is_not_part_of_the_header(tmp_path):
+    text = "id,Apellidos,class,Math\n,Holt,,5\n1002,Reed,7A,6\n"
+    notes = all_notes(read(tmp_path, {"T1.csv": text}))
+    assert "Holt" not in notes
+    assert "rows hold numbers but no student" in notes

@@ -1,7 +1,6 @@
 """Opens files and zips, and tells each file's format from its content."""
 
 import io
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -9,7 +8,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
-from charset_normalizer import from_bytes
+import chardet
 from pyarrow.types import is_float32, is_temporal
 from python_calamine import PasswordError
 
@@ -30,8 +29,11 @@ from classlens.tasks.exports.formats.web_page import read_web_page
 from classlens.tasks.exports.formats.workbook import read_workbook
 
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
-#: Unicode, and what Excel writes on Western and Vietnamese Windows.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1258"]
+#: Unicode, and what Excel writes on Western and Vietnamese Windows, on a Mac and for MS-DOS.
+_ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1252", "cp1258", "mac-roman", "cp850",
+)  # fmt: skip
 _SAVE_AGAIN = "Open it and save it as .xlsx or as CSV UTF-8."
 
 
@@ -94,13 +96,12 @@ def _read_content(data: bytes, suffix: str) -> list[Sheet]:
         return read_workbook(data)
     if data.startswith(_PARQUET):
         return [_read_parquet(data)]
-    # No threshold, since a table is too unlike prose to pass for it.
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best()
-    if decoded is None:
+    found = chardet.detect(data, max_bytes=sheet.MAX_FILE_BYTES, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
         if suffix in (".csv", ".tsv", ".txt", ".text"):
             raise Refusal("the file is damaged, or its text encoding is unknown", _SAVE_AGAIN)
         raise damaged()
-    text = str(decoded)
+    text = data.decode(found["encoding"])
     start = text[:2000].lstrip().lower()
     if not start:
         return []

@@ -173,7 +173,7 @@ def _best(role: str, rivals: list[tuple[int, Column]]) -> Column | None:
 
 def _without_number_format(column: Column) -> Column:
     """A spreadsheet that takes an id or a class for a number writes 7100.0 or 7,100."""
-    if "".join(column.cells.values).isalnum():
+    if column.cells.is_plain:
         return column
 
     def plain(text: str) -> str:

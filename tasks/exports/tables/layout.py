@@ -12,6 +12,7 @@ from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.cells import Cells, Indices, Mask
 from classlens.tasks.exports.formats.sheet import Sheet, column_letter
 from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.scores import is_number
 
 #: How many filled rows may stand above the header.
 MAX_TITLE_ROWS = 40
@@ -169,11 +170,22 @@ def _header_end(sheet: Sheet, anchor: int, who: list[int], job: Job) -> int:
     for index in range(end, min(anchor + MAX_HEADER_ROWS, sheet.height)):
         row = sheet.row(index)
         names_nobody = all(not row[column] or role_of(row[column], job) for column in who)
+        names_nobody &= not _is_a_record(row, sheet.row(anchor))
         if not (names_nobody or _numbers_the_columns(row, who)):
             break
         if any(row):
             end = index + 1
     return end
+
+
+def _is_a_record(row: list[str], header: list[str]) -> bool:
+    """Words beside a number that is not one of a group's parts: a student who lacks an id."""
+    following = [*header[1:], None]
+    is_single = (
+        label and after not in ("", label) for label, after in zip(header, following, strict=True)
+    )
+    has_mark = any(single and is_number(cell) for single, cell in zip(is_single, row, strict=True))
+    return has_mark and any(map(_WORDY.search, row))
 
 
 def _numbers_the_columns(row: list[str], who: list[int]) -> bool:

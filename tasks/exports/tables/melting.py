@@ -88,7 +88,7 @@ def _ids(roles: Roles) -> Cells[str]:
     if "student_id" not in roles.labels:
         return Cells.repeat("", roles.height)
     column = roles.labels["student_id"]
-    if "".join(column.cells.values).isalnum():
+    if column.cells.is_plain:
         return column.cells
     if rounded := next(filter(_ROUNDED_ID.fullmatch, column.cells.values), None):
         raise Refusal(

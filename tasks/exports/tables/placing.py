@@ -41,6 +41,9 @@ def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job
     if "subject" in needs and not subject:
         subject = _take_subject(free, has_term, job)
     free = [name for name in free if not job.is_subject(name.rest)]
+    if _count_students(roles) == 1:
+        # One student's file or sheet may well be named after them.
+        free = [name for name in free if name.text not in (source.sheet, source.path.stem)]
     if "class" in needs and not class_name:
         class_name = _take_class(free, has_term or source.is_one_of_several, roles)
     if not has_term:
@@ -118,10 +121,15 @@ def _take_subject(free: list[NameParts], has_term: bool, job: Job) -> str:
     return free.pop(free.index((known or spare)[0])).rest
 
 
-def _take_class(free: list[NameParts], is_spare: bool, roles: Roles) -> str:
+def _count_students(roles: Roles) -> int:
     who = [roles.values("student_id"), *(column.cells.values for column in roles.names)]
-    if free and (is_spare or len(free) > 1) and max(map(len, who)) <= _LARGEST_CLASS:
-        return free.pop(0).rest
+    return max(map(len, who))
+
+
+def _take_class(free: list[NameParts], is_spare: bool, roles: Roles) -> str:
+    if free and (is_spare or len(free) > 1) and _count_students(roles) <= _LARGEST_CLASS:
+        name = free.pop(0)
+        return f"{name.year_group} {name.rest}".strip()
     raise Refusal(
         "nothing says which class these students are in",
         "Name the column with `columns: {class: HEADER}`, or say how the files are named, "
