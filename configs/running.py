@@ -52,7 +52,7 @@ class Schedule(Settings):
     def last_due(self, now: datetime) -> datetime | None:
         """The latest scheduled moment that is not after `now`."""
         if self.cron:
-            just_after = now.astimezone(self.timezone) + timedelta(seconds=1)
+            just_after = now.astimezone(self.timezone).replace(microsecond=0) + timedelta(seconds=1)
             return next(CronSim(self.cron, just_after, reverse=True), None)
         moments = (date.replace(tzinfo=self.timezone) for date in self.dates)
         return max((moment for moment in moments if moment <= now), default=None)

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from prefect import flow
+from prefect.runtime import flow_run
 
 from classlens.configs import load_config
 from classlens.flows.job import finish, run_job
@@ -19,7 +20,9 @@ from classlens.tasks.timetable import Timetable, load_timetable
 @scrubbed
 def end_of_term(config_path: Path) -> None:
     """Runs the job for a date that has come. The date stays open until a new term is mailed."""
-    config, now = load_config(config_path), datetime.now(UTC)
+    config = load_config(config_path)
+    # Prefect may start a run a moment before its time.
+    now = max(datetime.now(UTC), flow_run.scheduled_start_time)
     timetable = load_timetable(config, now)
     due = config.schedule and timetable.waiting(config.schedule, now)
     if not (config.schedule and due):

@@ -76,7 +76,7 @@ class Server:
             time.sleep(0.02)
         raise RunError(
             f"The Prefect server did not start; see {self.log}. Check the disk's free space. "
-            "If its database is damaged, `classlens purge` removes it."
+            "If the database beside that log is damaged, delete it; it holds only history."
         )
 
     def _check_own_server(self) -> None:
@@ -107,7 +107,9 @@ def prefect_server(
             yield Server(own.url, login)
             return
         port, login = _free_port(ui_port), f"classlens:{secrets.token_hex(16)}"
-        origin, database = f"http://127.0.0.1:{port}", home / f"prefect-{version('prefect')}.db"
+        origin = f"http://127.0.0.1:{port}"
+        # Relative to the server's folder, whose own path might not survive in a URL.
+        database = f"prefect-{version('prefect')}.db"
         settings |= _SERVER | {
             "PREFECT_API_URL": f"{origin}/api",
             "PREFECT_API_AUTH_STRING": login,

@@ -55,7 +55,7 @@ def test_a_date_fires_and_a_missed_one_waits_for_its_exports(tmp_path):
             first = datetime.now(ZONE) + timedelta(seconds=15)
             schools.write_school(tmp_path, {}, settings + schedule(first, far))
             says("was sent")
-            assert datetime.now(ZONE) >= first.replace(microsecond=0)
+            assert datetime.now(ZONE) >= first - timedelta(seconds=2)
             wait_until(lambda: load_timetable(load_config(config), datetime.now(UTC)).terms)
         assert reports_received(mailbox) == sorted(RECIPIENTS)
         by_scheduler = "select count(*) from flow_run where auto_scheduled and start_time not null"
