@@ -1,4 +1,4 @@
-"""One function per command, each returning the exit code and importing only what it needs."""
+"""One function per command. Each returns the exit code, and imports heavy libraries late."""
 
 import re
 import sys

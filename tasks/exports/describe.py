@@ -33,7 +33,8 @@ def marks_csv(reading: Reading) -> str:
     """Every mark, in the files' own scale. Letter grades stay letters."""
     marks = reading.marks.dropna(subset="score")
     columns = [
-        Cells.from_series(marks[name]).map(_as_text).as_list() for name in _MARKS_HEADER[:-1]
+        Cells.from_series(marks[name]).map(spreadsheet_text).as_list()
+        for name in _MARKS_HEADER[:-1]
     ]
     grades = zip(marks["letter"].tolist(), marks["score"].tolist(), strict=True)
     scores = (letter or f"{score:.10g}" for letter, score in grades)
@@ -44,7 +45,7 @@ def marks_csv(reading: Reading) -> str:
     return text.getvalue()
 
 
-def _as_text(cell: str) -> str:
+def spreadsheet_text(cell: str) -> str:
     """Keeps a spreadsheet from running a name as a formula."""
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
 

@@ -127,7 +127,10 @@ class TermParser:
         part, part_span = self._part(rest)
         is_lone_year = not _year_range(text)
         starts_in_autumn = {"season": part.number == 1, "month": part.number <= 5}
-        if school_year and is_lone_year and not starts_in_autumn.get(part.unit, True):
+        # In `2025-2-spring` the school has counted its terms itself, from whichever season.
+        is_counted = year_span and re.match(r"[-_. ]+[1-4][-_. ]", text[year_span[1] :])
+        is_next_year = not (starts_in_autumn.get(part.unit, True) or is_counted)
+        if school_year and is_lone_year and is_next_year:
             school_year -= 1
         spans = sorted(span for span in (year_span, part_span) if span)
         rest = masked(rest, part_span) if part_span else rest

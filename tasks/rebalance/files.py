@@ -11,7 +11,7 @@ from classlens.reports.rebalance.class_lists import Placement, render_class_list
 from classlens.reports.rebalance.page import render_proposal
 from classlens.reports.rebalance.proposal import Proposal
 from classlens.tasks.analysis.cohorts import natural_order
-from classlens.tasks.exports.describe import _as_text
+from classlens.tasks.exports.describe import spreadsheet_text
 from classlens.tasks.files import write_atomically
 from classlens.tasks.rebalance.placing import Placed
 
@@ -57,5 +57,5 @@ def _as_csv(placements: Sequence[Placement]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(Placement._fields)
-    writer.writerows(map(_as_text, each) for each in placements)
+    writer.writerows(map(spreadsheet_text, each) for each in placements)
     return text.getvalue().encode()

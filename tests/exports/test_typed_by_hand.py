@@ -25,6 +25,7 @@ def with_column(header, values):
         ["202510", "202520"],
         ["Fall 24", "Spring 25", "Fall 25"],
         ["25T3", "26T1"],
+        ["2025-1-autumn", "2025-2-spring", "2026-1-autumn"],
         ["T2_25", "T1_26"],
         ["2425 T2", "2526 T1"],
         ["midterm", "final"],
