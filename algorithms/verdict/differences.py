@@ -68,7 +68,8 @@ def find_differences(real: Traits, shuffled: Traits, resampled: Traits) -> Diffe
     values = (real.values - by_size) / unit
     errors = (resampled.values - resampled.values.mean(axis=0)) / unit
     observed = _inertias(_departures(values, real.counts))
-    p_shuffled = _p_values(observed, _inertias(chance / unit))
+    chance /= unit
+    p_shuffled = _p_values(observed, _inertias(chance))
     adjusted = p_shuffled / [view.share for view in VIEWS]
     p = min(1.0, float(adjusted.min()))
     if p > FALSE_ALARMS:
@@ -88,16 +89,20 @@ def _departures(values: Floats, counts: Floats) -> Floats:
     total = np.maximum(np.einsum("dcs->ds", counts), 1)[:, None, None]
     weights = np.broadcast_to(counts, values[:, 0].shape)
     centre = np.einsum("dtcs,dcs->dts", values, weights)[:, :, None] / total
-    departures: Floats = (values - centre) * np.sqrt(counts)[:, None]
+    departures: Floats = values - centre
+    departures *= np.sqrt(counts)[:, None]
     return departures
 
 
 def _inertias(departures: Floats) -> Floats:
     """(draws, views)"""
-    views = (view.of(departures) for view in VIEWS)
-    return np.stack([np.einsum("dcx,dcx->d", view, view) for view in views], axis=1)
+    subjects = departures.shape[-1]
+    sums = departures.reshape(-1, subjects) @ np.ones(subjects)
+    overall = (sums * sums).reshape(departures.shape[:3]).sum(axis=2) / subjects
+    by_subject = np.einsum("dtcs,dtcs->dt", departures, departures) - overall
+    return np.stack([(overall if v.overall else by_subject)[:, v.trait] for v in VIEWS], axis=1)
 
 
 def _p_values(observed: Floats, null: Floats) -> Floats:
-    at_least: Floats = (null >= observed - 1e-9).sum(axis=0)
+    at_least: Floats = (null >= observed - 1e-7).sum(axis=0)
     return (1 + at_least) / (1 + len(null))

@@ -1,6 +1,7 @@
 """Are there gaps between the classes, or do they only stretch along a continuum?"""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -29,6 +30,11 @@ class Space:
     errors: Floats
     #: Students in each class.
     weights: Floats
+
+    @cached_property
+    def noise(self) -> Floats:
+        """(classes, axes, axes): the covariance of each point's sampling error."""
+        return self.errors.transpose(1, 2, 0) @ self.errors.transpose(1, 0, 2) / len(self.errors)
 
     def centres(self, labels: Ints) -> Floats:
         members = (labels == np.arange(labels.max() + 1)[:, None]) * self.weights
@@ -61,12 +67,12 @@ def find_groups(
     counts = range(2, min(MAX_GROUPS, (count + 1) // 2) + 1)
     cuts = [cut(space, tree, groups) for groups in counts]
     separated = np.array(
-        [_separation(space, labels, with_scatter=True) >= _GROUP_SEPARATION for labels in cuts]
+        [_are_apart(space, labels, _GROUP_SEPARATION, with_scatter=True) for labels in cuts]
     )
     if not separated.any():
         return None, None
 
-    noise = space.errors.std(axis=0)
+    noise = np.sqrt(space.noise.diagonal(axis1=1, axis2=2))
     true_variance = np.average(space.points**2 - noise**2, axis=0, weights=space.weights)
     box = np.sqrt(12 * np.maximum(true_variance, 0)) * rng.random((draws, count, axes))
     scattered = ward_trees(box + noise * rng.standard_normal(box.shape), space.weights)
@@ -83,26 +89,26 @@ def find_bands(line: Space, tree: Floats) -> Ints:
     """As many bands as sampling noise lets us tell apart, and at least two."""
     for bands in range(min(MAX_BANDS, len(line.points)), 2, -1):
         labels = cut(line, tree, bands)
-        if _separation(line, labels, with_scatter=False) >= _BAND_SEPARATION:
+        if _are_apart(line, labels, _BAND_SEPARATION, with_scatter=False):
             return labels
     return cut(line, tree, 2)
 
 
-def _separation(space: Space, labels: Ints, *, with_scatter: bool) -> float:
-    """The distance between the closest two groups, in their classes' standard deviations."""
+def _are_apart(space: Space, labels: Ints, least: float, *, with_scatter: bool) -> bool:
+    """Whether every two groups lie at least `least` of their classes' standard deviations apart."""
     centres = space.centres(labels)
     scatter = space.points - centres[labels]
-    noise = space.errors.transpose(1, 2, 0) @ space.errors.transpose(1, 0, 2) / len(space.errors)
-    closest = np.inf
     for one, other in combinations(range(len(centres)), 2):
         line = centres[one] - centres[other]
         both = (labels == one) | (labels == other)
         # Each group counts equally, so that a lone small class is held to its own large noise.
-        variance = np.mean([(noise[labels == each] @ line @ line).mean() for each in (one, other)])
+        noise = space.noise @ line @ line
+        variance = (noise[labels == one].mean() + noise[labels == other].mean()) / 2
         if with_scatter and both.sum() > 2:
             # The widest direction counts: classes far apart in any way are not one group.
             weights = space.weights[both, None] / space.weights[both].mean()
             widest = np.linalg.norm(scatter[both] * np.sqrt(weights), 2) ** 2 / (both.sum() - 2)
             variance = max(variance, widest * (line @ line))
-        closest = min(closest, line @ line / np.sqrt(variance + 1e-12))
-    return float(closest)
+        if line @ line < least * np.sqrt(variance + 1e-12):
+            return False
+    return True

@@ -1,22 +1,22 @@
 """A class as four numbers per subject, for the real classes and for resampled ones.
 
 The four are its mean, spread, lean and split. All follow from sums of powers of the marks, so a
-thousand shuffles are one sparse matrix product. Unlike the values of a density curve, they move
+thousand shuffles cost little. Unlike the values of a density curve, they move
 in a straight line as a class's level rises, so a continuum does not bend into false groups.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Floats, Ints, compiled
 
 MEAN, SPREAD, LEAN, SPLIT = range(4)
 # Added to a class's variance (the cohort's is 1), so that equal marks give finite traits.
 _VARIANCE_FLOOR = 0.05
-_DRAWS_PER_BATCH = 1_000_000
+_DRAWS_PER_BATCH = 50_000
 
 
 @dataclass(frozen=True)
@@ -58,36 +58,54 @@ def _drawn(marks: Floats, sizes: Ints, draws: int, draw: Callable[[int], Ints]) 
     scores = (marks - np.nanmean(marks, axis=0)) / np.where(deviation > 1e-12, deviation, np.inf)
     scores[~present] = 0
     squares = scores * scores
-    powers = np.hstack([present, scores, squares, squares * scores, squares * squares])
+    powers = np.hstack([present, scores, squares, squares * scores, squares * squares]).copy("C")
 
     values = np.empty((draws, 4, len(sizes), marks.shape[1]))
     counts = np.empty((draws, len(sizes), marks.shape[1]))
-    step = max(1, _DRAWS_PER_BATCH // len(marks))
+    step, sums = max(1, _DRAWS_PER_BATCH // len(marks)), np.empty(powers.shape[1])
     for start in range(0, draws, step):
-        rows = draw(min(step, draws - start))
-        bounds = np.concatenate([[0], np.cumsum(np.tile(sizes, len(rows)))])
-        membership = csr_array(
-            (np.ones(rows.size), rows.ravel(), bounds), shape=(len(bounds) - 1, len(marks))
-        )
-        sums = (membership @ powers).reshape(len(rows), len(sizes), 5, -1)
-        sums = np.ascontiguousarray(np.moveaxis(sums, 2, 0))
-        counts[start : start + step] = sums[0]
-        values[start : start + step] = _from_power_sums(sums)
+        rows, batch = draw(min(step, draws - start)), slice(start, start + step)
+        _fill(powers, rows, sizes, sums, values[batch], counts[batch])
     return Traits(values, counts)
 
 
-def _from_power_sums(sums: Floats) -> Floats:
-    mean, raw2, raw3, raw4 = sums[1:] / np.maximum(sums[0], 1)
-    mean2 = mean * mean
-    central2 = raw2 - mean2
-    central3 = raw3 - mean * (3 * raw2 - 2 * mean2)
-    central4 = raw4 - mean * (4 * raw3 - mean * (6 * raw2 - 3 * mean2))
-    # The moments of the marks blurred by a normal curve with the floor's variance.
-    variance = central2 + _VARIANCE_FLOOR
-    kurtosis = (central4 + 3 * _VARIANCE_FLOOR * (central2 + variance)) / (variance * variance)
-    skewness = central3 / (variance * np.sqrt(variance))
-    # Both are bounded, so that one stray mark cannot make a class an outlier. The split is 1/3
-    # for a bell curve and nears 1 for two separate halves.
-    lean = skewness / np.sqrt(kurtosis)
-    split = 1 / (kurtosis - skewness * skewness)
-    return np.stack([mean, np.log(variance) / 2, lean, split], axis=1)
+@compiled
+def _fill(
+    powers: Floats, rows: Ints, sizes: Ints, sums: Floats, values: Floats, counts: Floats
+) -> None:
+    """`rows` (draws, students) seats the students, class after class. `sums` is working room."""
+    subjects = counts.shape[2]
+    for draw in range(len(rows)):
+        start = 0
+        for owner in range(len(sizes)):
+            for column in range(len(sums)):
+                sums[column] = 0
+            for seat in range(start, start + sizes[owner]):
+                student = rows[draw, seat]
+                for column in range(len(sums)):
+                    sums[column] += powers[student, column]
+            start += sizes[owner]
+
+            for subject in range(subjects):
+                counts[draw, owner, subject] = sums[subject]
+                share = 1 / max(sums[subject], 1.0)
+                mean, raw2 = share * sums[subjects + subject], share * sums[2 * subjects + subject]
+                raw3, raw4 = (
+                    share * sums[3 * subjects + subject],
+                    share * sums[4 * subjects + subject],
+                )
+                second = raw2 - mean * mean
+                third = raw3 - mean * (3 * raw2 - 2 * mean * mean)
+                fourth = raw4 - mean * (4 * raw3 - mean * (6 * raw2 - 3 * mean * mean))
+                # The moments of the marks blurred by a normal curve with the floor's variance.
+                variance = second + _VARIANCE_FLOOR
+                kurtosis = (fourth + 3 * _VARIANCE_FLOOR * (second + variance)) / (
+                    variance * variance
+                )
+                skewness = third / (variance * math.sqrt(variance))
+                values[draw, MEAN, owner, subject] = mean
+                values[draw, SPREAD, owner, subject] = math.log(variance) / 2
+                # Both are bounded, so that one stray mark cannot make a class an outlier. The
+                # split is 1/3 for a bell curve and nears 1 for two separate halves.
+                values[draw, LEAN, owner, subject] = skewness / math.sqrt(kurtosis)
+                values[draw, SPLIT, owner, subject] = 1 / (kurtosis - skewness * skewness)
