@@ -30,4 +30,4 @@ $(BIN)/python:
 
 .venv/has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
-	touch $@
+	touch $@ .venv/has-test .venv/has-product

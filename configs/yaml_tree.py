@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from classlens.configs.faults import Fault, InputError
 
-MAX_BYTES = 1_000_000
+MAX_BYTES = 250_000
 MAX_DEPTH = 20
 MAX_VALUES = 200_000
 
@@ -32,15 +33,17 @@ def read_yaml(path: Path) -> Document:
     document = Document(path.name)
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise _refusal(path.name, "the file is over 1 MB", "Give the path of a config file.")
-        root = YAML(pure=True).compose(path.read_bytes())
+            raise _refusal(path.name, "the file is over 250 kB", "Give the path of a config file.")
+        yaml = YAML(pure=True)
+        yaml.max_depth = MAX_DEPTH
+        root = yaml.compose(path.read_bytes())
     except OSError as error:
         raise _refusal(
             str(path),
             f"the config cannot be read ({error.strerror})",
             "Check the path, or write a config with `classlens init EXPORTS`.",
         ) from None
-    except RecursionError:
+    except MaxDepthExceededError:
         raise _too_large(document) from None
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)

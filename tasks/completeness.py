@@ -6,16 +6,17 @@ import pandas as pd
 
 from classlens.reports.notes import N_, Note
 from classlens.tasks.analysis.cohorts import ClassName, natural_order
-from classlens.tasks.analysis.lineage import Lineage
+from classlens.tasks.analysis.lineage import Lineage, Link
 from classlens.tasks.exports import Reading
 
-#: A class or subject is missing when it has under this share of the marks that it had.
-_LEAST_SHARE = 0.5
+#: Absences can halve a small class's marks, but seldom take this many.
+_MANY_MARKS = 15
 
-
-_NO_SCHOOL = N_("{term} looks incomplete: there are no marks from {school}.")
+_NO_SCHOOL = N_("{term} looks incomplete: this school has no marks.")
 _NO_CLASSES = N_("{term} looks incomplete: these classes of {previous} are missing: {classes}.")
-_NO_SUBJECT = N_("{term} looks incomplete: {subject} marks are missing for {classes}.")
+_NO_SUBJECTS = N_("{term} looks incomplete: marks in {subjects} are missing for class {classes}.")
+
+Marks = dict[str, dict[str, int]]
 
 
 def find_gaps(reading: Reading, lineage: Lineage) -> tuple[Note, ...]:
@@ -23,16 +24,17 @@ def find_gaps(reading: Reading, lineage: Lineage) -> tuple[Note, ...]:
     terms = [term.name for term in reading.terms]
     gaps = []
     for school, rows in reading.marks.groupby("school", observed=True):
-        own = [term for term in terms if term in set(rows["term"].unique())]
+        present = set(rows["term"].unique())
+        own = [term for term in terms if term in present]
         if len(terms) > 1 and own[-1] == terms[-2]:
-            gaps.append(_gap(_NO_SCHOOL, str(school), term=terms[-1], school=str(school)))
+            gaps.append(_gap(_NO_SCHOOL, str(school), term=terms[-1]))
         if len(own) > 1:
             gaps.extend(_school_gaps(str(school), rows, own[-2], own[-1], reading, lineage))
     return tuple(gaps)
 
 
 def is_gap(note: Note) -> bool:
-    return note.message in (_NO_SCHOOL, _NO_CLASSES, _NO_SUBJECT)
+    return note.message in (_NO_SCHOOL, _NO_CLASSES, _NO_SUBJECTS)
 
 
 def _school_gaps(
@@ -43,16 +45,14 @@ def _school_gaps(
     links = {name: lineage.links[term, ClassName(school, name)] for name in new_years}
     ended = [name for name in old_years if (previous, ClassName(school, name)) in lineage.ended]
     moves = [
-        (old_years[source], new_years[name])
+        (old_years[next(iter(link.sources))], new_years[name])
         for name, link in links.items()
         if link.descent != "new"
-        for source in list(link.sources)[:1]
     ]
     school_years = {each.name: each.school_year for each in reading.terms}
-    new_year = school_years[previous] != school_years[term] or (
-        2 * sum(then != now for then, now in moves) > len(moves)
-    )
-    if new_year:
+    most_moved_up = 2 * sum(then != now for then, now in moves) > len(moves)
+    is_new_year = most_moved_up or school_years[previous] != school_years[term]
+    if is_new_year:
         # Only the oldest year leaves, and then all of it.
         oldest = max(old_years.values(), key=natural_order)
         leavers = {""} | ({oldest} - {then for then, _ in moves})
@@ -62,27 +62,25 @@ def _school_gaps(
     if missing:
         yield _gap(_NO_CLASSES, school, term=term, previous=previous, classes=_listed(missing))
 
-    had, has = _mark_counts(old), _mark_counts(new)
+    had = {} if is_new_year else _mark_counts(old)
+    for subjects, classes in _lacking(links, had, _mark_counts(new)).items():
+        yield _gap(_NO_SUBJECTS, school, term=term, subjects=subjects, classes=_listed(classes))
+
+
+def _lacking(links: dict[str, Link], had: Marks, has: Marks) -> dict[str, list[str]]:
+    """Classes, by the subjects in which they have lost all or most of their marks."""
     lacking: dict[str, list[str]] = {}
     for name, link in links.items():
-        for subject, marks in _expected(name, link.predecessor or "", had, has, new_year).items():
-            if has[name].get(subject, 0) < _LEAST_SHARE * marks:
-                lacking.setdefault(subject, []).append(name)
-    for subject, classes in lacking.items():
-        yield _gap(_NO_SUBJECT, school, term=term, subject=subject, classes=_listed(classes))
+        is_blank = not any(has[name].values())
+        expected = dict.fromkeys(has[name], 1) if is_blank else had.get(link.predecessor or "", {})
+        lost = [each for each, then in expected.items() if _is_lost(then, has[name].get(each, 0))]
+        if lost:
+            lacking.setdefault(_listed(lost), []).append(name)
+    return lacking
 
 
-def _expected(
-    name: str,
-    predecessor: str,
-    had: dict[str, dict[str, int]],
-    has: dict[str, dict[str, int]],
-    new_year: bool,
-) -> dict[str, int]:
-    """The marks that a class should have in each subject."""
-    if not any(has[name].values()):
-        return dict.fromkeys(has[name], 1)
-    return {} if new_year else had.get(predecessor, {})
+def _is_lost(then: int, now: int) -> bool:
+    return 2 * now < then and (now == 0 or then - now >= _MANY_MARKS)
 
 
 def _years(rows: pd.DataFrame) -> dict[str, str]:
@@ -90,9 +88,10 @@ def _years(rows: pd.DataFrame) -> dict[str, str]:
     return dict(zip(classes["class"], classes["year"], strict=True))
 
 
-def _mark_counts(rows: pd.DataFrame) -> dict[str, dict[str, int]]:
+def _mark_counts(rows: pd.DataFrame) -> Marks:
+    """By class, then subject."""
     counts = rows.groupby(["class", "subject"], observed=True)["score"].count().reset_index()
-    by_class: dict[str, dict[str, int]] = {}
+    by_class: Marks = {}
     for name, subject, count in counts.itertuples(index=False):
         by_class.setdefault(name, {})[subject] = count
     return by_class
@@ -102,5 +101,5 @@ def _listed(names: list[str]) -> str:
     return ", ".join(sorted(names, key=natural_order))
 
 
-def _gap(message: str, school: str, /, **values: str) -> Note:
+def _gap(message: str, school: str, **values: str) -> Note:
     return Note(message=message, values=values, warning=True, school=school)

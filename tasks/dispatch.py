@@ -50,7 +50,7 @@ def dispatch(config: Config, run: Run, options: MailOptions, *, is_new: bool) ->
     statuses = {outcome.status for outcome in delivery.outcomes}
     troubles = [*manifest.held_faults, *(f"Method {text}" for text in manifest.failed_methods)]
     if Status.HELD in statuses:
-        troubles += [str(gap) for gap in manifest.gaps]
+        troubles += [f"{gap.school}: {gap}" if gap.school else str(gap) for gap in manifest.gaps]
         troubles.append("Add the missing exports, or send as it is with `--allow-partial`.")
     lines = delivery.lines
     if Status.HELD in statuses or not delivery.ok:

@@ -87,9 +87,11 @@ def find_groups(
 
 def find_bands(line: Space, tree: Floats) -> Ints:
     """As many bands as sampling noise lets us tell apart, and at least two."""
+    # Cutting pure noise in two leaves its halves 1.6 apart, and by luck more when classes are few.
+    least = min(1.6 + 5.5 / np.sqrt(len(line.points)), _BAND_SEPARATION)
     for bands in range(min(MAX_BANDS, len(line.points)), 2, -1):
         labels = cut(line, tree, bands)
-        if _are_apart(line, labels, _BAND_SEPARATION, with_scatter=False):
+        if _are_apart(line, labels, least, with_scatter=False):
             return labels
     return cut(line, tree, 2)
 

@@ -19,9 +19,10 @@ def warnings_of(results: Results, words: Words) -> list[str]:
     notes = [(note.school, note) for note in results.notes]
     notes += [(file.school, note) for file in results.files for note in file.notes]
     texts = [_held_back(held, words) for held in results.held]
+    has_several_schools = results.district or len(results.schools) > 1
     for school, note in sorted(notes, key=lambda pair: _is_old(pair[1], results.terms)):
         if note.warning and note.message not in _TOLD_BY_THE_FINDINGS:
-            prefix = f"{school_name(school, words)}: " if school and results.district else ""
+            prefix = f"{school_name(school, words)}: " if school and has_several_schools else ""
             texts.append(prefix + words.note(note))
     texts = list(dict.fromkeys(texts))
     if len(texts) > MOST_WARNINGS + 1:

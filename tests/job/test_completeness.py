@@ -45,13 +45,13 @@ def test_a_missing_year_group(gaps):
 
 
 def test_a_missing_subject(gaps):
-    assert "math marks are missing" in gaps(same_year().drop(columns="math"))
+    assert "marks in math are missing" in gaps(same_year().drop(columns="math"))
 
 
 def test_a_subject_not_yet_entered_for_one_class(gaps):
     table = same_year()
     table.loc[2:19, "math"] = np.nan
-    assert gaps(table).endswith("math marks are missing for 10A1.")
+    assert gaps(table).endswith("marks in math are missing for class 10A1.")
 
 
 def test_a_reshuffle_explains_a_missing_class(gaps):
@@ -72,4 +72,4 @@ def test_a_new_school_year_does_not_explain_a_class_that_should_have_moved_up(ga
 
 def test_a_school_that_has_not_handed_in_its_term(gaps):
     both = pd.concat([year(10, 0, school="North"), year(10, 0, school="South")])
-    assert "no marks from South" in gaps(year(10, 0, school="North"), earlier=both)
+    assert "this school has no marks" in gaps(year(10, 0, school="North"), earlier=both)

@@ -65,7 +65,7 @@ def test_every_mistake_is_reported_with_its_line_and_fix(load):
         ("exports: [a\nscale: b", "line 2: this is not valid YAML"),
         ("exports: " + "[" * 5000, "nests deeper"),
         ("exports: &a [*a]", "nests deeper"),
-        ("#" * 1_100_000, "over 1 MB"),
+        ("#" * 1_100_000, "over 250 kB"),
         (START + "runner: {dask: {}}", "`workers`"),
         (START + "schedule: {cron: often, timezone: UTC}", "five fields"),
         (START + "schedule: {cron: 0 17 * * *, timezone: Mars/Base}", "Asia/Ho_Chi_Minh"),
