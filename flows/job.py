@@ -41,7 +41,7 @@ def _run(
     last = newest_run(config.output)
     if last and _still_holds(last, config):
         show(config.output, last)  # the run that stored it may have been killed before this
-        ending = dispatch(config, last, options, is_new=False)
+        ending = dispatch(config, last, options)
         changes = ["The exports and settings are those of the last run, so its report stands."]
     else:
         ending, changes = work(), []

@@ -12,6 +12,7 @@ from classlens.tasks.analysis.describe import describe_cohort
 from classlens.tasks.analysis.lineage import trace_classes
 from classlens.tasks.analysis.methods import apply_method, classes_of, with_methods
 from classlens.tasks.analysis.settings import analysis_settings
+from classlens.tasks.analysis.unused import unused_settings
 from classlens.tasks.completeness import find_gaps
 from classlens.tasks.fingerprint import versions
 from classlens.tasks.inputs import Inputs, read_inputs
@@ -56,7 +57,7 @@ def gather_results(
         district="school" in config.compare_within and (len(schools) > 1 or bool(reading.held)),
         invented=config.invented,
         files=reading.files,
-        notes=(*find_gaps(reading, lineage), *reading.notes),
+        notes=(*find_gaps(reading, lineage), *unused_settings(config, reading), *reading.notes),
         held=reading.held,
         provenance=Provenance(
             run=f"{now:%Y%m%d-%H%M%S-%f}"[:-3],

@@ -5,6 +5,7 @@ from datetime import date
 
 from classlens.configs import Config
 from classlens.tasks.errors import safe_text
+from classlens.tasks.files import write_atomically
 from classlens.tasks.fingerprint import digest
 from classlens.tasks.mail import Delivery, Status, deliver, owed, tell_operator
 from classlens.tasks.store import Manifest, Run
@@ -29,33 +30,18 @@ class Ending:
     mail_waits: bool = False
 
 
-def dispatch(config: Config, run: Run, options: MailOptions, *, is_new: bool) -> Ending:
-    """A new run's messages are saved even when they are not sent."""
-    manifest, email = run.manifest(), config.email
-    hold = {note.school or "" for note in manifest.gaps} | set(manifest.held_schools)
-    if "" in manifest.held_schools:
-        hold |= _schools_behind(manifest)
-    is_owed = options.send and owed(email, config.output, manifest.newest, resend=options.resend)
-    delivery = Delivery()
-    if is_new or is_owed:
-        delivery = deliver(
-            email,
-            config.output,
-            run.results(),
-            config.language,
-            send=options.send,
-            resend=options.resend,
-            hold=() if options.allow_partial else hold,
-        )
+def dispatch(config: Config, run: Run, options: MailOptions) -> Ending:
+    manifest = run.manifest()
+    delivery = _deliver(config, run, manifest, options)
     statuses = {outcome.status for outcome in delivery.outcomes}
+    lines = delivery.lines
     troubles = [*manifest.held_faults, *(f"Method {text}" for text in manifest.failed_methods)]
     if Status.HELD in statuses:
         troubles += [f"{gap.school}: {gap}" if gap.school else str(gap) for gap in manifest.gaps]
         troubles.append("Add the missing exports, or send as it is with `--allow-partial`.")
-    lines = delivery.lines
     if Status.HELD in statuses or not delivery.ok:
         troubles, lines = [*lines, *troubles], []
-    elif options.send and email and email.smtp and email.to and not lines:
+    elif options.send and config.email and config.email.smtp and config.email.to and not lines:
         lines = ["Every recipient has had this term's mail. `--resend` sends it again."]
     if troubles and options.send:
         lines += warn_operator(config, "needs attention", "\n".join(troubles), manifest.newest)
@@ -65,6 +51,30 @@ def dispatch(config: Config, run: Run, options: MailOptions, *, is_new: bool) ->
         exit_code=2 if manifest.held_faults else 1 if troubles else 0,
         mail_waits=bool(statuses & {Status.HELD, Status.FAILED}),
     )
+
+
+def _deliver(config: Config, run: Run, manifest: Manifest, options: MailOptions) -> Delivery:
+    """Does nothing when no mail is owed and the saved messages are those of this run and config."""
+    stamp, saved_for = config.output / "mail" / ".saved", digest(run.folder.name, config.email)
+    are_saved = stamp.exists() and stamp.read_text() == saved_for
+    unsent = owed(config.email, config.output, manifest.newest, resend=options.resend)
+    if are_saved and not (options.send and unsent):
+        return Delivery()
+    hold = {note.school or "" for note in manifest.gaps} | set(manifest.held_schools)
+    if "" in manifest.held_schools:
+        hold |= _schools_behind(manifest)
+    delivery = deliver(
+        config.email,
+        config.output,
+        run.results(),
+        config.language,
+        send=options.send,
+        resend=options.resend,
+        hold=() if options.allow_partial else hold,
+    )
+    if delivery.ok and not are_saved:
+        write_atomically(stamp, saved_for.encode())
+    return delivery
 
 
 def _schools_behind(manifest: Manifest) -> set[str]:

@@ -119,4 +119,4 @@ def publish_report(
 @step(name="send_mail")
 @scrubbed
 def send_mail(config: Config, run: Run, options: MailOptions) -> Ending:
-    return dispatch(config, run, options, is_new=True)
+    return dispatch(config, run, options)

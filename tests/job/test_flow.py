@@ -88,9 +88,11 @@ def test_a_failing_method_is_reported_and_loses_no_other(tmp_path, monkeypatch):
 
 
 def test_mail_goes_once_a_term_unless_resent(tmp_path, mailbox):
-    config = schools.write_school(tmp_path, terms(1), FEW + mail_settings(mailbox))
+    run(schools.write_school(tmp_path, terms(1), FEW))
+    config = schools.write_school(tmp_path, {}, FEW + mail_settings(mailbox))
     run(config, send=False)
-    assert not mailbox.received and len(list((tmp_path / "out" / "mail").rglob("*.eml"))) == 2
+    saved = {path.stem for path in (tmp_path / "out" / "mail").rglob("*.eml")}
+    assert not mailbox.received and saved == {"preview", *RECIPIENTS}
     assert [run(config)[0], run(config)[0]] == [0, 0]
     schools.write_school(tmp_path, terms(1, seed=1), FEW + mail_settings(mailbox))
     run(config)

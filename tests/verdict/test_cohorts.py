@@ -6,6 +6,9 @@ import pytest
 import schools
 from truths import THIRDS, analyse
 
+from classlens.configs import load_config
+from classlens.tasks.analyse import analyse_exports
+
 
 @pytest.fixture
 def rng():
@@ -126,3 +129,14 @@ def test_no_curve_shows_a_lone_student(rng):
     table.loc[0, "math"] = 0
     (analysis,) = analyse({"T1": table})
     assert not any(analysis.classes[0].figures["math"].curve[:12])
+
+
+def test_settings_reach_their_classes_and_typos_are_pointed_out(rng, tmp_path):
+    settings = "methods: ward\nselective: [10A1, 10B1]\ngrade_bands: {Math: [5, 50], maths: [5]}"
+    config = schools.write_school(tmp_path, {"T1": schools.term(rng, [0, 0])}, settings)
+    results = analyse_exports(load_config(config))
+    assert [entry.selective for entry in results.analyses[0].classes] == [True, False]
+    assert [note.values for note in results.notes if note.warning] == [
+        {"key": "selective", "entries": "10B1"},
+        {"key": "grade_bands", "entries": "50, maths"},
+    ]
