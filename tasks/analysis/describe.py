@@ -60,9 +60,10 @@ def describe_cohort(cohort: Cohort, settings: AnalysisSettings) -> Analysis:
     halves = _Halves(cohort, settings.min_class_size)
     widths = subject_widths(marks, sizes)
     positions = map_positions(widths)
+    groups = _groups(cohort, headline, sums, halves)
     found = {
-        "classes": _classes(cohort, headline, sums, halves, positions),
-        "groups": _groups(cohort, headline, sums, halves),
+        "classes": _classes(cohort, headline, sums, halves, groups, positions),
+        "groups": groups,
         "by_subject": _subjects(cohort, headline, sums),
     }
     if len(sizes) < 2:
@@ -132,8 +133,16 @@ class _Halves:
 
 
 def _classes(
-    cohort: Cohort, headline: Headline, sums: Tally, halves: _Halves, positions: Floats
+    cohort: Cohort,
+    headline: Headline,
+    sums: Tally,
+    halves: _Halves,
+    groups: tuple[Group, ...],
+    positions: Floats,
 ) -> tuple[ClassResult, ...]:
+    # Skewed marks split the odd class by chance. Unless the classes differ in spread or shape,
+    # a class can be called split only if its whole group is.
+    differ_in_form = bool({"spread", "shape"} & set(headline.differ_in))
     classes = []
     for at, member in enumerate(cohort.members):
         group, nearness = int(headline.labels[at]), headline.nearness[at]
@@ -154,7 +163,7 @@ def _classes(
                 runner_up=letter(int(rivals.argmax())) if nearness[group] < SURE else None,
                 selective=member.selective,
                 figures=sums.figures([at]),
-                halves=halves.among([at]),
+                halves=halves.among([at]) if differ_in_form or groups[group].halves else None,
                 position=positions[at].round(3).tolist(),
             )
         )

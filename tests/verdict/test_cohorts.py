@@ -140,3 +140,10 @@ def test_settings_reach_their_classes_and_typos_are_pointed_out(rng, tmp_path):
         {"key": "selective", "entries": "10B1"},
         {"key": "grade_bands", "entries": "50, maths"},
     ]
+
+
+def test_skewed_marks_do_not_single_out_a_class_as_split(rng):
+    table = schools.term(rng, np.zeros(60), subjects=1, sizes=30)
+    table["math"] = (10 * rng.beta(0.6, 1.5, len(table))).round(1)
+    (analysis,) = analyse({"T1": table})
+    assert analysis.verdict == "alike" and not any(entry.halves for entry in analysis.classes)
