@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from classlens.algorithms.arrays import Floats, Ints
-from classlens.configs import Config
+from classlens.configs import Config, Fault, InputError
 from classlens.reports.results import LeftOut
 from classlens.tasks.analysis.subjects import MarkedSubject, marked_subject
 from classlens.tasks.exports import Reading
 
 CORE_SHARE = 0.8
+#: Every pair of a cohort's classes is compared, so the work grows with the square of this.
+MAX_CLASSES = 5000
 
 
 class ClassName(NamedTuple):
@@ -187,22 +190,15 @@ def _cohort(
     names = [sheet.subjects[at] for at in core + others]
     scores = sheet.scores[:, core + others]
     marked = ~np.isnan(scores) & seats[:, None]
-    enrolled, students = sheet.count(seats), sheet.count(marked.any(axis=1))
     enough = np.column_stack([sheet.count(column) for column in marked.T]) >= config.min_class_size
-
+    lacks = [tuple(compress(names[: len(core)], ~has)) for has in enough]
+    counts = np.column_stack([sheet.count(seats), sheet.count(marked.any(axis=1))]).tolist()
+    present = [at for at, (enrolled, _) in enumerate(counts) if enrolled]
+    present.sort(key=lambda at: [*map(natural_order, sheet.names[at])])
+    compared = [at for at in present if not lacks[at]]
+    _check_size(place, len(compared))
     rank = np.full(len(sheet.names), -1)
-    members: list[Member] = []
-    left_out = []
-    for at in sorted(
-        np.flatnonzero(enrolled), key=lambda at: [*map(natural_order, sheet.names[at])]
-    ):
-        key, counts = sheet.names[at], (int(enrolled[at]), int(students[at]))
-        lacks = tuple(names[column] for column in range(len(core)) if not enough[at, column])
-        if lacks:
-            left_out.append(_left_out(key, *counts, lacks, config))
-        else:
-            rank[at] = len(members)
-            members.append(_member(key, *counts, config))
+    rank[compared] = np.arange(len(compared))
 
     marked &= enough[sheet.classes] & (rank[sheet.classes] >= 0)[:, None]
     rows, shown = np.flatnonzero(marked.any(axis=1)), np.flatnonzero(marked.any(axis=0))
@@ -214,21 +210,29 @@ def _cohort(
     directions = [subject.direction for subject in subjects]
     order = np.lexsort([*(scores * directions).T, classes])
     return Cohort(
-        place,
-        subjects,
-        len(core) if members else 0,
-        tuple(members),
-        tuple(left_out),
-        np.bincount(classes, minlength=len(members)),
-        sheet.students[rows[order]],
-        scores[order],
-        sheet.rows[np.ix_(rows[order], np.array(core + others)[shown])],
+        place=place,
+        subjects=subjects,
+        core=len(core) if compared else 0,
+        members=tuple(_member(sheet.names[at], counts[at], config) for at in compared),
+        left_out=tuple(
+            _left_out(sheet.names[at], counts[at], lacks[at], config) for at in present if lacks[at]
+        ),
+        sizes=np.bincount(classes, minlength=len(compared)),
+        students=sheet.students[rows[order]],
+        scores=scores[order],
+        rows=sheet.rows[np.ix_(rows[order], np.array(core + others)[shown])],
     )
 
 
-def _left_out(
-    key: ClassName, enrolled: int, students: int, lacks: tuple[str, ...], config: Config
-) -> LeftOut:
+def _check_size(place: Place, classes: int) -> None:
+    if classes > MAX_CLASSES:
+        problem = f"{classes:,} classes would be compared together, over {MAX_CLASSES:,}"
+        fix = "Split them with `compare_within: [school, year]`."
+        raise InputError([Fault(f"{place.term}, {place.name}", problem, fix)])
+
+
+def _left_out(key: ClassName, counts: list[int], lacks: tuple[str, ...], config: Config) -> LeftOut:
+    enrolled, students = counts
     small = students < config.min_class_size
     return LeftOut(
         school=key.school,
@@ -240,7 +244,8 @@ def _left_out(
     )
 
 
-def _member(key: ClassName, enrolled: int, students: int, config: Config) -> Member:
+def _member(key: ClassName, counts: list[int], config: Config) -> Member:
+    enrolled, students = counts
     spellings = (key.name, f"{key.school}/{key.name}")
     given: dict[str, str] = {}
     for spelling in spellings:

@@ -6,7 +6,7 @@ import pytest
 import schools
 from truths import THIRDS, analyse
 
-from classlens.configs import load_config
+from classlens.configs import InputError, load_config
 from classlens.tasks.analyse import analyse_exports
 
 
@@ -147,3 +147,9 @@ def test_skewed_marks_do_not_single_out_a_class_as_split(rng):
     table["math"] = (10 * rng.beta(0.6, 1.5, len(table))).round(1)
     (analysis,) = analyse({"T1": table})
     assert analysis.verdict == "alike" and not any(entry.halves for entry in analysis.classes)
+
+
+def test_too_many_classes_in_one_cohort_are_refused(rng):
+    table = schools.term(rng, np.zeros(5001), sizes=2)
+    with pytest.raises(InputError, match="5,001 classes"):
+        analyse({"T1": table}, "min_class_size: 2")
