@@ -96,11 +96,11 @@ def blobs(rng: np.random.Generator, count: int) -> Floats:
     return rng.normal(rng.normal(0, 1.5, (GROUPS, 3))[np.arange(count) % GROUPS])
 
 
-def race_fuzzy(points: Floats, rng: np.random.Generator) -> Iterator[Entry]:
+def race_fuzzy(points: Floats, rng: np.random.Generator, fuzziness: float = 2) -> Iterator[Entry]:
     start = rng.dirichlet(np.ones(GROUPS), len(points))
     # No change is below a negative epsilon, so both run every round.
-    ours = partial(fuzzy_cmeans, points, start=start, epsilon=-1, limit=ROUNDS)
-    theirs = partial(skfuzzy.cmeans, points.T, GROUPS, 2, -1, ROUNDS, init=start.T)
+    ours = partial(fuzzy_cmeans, points, start=start, fuzziness=fuzziness, epsilon=-1, limit=ROUNDS)
+    theirs = partial(skfuzzy.cmeans, points.T, GROUPS, fuzziness, -1, ROUNDS, init=start.T)
     fit, (_, shares, *_, rounds, _) = ours(), theirs()
     gap = np.abs(fit.memberships - shares.T).max()
     yield "classlens", best_seconds(ours), f"{fit.rounds} rounds"
@@ -124,7 +124,8 @@ def races(rng: np.random.Generator) -> Iterator[tuple[str, Iterator[Entry]]]:
         yield f"Pair widths, {len(samples)} Kenyan classes", race_widths(samples)
     for count in (14, 1000, 100_000):
         yield f"Fuzzy c-means, {count:,} points", race_fuzzy(blobs(rng, count), rng)
-    for count in (14, 1000):
+    yield "Fuzzy c-means, fuzziness 1.5, 1,000 points", race_fuzzy(blobs(rng, 1000), rng, 1.5)
+    for count in (14, 1000, 100_000):
         yield f"k-means, {STARTS} starts, {count:,} points", race_kmeans(blobs(rng, count))
 
 
