@@ -1,15 +1,19 @@
 """Serves the scheduled flows, catches up on missed dates, and follows changes to the config."""
 
+import asyncio
 import contextvars
 import threading
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import cast
 from uuid import UUID
 
-from prefect import get_client, serve
+from prefect import get_client
 from prefect.deployments.runner import RunnerDeployment
+from prefect.exceptions import TerminationSignal
+from prefect.runner import Runner
 from prefect.schedules import Cron, RRule
 from prefect.schedules import Schedule as PrefectSchedule
 from prefect.types.entrypoint import EntrypointType
@@ -32,17 +36,14 @@ _LOST_AFTER = timedelta(hours=1)
 
 def serve_deployments(config_path: Path, config: Config) -> None:
     """Returns only when the process is told to stop."""
-    watcher = _Watcher(config_path, config)
+    # Pausing at the end would delete the runs that are still to come.
+    runner = Runner(pause_on_shutdown=False, limit=1, query_seconds=_SECONDS_BETWEEN_LOOKS)
+    watcher = _Watcher(config_path, config, runner)
     context = contextvars.copy_context()  # carries Prefect's settings into the thread
     threading.Thread(target=context.run, args=[watcher.watch], daemon=True).start()
     say(f"Serving the schedule of {config_path}. Stop with Ctrl-C.")
-    serve(
-        *_deployments(config_path, config),
-        pause_on_shutdown=False,  # pausing would delete the runs that are still to come
-        print_starting_message=False,
-        limit=1,
-        query_seconds=_SECONDS_BETWEEN_LOOKS,
-    )
+    with suppress(KeyboardInterrupt, TerminationSignal):
+        asyncio.run(runner.start())
 
 
 def _deployments(config_path: Path, config: Config) -> list[RunnerDeployment]:
@@ -70,8 +71,8 @@ def _schedules(schedule: Schedule | None) -> list[PrefectSchedule]:
 
 
 class _Watcher:
-    def __init__(self, config_path: Path, config: Config) -> None:
-        self.config_path, self.config = config_path, config
+    def __init__(self, config_path: Path, config: Config, runner: Runner) -> None:
+        self.config_path, self.config, self.runner = config_path, config, runner
         self.text = config_path.read_bytes()
         self.started = datetime.now(UTC)
         #: The timetable's state when a run was last asked for, and when that was.
@@ -92,7 +93,12 @@ class _Watcher:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
 
     def _deploy(self) -> list[UUID]:
-        return [cast(UUID, each.apply()) for each in _deployments(self.config_path, self.config)]
+        deployments = _deployments(self.config_path, self.config)
+        ids = [cast(UUID, self.runner.add_deployment(each)) for each in deployments]
+        # Prefect's scheduler might not look for another minute.
+        with get_client(sync_client=True) as client:
+            client.request("POST", "/deployments/{id}/schedule", path_params={"id": ids[0]})
+        return ids
 
     def _follow_config(self) -> None:
         text = self.config_path.read_bytes()

@@ -143,7 +143,7 @@ def _how_even(proposal: Proposal, words: Words) -> list[Answer]:
             share=words.percent(each.imbalance),
         )
         for each in proposal.options
-        if each in others
+        if each in others and words.percent(each.imbalance) != words.percent(chosen.imbalance)
     ]
     lead = words.say(
         "{share} of today’s imbalance between the classes is left.",
