@@ -60,6 +60,13 @@ def group_means(points: Floats, labels: Ints) -> Floats:
     return means
 
 
+def z_scores(marks: Floats, ddof: int = 0) -> Floats:
+    """Each column in its own standard deviations from its mean. NaN stays; a constant gives 0."""
+    deviation = np.nanstd(marks, axis=0, ddof=ddof)
+    centred: Floats = marks - np.nanmean(marks, axis=0)
+    return centred / np.where(deviation > TIE, deviation, np.inf)
+
+
 def first_least(values: NDArray[np.floating]) -> int:
     """The flat index of the smallest value; the first of them in a tie."""
     least = float(values.min())

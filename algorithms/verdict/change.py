@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Floats, Ints, z_scores
 
 #: The expected share of reported changes that are noise.
 FALSE_CHANGES = 0.05
@@ -104,9 +104,7 @@ def _beyond_the_cohort(change: Floats, start: Floats, variance: Floats) -> Float
 
 def _views(term: TermMarks, count: int) -> Floats:
     """(students, views): values whose class means are the level, the spread and each subject."""
-    deviation = np.nanstd(term.marks, axis=0)
-    scores = term.marks - np.nanmean(term.marks, axis=0)
-    scores /= np.where(deviation > 1e-12, deviation, np.inf)
+    scores = z_scores(term.marks)
     distances = np.abs(scores - means_by_class(scores, term.classes, count)[term.classes])
     marked = (~np.isnan(scores)).sum(axis=1)
     taken = np.where(marked > 0, marked, np.nan)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints, compiled
+from classlens.algorithms.arrays import Floats, Ints, compiled, z_scores
 
 MEAN, SPREAD, LEAN, SPLIT = range(4)
 # Added to a class's variance (the cohort's is 1), so that equal marks give finite traits.
@@ -54,9 +54,7 @@ def resampled_traits(marks: Floats, sizes: Ints, draws: int, rng: np.random.Gene
 
 def _drawn(marks: Floats, sizes: Ints, draws: int, draw: Callable[[int], Ints]) -> Traits:
     present = ~np.isnan(marks)
-    deviation = np.nanstd(marks, axis=0)
-    scores = (marks - np.nanmean(marks, axis=0)) / np.where(deviation > 1e-12, deviation, np.inf)
-    scores[~present] = 0
+    scores = np.where(present, z_scores(marks), 0)
     squares = scores * scores
     powers = np.hstack([present, scores, squares, squares * scores, squares * squares]).copy("C")
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from classlens.algorithms.arrays import Floats, Ints
 from classlens.configs import Config, Fault, InputError
 from classlens.reports.results import LeftOut
-from classlens.tasks.analysis.subjects import MarkedSubject, marked_subject
+from classlens.tasks.analysis.subjects import MarkedSubject, marked_subject, shares_of
 from classlens.tasks.exports import Reading
 
 CORE_SHARE = 0.8
@@ -85,7 +85,7 @@ class Cohort:
     def shares(self) -> Floats:
         shares = np.empty_like(self.scores)
         for column, subject in enumerate(self.subjects):
-            shares[:, column] = subject.shares(self.scores[:, column])
+            shares[:, column] = shares_of(self.scores[:, column], subject.scale)
         return shares
 
     @cached_property

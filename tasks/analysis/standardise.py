@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from classlens.algorithms.arrays import Floats
+from classlens.algorithms.arrays import Floats, z_scores
 from classlens.tasks.analysis.cohorts import Cohort
+from classlens.tasks.analysis.subjects import shares_of
 from classlens.tasks.exports import Reading
 
 
@@ -17,9 +18,7 @@ def standardised(shares: Floats, how: str) -> Floats:
     if how == "rank":
         ranks = pd.DataFrame(shares).rank()
         return ((ranks - 0.5) / ranks.count()).to_numpy(copy=True)
-    deviation = np.nanstd(shares, axis=0, ddof=1)
-    scores: Floats = shares - np.nanmean(shares, axis=0)
-    return scores / np.where(deviation > 1e-12, deviation, np.inf)
+    return z_scores(shares, ddof=1)
 
 
 def marks_table(reading: Reading, cohorts: Sequence[Cohort], how: str) -> pd.DataFrame:
@@ -33,7 +32,7 @@ def marks_table(reading: Reading, cohorts: Sequence[Cohort], how: str) -> pd.Dat
     by_subject = table.groupby(["term", "subject"], observed=True).indices
     for key, scale in reading.scales.items():
         rows = by_subject.get(key, [])
-        share[rows] = (scores[rows] - scale.worst) / (scale.best - scale.worst)
+        share[rows] = shares_of(scores[rows], scale)
     for cohort in cohorts:
         marked = ~np.isnan(cohort.scores)
         standard[cohort.rows[marked]] = standardised(cohort.shares, how)[marked]

@@ -35,14 +35,15 @@ class MarkedSubject:
     def axis(self) -> tuple[float, float]:
         return self.scale.low, self.scale.high
 
-    def shares(self, scores: Floats) -> Floats:
-        """Marks on the common scale: 0 is the worst and 1 the best."""
-        return (scores - self.scale.worst) / (self.scale.best - self.scale.worst)
-
     def bands(self, scores: Floats) -> Ints:
         """Each mark's grade band, from 0 for the weakest."""
         edges = self.direction * np.array(self.band_edges) - 1e-9
         return np.searchsorted(edges, self.direction * scores)
+
+
+def shares_of(scores: Floats, scale: Scale) -> Floats:
+    """Marks on the common scale: 0 is the worst and 1 the best."""
+    return (scores - scale.worst) / (scale.best - scale.worst)
 
 
 def marked_subject(name: str, scale: Scale, config: Config) -> MarkedSubject:
