@@ -60,6 +60,14 @@ def group_means(points: Floats, labels: Ints) -> Floats:
     return means
 
 
+def class_sums(values: Floats, classes: Ints, n_classes: int = 0) -> Floats:
+    """Classes x columns: the sum of each column of `values` over each class's students."""
+    sums = np.zeros((max(n_classes, classes.max(initial=-1) + 1), values.shape[1]))
+    for column in range(values.shape[1]):
+        sums[:, column] = np.bincount(classes, values[:, column], len(sums))
+    return sums
+
+
 def z_scores(marks: Floats, ddof: int = 0) -> Floats:
     """Each column in its own standard deviations from its mean. NaN stays; a constant gives 0."""
     deviation = np.nanstd(marks, axis=0, ddof=ddof)

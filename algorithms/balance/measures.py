@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Floats, Ints, class_sums
 
 
 @dataclass(frozen=True)
@@ -14,14 +14,6 @@ class Moments:
     counts: Floats
     means: Floats
     sds: Floats
-
-
-def class_sums(values: Floats, classes: Ints, n_classes: int = 0) -> Floats:
-    """Classes x columns: the sum of each column of `values` over each class's students."""
-    sums = np.zeros((max(n_classes, classes.max() + 1), values.shape[1]))
-    for column in range(values.shape[1]):
-        sums[:, column] = np.bincount(classes, values[:, column], len(sums))
-    return sums
 
 
 def class_moments(marks: Floats, classes: Ints) -> Moments:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.balance.measures import class_sums
+from classlens.algorithms.arrays import Floats, Ints, class_sums
 from classlens.algorithms.balance.rules import Rule
 
 

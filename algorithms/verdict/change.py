@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from classlens.algorithms.arrays import Floats, Ints, z_scores
+from classlens.algorithms.arrays import Floats, Ints, class_sums, z_scores
 
 #: The expected share of reported changes that are noise.
 FALSE_CHANGES = 0.05
@@ -57,7 +57,9 @@ def class_changes(before: TermMarks, after: TermMarks, stayers: tuple[Ints, Ints
     new_pulls[stayers[1]] -= old_pulls[stayers[0]]
     old_pulls[stayers[0]] = 0
     students = np.bincount(after.classes)[:, None]
-    own = _sums(old_pulls**2, before.classes, count) + _sums(new_pulls**2, after.classes, count)
+    own = class_sums(old_pulls**2, before.classes, count) + class_sums(
+        new_pulls**2, after.classes, count
+    )
     usual = (own * students).mean(axis=0) / students
     freedom = students + _BORROWED_STUDENTS
     variance = (own * students + usual * _BORROWED_STUDENTS) / freedom
@@ -113,16 +115,12 @@ def _views(term: TermMarks, count: int) -> Floats:
     )
 
 
-def _sums(values: Floats, classes: Ints, count: int) -> Floats:
-    return np.column_stack([np.bincount(classes, column, count) for column in values.T])
-
-
 def _counts(values: Floats, classes: Ints, count: int) -> Floats:
-    return _sums(1.0 - np.isnan(values), classes, count)
+    return class_sums(1.0 - np.isnan(values), classes, count)
 
 
 def means_by_class(values: Floats, classes: Ints, count: int) -> Floats:
-    totals = _sums(np.nan_to_num(values), classes, count)
+    totals = class_sums(np.nan_to_num(values), classes, count)
     return totals / np.maximum(_counts(values, classes, count), 1)
 
 

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Floats, Ints, one_hot
 from classlens.algorithms.clustering.trees import Tree
 from classlens.algorithms.verdict.ward import ward_trees
 
@@ -36,8 +36,12 @@ class Space:
         """(classes, axes, axes): the covariance of each point's sampling error."""
         return self.errors.transpose(1, 2, 0) @ self.errors.transpose(1, 0, 2) / len(self.errors)
 
+    def members(self, labels: Ints) -> Floats:
+        """(groups, classes): a class's weight in its own group, and 0 in the others."""
+        return one_hot(labels).T * self.weights
+
     def centres(self, labels: Ints) -> Floats:
-        members = (labels == np.arange(labels.max() + 1)[:, None]) * self.weights
+        members = self.members(labels)
         centres: Floats = members @ self.points / members.sum(axis=1, keepdims=True)
         return centres
 

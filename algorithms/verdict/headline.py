@@ -124,7 +124,7 @@ def _strongest_first(labels: Ints, levels: Floats, weights: Floats) -> Ints:
 
 def _nearness(space: Space, labels: Ints) -> Floats:
     points = space.points + space.errors
-    members = (labels == np.arange(labels.max() + 1)[:, None]) * space.weights
+    members = space.members(labels)
     totals, sums = members.sum(axis=1), members @ points
     distances = np.stack(
         [

@@ -23,6 +23,7 @@ _WITH_A_NEW_GROUP = 0.02
 _FALSE_SHIFTS = 0.05
 #: In student standard deviations.
 _SMALLEST_SHIFT = 0.1
+_ASPECTS = {LEVEL_VIEW: "level", SPREAD_VIEW: "spread"}
 
 
 def changes_of_classes(
@@ -54,11 +55,7 @@ def changes_of_classes(
         in_stayers = changes.size_in_stayers[at] * size >= size**2 / 2
         found[index] = Change(
             real=at in clear or (index in regrouped and changes.p[at] <= _WITH_A_NEW_GROUP),
-            aspect="level"
-            if view == LEVEL_VIEW
-            else "spread"
-            if view == SPREAD_VIEW
-            else "subject",
+            aspect=_ASPECTS.get(view, "subject"),
             subject=subject,
             upward=size > 0,
             cause="unknown" if not by_students else "same_students" if in_stayers else "membership",

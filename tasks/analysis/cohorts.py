@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -26,6 +26,14 @@ MAX_CLASSES = 5000
 class ClassName(NamedTuple):
     school: str
     name: str
+
+    @property
+    def spellings(self) -> tuple[str, str]:
+        """How a config may name it: in every school, or in this one only."""
+        return self.name, f"{self.school}/{self.name}"
+
+    def is_among(self, names: Collection[str]) -> bool:
+        return any(spelling in names for spelling in self.spellings)
 
 
 @dataclass(frozen=True)
@@ -246,10 +254,9 @@ def _left_out(key: ClassName, counts: list[int], lacks: tuple[str, ...], config:
 
 def _member(key: ClassName, counts: list[int], config: Config) -> Member:
     enrolled, students = counts
-    spellings = (key.name, f"{key.school}/{key.name}")
     given: dict[str, str] = {}
-    for spelling in spellings:
+    for spelling in key.spellings:
         given |= config.class_attributes.get(spelling, {})
     kinds = sorted({kind for facts in config.class_attributes.values() for kind in facts})
-    selective = any(spelling in config.selective for spelling in spellings)
+    selective = key.is_among(config.selective)
     return Member(key, enrolled, students, selective, tuple(given.get(kind) for kind in kinds))

@@ -73,9 +73,7 @@ def tally(scores: Floats, sizes: Ints, subjects: Sequence[MarkedSubject]) -> Tal
     bands, curves = [], []
     for at, subject in enumerate(subjects):
         marks, owners = scores[marked[:, at], at], classes[marked[:, at]]
-        width = len(subject.band_edges) + 1
-        cells = owners * width + subject.bands(marks)
-        bands.append(np.bincount(cells, minlength=len(sizes) * width).reshape(-1, width))
+        bands.append(subject.band_counts(scores[:, at], classes))
         curves.append(_curves(marks, owners, counts[:, at], squares[:, at], subject))
     return Tally(subjects, counts, means, squares, bands, np.stack(curves, axis=1))
 

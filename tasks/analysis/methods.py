@@ -27,10 +27,8 @@ def classes_of(cohort: Cohort, settings: AnalysisSettings) -> Classes:
     core = cohort.subjects[: cohort.core]
     counts = np.zeros((len(sizes), len(core), 1 + max(len(s.band_edges) for s in core)), np.intp)
     for at, subject in enumerate(core):
-        marked = ~np.isnan(cohort.scores[:, at])
-        np.add.at(
-            counts[:, at], (cohort.classes[marked], subject.bands(cohort.scores[marked, at])), 1
-        )
+        own = subject.band_counts(cohort.scores[:, at], cohort.classes)
+        counts[:, at, : own.shape[1]] = own
     attributes = tuple(member.attributes for member in cohort.members)
     return Classes(standardised(shares, settings.standardise), shares, sizes, counts, attributes)
 

@@ -35,10 +35,12 @@ class MarkedSubject:
     def axis(self) -> tuple[float, float]:
         return self.scale.low, self.scale.high
 
-    def bands(self, scores: Floats) -> Ints:
-        """Each mark's grade band, from 0 for the weakest."""
+    def band_counts(self, scores: Floats, classes: Ints) -> Ints:
+        """Classes x grade bands, the weakest band first. `classes` gives each score's class."""
+        marked, width = ~np.isnan(scores), len(self.band_edges) + 1
         edges = self.direction * np.array(self.band_edges) - 1e-9
-        return np.searchsorted(edges, self.direction * scores)
+        cells = classes[marked] * width + np.searchsorted(edges, self.direction * scores[marked])
+        return np.bincount(cells, minlength=(classes.max() + 1) * width).reshape(-1, width)
 
 
 def shares_of(scores: Floats, scale: Scale) -> Floats:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from classlens.configs import Config
 from classlens.configs.model import EVERY_SUBJECT
 from classlens.reports.notes import N_, Note
+from classlens.tasks.analysis.cohorts import ClassName
 from classlens.tasks.exports import Reading
 
 _UNUSED = N_("In the config, these entries under {key} match nothing in the exports: {entries}.")
@@ -15,7 +16,7 @@ _UNUSED = N_("In the config, these entries under {key} match nothing in the expo
 
 def unused_settings(config: Config, reading: Reading) -> Iterator[Note]:
     pairs = reading.marks[["school", "class"]].drop_duplicates().itertuples(index=False)
-    classes = {spelling for school, name in pairs for spelling in (name, f"{school}/{name}")}
+    classes = {spelling for pair in pairs for spelling in ClassName(*pair).spellings}
     unused = {
         "selective": [name for name in config.selective if name not in classes],
         "class_attributes": [name for name in config.class_attributes if name not in classes],

@@ -10,7 +10,7 @@ import pandas as pd
 
 from classlens.algorithms.arrays import Floats, Ints
 from classlens.configs import Config, Fault, InputError
-from classlens.tasks.analysis.cohorts import natural_order
+from classlens.tasks.analysis.cohorts import ClassName, natural_order
 
 #: A class takes a subject when more than this share of its marked students have a mark in it.
 _TAKEN_SHARE = 0.25
@@ -58,7 +58,7 @@ def form_pools(marks: pd.DataFrame, config: Config) -> list[Pool]:
     for key in sorted(rows_by_class, key=lambda key: [*map(natural_order, key)]):
         school, year, name = key
         rows = rows_by_class[key]
-        alone = name if _is_among(left_out, school, name) else None
+        alone = name if ClassName(school, name).is_among(left_out) else None
         members[school, year, _subjects_taken(scores[rows]), alone][name] = rows
 
     pools = []
@@ -109,15 +109,11 @@ def _subjects_taken(scores: Floats) -> tuple[int, ...]:
     return tuple(np.flatnonzero(is_taken).tolist())
 
 
-def _is_among(names: Collection[str], school: str, name: str) -> bool:
-    return name in names or f"{school}/{name}" in names
-
-
 def _unknown_classes(marks: pd.DataFrame, config: Config) -> Iterator[Fault]:
     """A misspelt name would mix the very class that was to stay as it is."""
     classes = marks[["school", "class"]].drop_duplicates().to_numpy()
     for name in config.rebalance.leave_out:
-        if not any(_is_among([name], *each) for each in classes):
+        if not any(name in ClassName(*each).spellings for each in classes):
             fix = "Write it as the exports do, such as 10A1 or School/10A1."
             yield Fault("rebalance.leave_out", f"the newest term has no class {name}", fix)
 
