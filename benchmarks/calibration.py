@@ -13,7 +13,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import numpy as np
-import truths
+from kits import truths
 
 SUBJECTS = (3, 8)
 #: (truth, the verdict counted, the least and the most share of schools that may get it)

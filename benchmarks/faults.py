@@ -16,8 +16,8 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-import mishaps
-from installed import analyses
+from kits import mishaps
+from kits.installed import analyses
 
 DISK_BYTES = 20_000_000
 

@@ -13,8 +13,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import numpy as np
 import psutil
-import schools
-from installed import COMMAND
+from kits import schools
+from kits.installed import COMMAND
 
 from classlens.tasks import NO_TELEMETRY
 

@@ -12,14 +12,14 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import numpy as np
-import schools
+from kits import schools
 
 from classlens.configs import load_config
-from classlens.reports.cohorts import cohorts_of
 from classlens.reports.email import compose
 from classlens.reports.findings import headlines
 from classlens.reports.language import words_for
 from classlens.reports.render import SECTIONS, render_files, render_report, render_workbook
+from classlens.reports.view import cohorts_of
 from classlens.tasks.analyse import analyse_exports
 from classlens.tasks.demo import write_demo
 

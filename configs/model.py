@@ -42,6 +42,16 @@ class Config(ReadingSettings):
     seed: int = Field(default=0, ge=0)
     #: The marks at which grade bands begin: one list, or a list per subject.
     grade_bands: Annotated[dict[Name, BandEdges], BeforeValidator(_by_subject)] = {}
+    #: The grade bands' names, the weakest first.
+    band_names: Annotated[tuple[Name, ...], OneOrMany] = ()
+    #: The weakest mark that passes: one, or one per subject.
+    pass_mark: Annotated[dict[Name, float], BeforeValidator(_by_subject)] = {}
+    #: The term that long-run progress is measured from. By default, up to three terms back.
+    baseline: Name | None = None
+    #: Columns of the exports, such as gender, whose groups of students are compared.
+    student_groups: Annotated[tuple[Name, ...], OneOrMany] = ()
+    #: Subjects that are taught in ability sets.
+    sets: Annotated[tuple[Name, ...], OneOrMany] = ()
     #: Facts about classes, such as stream or shift, by class name or `school/class`.
     class_attributes: dict[Name, dict[Name, Name]] = {}
     #: Classes chosen by ability, which are expected to differ.

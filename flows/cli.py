@@ -29,19 +29,19 @@ def run(argv: Sequence[str]) -> int:
     from classlens.configs import InputError
     from classlens.flows import commands
     from classlens.tasks.errors import safe_text
-    from classlens.tasks.progress import say
+    from classlens.tasks.terminal import print_status
 
     try:
         return int(getattr(commands, arguments.pop("command").replace("-", "_"))(**arguments))
     except InputError as error:
-        say("\n".join(fault.describe(with_value=True) for fault in error.faults))
+        print_status("\n".join(fault.describe(with_value=True) for fault in error.faults))
         return 2
     except KeyboardInterrupt:
-        say("Stopped.")
+        print_status("Stopped.")
     except BrokenPipeError:
         sys.stdout = io.StringIO()  # the reader, such as `head`, has seen enough
     except Exception as error:
-        say(safe_text(error))
+        print_status(safe_text(error))
     return 1
 
 

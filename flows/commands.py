@@ -6,13 +6,13 @@ from pathlib import Path
 
 from classlens.configs import Fault, InputError, load_config
 from classlens.flows.job import finish, run_job
-from classlens.flows.server import prefect_server
-from classlens.tasks.dispatch import MailOptions
+from classlens.flows.server.launch import prefect_server
 from classlens.tasks.errors import RunError
 from classlens.tasks.mail import send_test
-from classlens.tasks.progress import say
-from classlens.tasks.purge import purgeable
-from classlens.tasks.store import list_runs, remove, sole_use, state_folder
+from classlens.tasks.mail.dispatch import MailOptions
+from classlens.tasks.store.purge import purgeable
+from classlens.tasks.store.runs import list_runs, output_lock, remove, state_folder
+from classlens.tasks.terminal import print_status
 
 
 def demo(out: Path, language: str) -> int:
@@ -86,8 +86,8 @@ def rebalance(config_path: Path, max_moves: int | None) -> int:
         raise InputError([Fault("--max-moves", "it is negative", "Give 0 or more.")])
     config = load_config(config_path)
     home = state_folder(config.output) / "prefect"
-    with sole_use(config.output), prefect_server(home, config.prefect) as server:
-        say("Starting Prefect.")
+    with output_lock(config.output), prefect_server(home, config.prefect) as server:
+        print_status("Starting Prefect.")
         from classlens.flows.rebalance import rebalance as propose
 
         with server.connected():
@@ -115,7 +115,7 @@ def purge(config_path: Path, keep: int, dry_run: bool) -> int:
     if keep < 1:
         raise InputError([Fault("--keep", "the newest run always stays", "Give 1 or more.")])
     output = load_config(config_path).output
-    with sole_use(output):
+    with output_lock(output):
         paths = purgeable(output, keep)
         for path in paths:
             if not dry_run:

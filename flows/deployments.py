@@ -21,11 +21,11 @@ from prefect.types.entrypoint import EntrypointType
 from classlens.configs import Config, load_config
 from classlens.configs.running import Schedule
 from classlens.flows.scheduled import end_of_term, reprocess
-from classlens.tasks.dispatch import warn_operator
 from classlens.tasks.errors import safe_text
-from classlens.tasks.fingerprint import digest
-from classlens.tasks.progress import say
-from classlens.tasks.timetable import load_timetable
+from classlens.tasks.mail.dispatch import warn_operator
+from classlens.tasks.mail.timetable import load_timetable
+from classlens.tasks.store.fingerprint import digest
+from classlens.tasks.terminal import print_status
 
 _SECONDS_BETWEEN_LOOKS = 2
 #: Prefect's scheduler has this long to start a date's run before one is started for it.
@@ -41,7 +41,7 @@ def serve_deployments(config_path: Path, config: Config) -> None:
     watcher = _Watcher(config_path, config, runner)
     context = contextvars.copy_context()  # carries Prefect's settings into the thread
     threading.Thread(target=context.run, args=[watcher.watch], daemon=True).start()
-    say(f"Serving the schedule of {config_path}. Stop with Ctrl-C.")
+    print_status(f"Serving the schedule of {config_path}. Stop with Ctrl-C.")
     with suppress(KeyboardInterrupt, TerminationSignal):
         asyncio.run(runner.start())
 
@@ -88,7 +88,7 @@ class _Watcher:
                 complaint = None
             except Exception as error:
                 if complaint != (complaint := safe_text(error)):
-                    say(complaint)
+                    print_status(complaint)
                     warn_operator(self.config, "cannot run", complaint, self.started)
             time.sleep(_SECONDS_BETWEEN_LOOKS)
 
@@ -106,7 +106,7 @@ class _Watcher:
             return
         self.text = text
         self.config = load_config(self.config_path)
-        say("The config changed. Reprocessing.")
+        print_status("The config changed. Reprocessing.")
         self.asked = None, self.started
         self._deploy()
         _start(self.reprocessing)

@@ -7,12 +7,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from classlens.configs import Config, Fault, InputError, load_config
-from classlens.flows.server import prefect_server
-from classlens.tasks.dispatch import Ending, MailOptions, dispatch, report_failure
+from classlens.flows.server.launch import prefect_server
 from classlens.tasks.errors import RunError
-from classlens.tasks.fingerprint import fingerprint
-from classlens.tasks.progress import say
-from classlens.tasks.store import Run, newest_run, show, sole_use, state_folder
+from classlens.tasks.mail.dispatch import JobResult, MailOptions, dispatch, report_failure
+from classlens.tasks.store.fingerprint import fingerprint
+from classlens.tasks.store.runs import Run, newest_run, output_lock, show, state_folder
+from classlens.tasks.terminal import print_status
 
 
 def run_job(
@@ -20,24 +20,24 @@ def run_job(
     options: MailOptions = MailOptions(),  # noqa: B008 (frozen)
     *,
     show_changes: bool = False,
-    run_flow: Callable[[Path, Config, MailOptions], Ending] | None = None,
-) -> Ending:
+    run_flow: Callable[[Path, Config, MailOptions], JobResult] | None = None,
+) -> JobResult:
     """The whole job, as `classlens run` does it. `run_flow` is for callers that have a server."""
     config = load_config(config_path)
-    with sole_use(config.output):
+    with output_lock(config.output):
         try:
             work = partial(run_flow or _with_a_server, Path(config_path), config, options)
             return _run(config, options, work, show_changes=show_changes)
         except Exception as error:
             if options.send:
                 for line in report_failure(config, error):
-                    say(line)
+                    print_status(line)
             raise
 
 
 def _run(
-    config: Config, options: MailOptions, work: Callable[[], Ending], *, show_changes: bool
-) -> Ending:
+    config: Config, options: MailOptions, work: Callable[[], JobResult], *, show_changes: bool
+) -> JobResult:
     last = newest_run(config.output)
     if last and _still_holds(last, config):
         show(config.output, last)  # the run that stored it may have been killed before this
@@ -48,7 +48,7 @@ def _run(
     run = newest_run(config.output)
     assert run
     if show_changes and last and last != run and last.is_whole():
-        from classlens.tasks.run_changes import describe_changes
+        from classlens.tasks.store.changes import describe_changes
 
         changes = describe_changes(last.results(), run.results())
     findings, report = run.manifest().findings, f"Report: {config.output / 'report.html'}"
@@ -64,15 +64,10 @@ def _still_holds(run: Run, config: Config) -> bool:
     return is_sound and manifest.fingerprint == fingerprint(config).whole
 
 
-def _with_a_server(config_path: Path, config: Config, options: MailOptions) -> Ending:
+def _with_a_server(config_path: Path, config: Config, options: MailOptions) -> JobResult:
     require_dask_if_asked(config)
     with prefect_server(state_folder(config.output) / "prefect", config.prefect) as server:
-        say("Reading the exports and starting Prefect.")
-        from classlens.tasks.inputs import read_ahead
-
-        for fault in read_ahead(config).reading.held_faults:
-            if fault.found:
-                say(fault.describe(with_value=True))
+        print_status("Starting Prefect.")
         from classlens.flows.term_report import run_term_report
 
         with server.connected():
@@ -85,9 +80,9 @@ def require_dask_if_asked(config: Config) -> None:
         raise InputError([Fault("runner", "Dask is not installed", fix)])
 
 
-def finish(ending: Ending) -> int:
+def finish(ending: JobResult) -> int:
     """Prints how the job ended, and returns its exit code."""
     print("\n".join(ending.lines), flush=True)
     if ending.troubles:
-        say("\n".join(ending.troubles))
+        print_status("\n".join(ending.troubles))
     return ending.exit_code

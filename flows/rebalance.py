@@ -11,7 +11,7 @@ from classlens.tasks.errors import scrubbed
 from classlens.tasks.exports import read_exports
 from classlens.tasks.rebalance import place_students, summarise, write_proposal
 from classlens.tasks.steps import step
-from classlens.tasks.store import sole_use
+from classlens.tasks.store.runs import output_lock
 
 _read = step(name="read_exports")(scrubbed(read_exports))
 _place = step(name="place_students")(scrubbed(place_students))
@@ -26,7 +26,7 @@ def rebalance(config_path: Path, max_moves: int | None = None) -> list[str]:
     config = load_config(config_path)
     if max_moves is None:
         max_moves = config.rebalance.max_moves
-    with sole_use(config.output):
+    with output_lock(config.output):
         reading = _read(config, config.output, config.rebalance.balance_on)
         placed = _place(reading, config, max_moves)
         proposal = _summarise(placed, reading, config, max_moves)

@@ -9,11 +9,11 @@ from prefect.runtime import flow_run
 from classlens.configs import load_config
 from classlens.flows.job import finish, run_job
 from classlens.flows.term_report import run_term_report
-from classlens.tasks.dispatch import MailOptions, warn_operator
 from classlens.tasks.errors import safe_text, scrubbed
-from classlens.tasks.progress import say
-from classlens.tasks.store import newest_run
-from classlens.tasks.timetable import Timetable, load_timetable
+from classlens.tasks.mail.dispatch import MailOptions, warn_operator
+from classlens.tasks.mail.timetable import Timetable, load_timetable
+from classlens.tasks.store.runs import newest_run
+from classlens.tasks.terminal import print_status
 
 
 @flow(name="end-of-term", persist_result=False)
@@ -27,12 +27,12 @@ def end_of_term(config_path: Path) -> None:
     due = config.schedule and timetable.waiting(config.schedule, now)
     if not (config.schedule and due):
         return  # Prefect and the timetable both catch up on a missed date; once is enough
-    say(f"Running for {due:%Y-%m-%d %H:%M}.")
+    print_status(f"Running for {due:%Y-%m-%d %H:%M}.")
     still_open = timetable.model_copy(update={"tried": now})
     try:
         ending = run_job(config_path, run_flow=run_term_report)
     except Exception as error:
-        say(safe_text(error))
+        print_status(safe_text(error))
         still_open.save(config.output)
         raise
     finish(ending)
@@ -45,7 +45,7 @@ def end_of_term(config_path: Path) -> None:
             f"The report was due on {due:%Y-%m-%d %H:%M}, but no new term's exports have arrived. "
             f"classlens looks again every {config.schedule.retry_hours:g} hours."
         )
-        say("\n".join([text, *warn_operator(config, "is waiting for exports", text, due)]))
+        print_status("\n".join([text, *warn_operator(config, "is waiting for exports", text, due)]))
     if no_new_term or ending.mail_waits:
         still_open.save(config.output)
     else:
@@ -60,5 +60,5 @@ def reprocess(config_path: Path) -> None:
         options = MailOptions(send=False)
         finish(run_job(config_path, options, show_changes=True, run_flow=run_term_report))
     except Exception as error:
-        say(safe_text(error))
+        print_status(safe_text(error))
         raise

@@ -7,11 +7,11 @@ from filelock import FileLock, Timeout
 
 from classlens.configs import Config
 from classlens.flows.job import require_dask_if_asked
-from classlens.flows.server import prefect_server
+from classlens.flows.server.launch import prefect_server
 from classlens.tasks.errors import RunError
-from classlens.tasks.progress import say
-from classlens.tasks.store import state_folder
-from classlens.tasks.timetable import load_timetable
+from classlens.tasks.mail.timetable import load_timetable
+from classlens.tasks.store.runs import state_folder
+from classlens.tasks.terminal import print_status
 
 
 def serve_schedule(config_path: Path, config: Config, ui_port: int) -> None:
@@ -27,10 +27,12 @@ def serve_schedule(config_path: Path, config: Config, ui_port: int) -> None:
     launch = prefect_server(state / "serve", config.prefect, schedules=True, ui_port=ui_port)
     with only_one, launch as server:
         load_timetable(config, datetime.now(UTC))
-        say("Starting Prefect.")
+        print_status("Starting Prefect.")
         from classlens.flows.deployments import serve_deployments
 
         with server.connected():
             if ui_port and server.process:
-                say(f"Prefect's UI: http://127.0.0.1:{ui_port} (sign in with {server.login})")
+                print_status(
+                    f"Prefect's UI: http://127.0.0.1:{ui_port} (sign in with {server.login})"
+                )
             serve_deployments(config_path, config)

@@ -10,25 +10,25 @@ from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 from classlens.configs import Config, load_config
 from classlens.tasks import steps
 from classlens.tasks.analysis.settings import analysis_settings
-from classlens.tasks.dispatch import Ending, MailOptions
 from classlens.tasks.errors import scrubbed
-from classlens.tasks.progress import counted, say
+from classlens.tasks.mail.dispatch import JobResult, MailOptions
 from classlens.tasks.sealed import Sealed
-from classlens.tasks.store import sole_use, state_folder
+from classlens.tasks.store.runs import output_lock, state_folder
+from classlens.tasks.terminal import counted, print_status
 
 
 @flow(name="term-report", persist_result=False)
 @scrubbed
 def term_report(
     config_path: Path, send: bool = True, resend: bool = False, allow_partial: bool = False
-) -> Ending:
+) -> JobResult:
     """Prefect stores a flow's parameters, so this takes the config's path and nothing in it."""
     config = load_config(config_path)
-    with sole_use(config.output):
+    with output_lock(config.output):
         inputs = steps.read(config)
         cohorts = steps.standardise(config, inputs)
 
-        say("Comparing the classes.")
+        print_status("Comparing the classes.")
         settings, cache = analysis_settings(config), state_folder(config.output) / "cache"
         futures = [
             steps.analyse_cohort.submit(
@@ -40,16 +40,16 @@ def term_report(
         analysed = [future.result() for future in counted(futures, "year groups and terms")]
         results = steps.compare_terms(config, inputs, cohorts, analysed)
 
-        say("Writing the report.")
+        print_status("Writing the report.")
         run = steps.publish_report(config, inputs, cohorts, results)
-        ending: Ending = steps.send_mail(config, run, MailOptions(send, resend, allow_partial))
+        ending: JobResult = steps.send_mail(config, run, MailOptions(send, resend, allow_partial))
     computed = sum(each.value.computed for each in analysed)
     reused = sum(each.value.reused for each in analysed)
     work = f"Computed {computed} results and reused {reused}."
     return replace(ending, lines=(work, *ending.lines))
 
 
-def run_term_report(config_path: Path, config: Config, options: MailOptions) -> Ending:
+def run_term_report(config_path: Path, config: Config, options: MailOptions) -> JobResult:
     """Runs the flow on the runner that the config asks for."""
     on_runner = term_report.with_options(task_runner=_runner(config))
     return on_runner(config_path.resolve(), options.send, options.resend, options.allow_partial)

@@ -9,7 +9,6 @@ from css_inline import inline
 from classlens.reports.charts.averages import dots_chart
 from classlens.reports.charts.drawing import Drawing
 from classlens.reports.charts.png import to_png
-from classlens.reports.cohorts import Cohort, cohorts_of, current
 from classlens.reports.findings import first_screen
 from classlens.reports.heading import heading_of
 from classlens.reports.language import Words, words_for
@@ -18,6 +17,7 @@ from classlens.reports.render import render_report, render_workbook
 from classlens.reports.results import Results
 from classlens.reports.sections.groups import spread_chart
 from classlens.reports.sections.overview import verdicts_chart
+from classlens.reports.view import CohortView, cohorts_of, current
 
 _TYPES = {
     "report.html": ("text", "html"),
@@ -103,7 +103,7 @@ def _closing(attached: bool, words: Words) -> str:
     return words.say("The full report is too large to attach. Ask the sender for a copy.")
 
 
-def _charts(cohorts: list[Cohort], district: bool, words: Words) -> list[tuple[str, Drawing]]:
+def _charts(cohorts: list[CohortView], district: bool, words: Words) -> list[tuple[str, Drawing]]:
     """At most two, with their captions. Cohorts whose classes differ come first."""
     if district and cohorts:
         drawing = verdicts_chart(cohorts, words)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from classlens.reports.cohorts import Cohort, school_name
 from classlens.reports.language import Words
 from classlens.reports.results import Results
+from classlens.reports.view import CohortView, school_name
 
 
 class Heading(NamedTuple):
@@ -16,7 +16,7 @@ class Heading(NamedTuple):
     scope: str
 
 
-def heading_of(results: Results, cohorts: list[Cohort], words: Words) -> Heading:
+def heading_of(results: Results, cohorts: list[CohortView], words: Words) -> Heading:
     """`cohorts` are those of the newest term."""
     if len(results.schools) == 1:
         owner = school_name(results.schools[0], words)
@@ -32,7 +32,7 @@ def heading_of(results: Results, cohorts: list[Cohort], words: Words) -> Heading
     )
 
 
-def size_of(cohorts: list[Cohort], words: Words) -> str:
+def size_of(cohorts: list[CohortView], words: Words) -> str:
     """Students are not counted across courses, where each would be counted several times."""
     sizes = {
         (each.school, each.name): each.students for cohort in cohorts for each in cohort.now.classes

@@ -18,7 +18,7 @@ from babel.messages.pofile import read_po
 from babel.numbers import get_decimal_symbol, get_group_symbol
 from babel.support import Translations
 
-from classlens.reports.notes import Note
+from classlens.reports.saved.base import Note
 
 LOCALES = Path(__file__).parent / "locales"
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from hashlib import sha256
 from typing import NamedTuple
 
-from classlens.reports.cohorts import Cohort, cohorts_of, current, ended
 from classlens.reports.findings import first_screen
 from classlens.reports.findings.answers import Answer, answers
 from classlens.reports.findings.summary import MOST_COHORTS_TOLD
@@ -25,10 +24,11 @@ from classlens.reports.sections.sources import provenance_section, reading_secti
 from classlens.reports.sections.terms import earlier_section, flow_section, trend_section
 from classlens.reports.sheets import sheets
 from classlens.reports.tables import Link
+from classlens.reports.view import CohortView, cohorts_of, current, ended
 from classlens.reports.workbook import write_workbook
 
 #: What is told of each cohort, in order. A section with nothing to show gives None.
-SECTIONS: tuple[Callable[[Cohort], Section | None], ...] = (
+SECTIONS: tuple[Callable[[CohortView], Section | None], ...] = (
     averages_section,
     flow_section,
     trend_section,
@@ -93,7 +93,7 @@ def render_workbook(results: Results, language: str) -> bytes:
 
 
 def _body(
-    cohorts: list[Cohort], district: bool, links: Mapping[str, str], words: Words
+    cohorts: list[CohortView], district: bool, links: Mapping[str, str], words: Words
 ) -> tuple[list[Section], list[Chapter]]:
     """What follows the first screen."""
     if district and cohorts:
@@ -107,14 +107,14 @@ def _body(
     return [chapters_section(cohorts, anchors, words)], chapters
 
 
-def _sections(cohort: Cohort) -> list[Section]:
+def _sections(cohort: CohortView) -> list[Section]:
     if not cohort.now.classes:
         return []
     builders = SECTIONS if cohort.compared else _LONE_CLASS_SECTIONS
     return list(filter(None, (build(cohort) for build in builders)))
 
 
-def _chapter(number: int, cohort: Cohort, words: Words) -> Chapter:
+def _chapter(number: int, cohort: CohortView, words: Words) -> Chapter:
     scope = size_of([cohort], words)
     return Chapter(f"part{number}", cohort.name, scope, answers(cohort), _sections(cohort))
 

@@ -6,10 +6,21 @@ towards a figure only when there are at least `min_class_size` of them.
 
 from typing import Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field
 
 from classlens.configs.scale import Scale
-from classlens.reports.notes import FileCounts, HeldFile, Note, Saved
+from classlens.reports.saved.base import Note, Saved
+from classlens.reports.saved.methods import Merge, MethodResult
+from classlens.reports.saved.progress import (
+    Change,
+    Finding,
+    Progress,
+    SchoolProgress,
+    Sensitivity,
+    Shift,
+)
+from classlens.reports.saved.questions import Questions
+from classlens.reports.saved.reading import FileCounts, HeldFile
 
 FORMAT = 1
 
@@ -43,6 +54,10 @@ class Subject(Saved):
     #: The mark that opens each grade band after the weakest, from weak to strong. A mark equal to
     #: an edge is in the stronger band.
     band_edges: tuple[float, ...]
+    #: One for each grade band, the weakest first; empty when the bands have no names.
+    band_names: tuple[str, ...] = ()
+    #: The weakest mark that passes, when the config or the scale gives one.
+    pass_mark: float | None = None
     figures: Figures
     #: Whether the classes' means in this subject differ by more than chance.
     differs: bool
@@ -65,22 +80,6 @@ class Source(Saved):
     count: int
 
 
-class Change(Saved):
-    """How a class changed against the other classes since the previous term."""
-
-    #: Beyond noise. When false, nothing below should be presented as a change.
-    real: bool
-    #: What changed most: all subjects together, one subject, or how far apart the students are.
-    aspect: Literal["level", "subject", "spread"]
-    subject: str | None = None
-    #: Stronger (whichever way the scale runs) or, for spread, wider.
-    upward: bool
-    #: `unknown` when there are no ids to follow students by.
-    cause: Literal["same_students", "membership", "unknown"]
-    #: Change in the mean beyond the typical class's change; positive is stronger.
-    gains: dict[str, float]
-
-
 class History(Saved):
     """Where a class came from."""
 
@@ -101,7 +100,12 @@ class ClassResult(Saved):
     name: str = Field(alias="class")
     enrolled: int
     students: int
+    #: In every subject that the class takes.
     means: dict[str, float]
+    #: By subject, since the previous term and since the baseline.
+    progress: dict[str, Progress] = {}
+    progress_since_baseline: dict[str, Progress] = {}
+    #: Its group's letter.
     group: str
     #: Share of resamples of the students in which the class stays in its group.
     confidence: float
@@ -111,7 +115,13 @@ class ClassResult(Saved):
     moved: bool | None = None
     #: None in the first term.
     history: History | None = None
+    #: The same in every term for a class that continues, as 10A1 does as 11A1.
+    key: str = ""
     selective: bool = False
+    #: Core subjects that it has no marks in. It is placed by the others.
+    lacks: tuple[str, ...] = ()
+    #: Set when it stands far from all the other classes.
+    apart: Literal["above", "below"] | None = None
     figures: dict[str, Figures]
     halves: Halves | None = None
     #: Place on the map of classes, in no unit; both axes share one scale.
@@ -129,9 +139,12 @@ class LeftOut(Saved):
 
 
 class Group(Saved):
-    """A group, or a band on a continuum. Its letter, and so its colour, lasts across terms."""
+    """A group, or a band on a continuum."""
 
+    #: A is the group with the highest average in this term.
     letter: str
+    #: Stays with the group from term to term, and so gives its colour.
+    key: int = 0
     classes: int
     students: int
     #: Its level against the cohort; `middle` unless the gap is clear.
@@ -145,49 +158,6 @@ class Group(Saved):
     descent: Descent | None = None
     #: Last term's groups, with the classes that each gave.
     sources: tuple[Source, ...] = ()
-
-
-class Merge(Saved):
-    """A step of a tree. Nodes are numbered as in SciPy: the classes, then each merge."""
-
-    left: int
-    right: int
-    height: float
-    #: Width tree: the width of as many classes, of the same sizes, of shuffled students.
-    chance: float | None = None
-    #: Fuzzy tree: how firmly each side belongs to the merge.
-    memberships: tuple[float, float] | None = None
-
-
-class Evidence(Saved):
-    """Why a method chose its number of groups."""
-
-    #: One of `classlens.algorithms.registry.RULES`.
-    rule: str
-    #: (number of groups, the rule's score).
-    scores: tuple[tuple[int, float], ...] = ()
-
-
-class MethodResult(Saved):
-    #: The registry id. The key in `Analysis.methods` differs when a method is listed twice.
-    method: str
-    status: Literal["ok", "skipped", "failed"]
-    reason: str | None = None
-    options: dict[str, JsonValue] = {}
-    #: One of `classlens.algorithms.registry.VIEWS`: what the method sees of a class.
-    sees: str = "means"
-    labels: tuple[int, ...] = ()
-    evidence: Evidence | None = None
-    tree: tuple[Merge, ...] = ()
-    #: Classes x groups.
-    memberships: tuple[tuple[float, ...], ...] = ()
-    indices: dict[str, float] = {}
-    #: Sentences from `classlens.algorithms.registry.REMARKS`; `reason` is one too.
-    remarks: tuple[str, ...] = ()
-    #: Adjusted Rand index with the headline, each other method, and itself last term.
-    agreement: float | None = None
-    agreement_with: dict[str, float] = {}
-    agreement_with_previous: float | None = None
 
 
 class Likeness(Saved):
@@ -212,18 +182,6 @@ class Tests(Saved):
     differ_in: tuple[Aspect, ...]
     shuffles: int
     resamples: int
-
-
-class Shift(Saved):
-    """The whole cohort's change in one subject. Marks cannot say if the paper caused it."""
-
-    before: float
-    after: float
-    #: 95% interval of after - before.
-    interval: tuple[float, float]
-    real: bool
-    #: Over the students with a mark in both terms; false when there are no ids.
-    same_students: bool
 
 
 class SinceLastTerm(Saved):
@@ -256,7 +214,7 @@ class Analysis(Saved):
     left_out: tuple[LeftOut, ...] = ()
     #: Strongest first. One group when the verdict is `alike`.
     groups: tuple[Group, ...] = ()
-    #: Core subjects first.
+    #: In the order of the exports or the config.
     by_subject: tuple[Subject, ...] = ()
     tests: Tests | None = None
     likeness: Likeness | None = None
@@ -264,6 +222,18 @@ class Analysis(Saved):
     tree: tuple[Merge, ...] = ()
     methods: dict[str, MethodResult] = {}
     since: SinceLastTerm | None = None
+    sensitivity: Sensitivity = Sensitivity()
+    #: Only when the config asks.
+    questions: Questions | None = Field(default=None, exclude_if=lambda value: value is None)
+
+
+class HeadCount(Saved):
+    """One year group of one school. A student in several teaching groups counts once."""
+
+    term: str
+    school: str
+    year: str
+    students: int
 
 
 class Provenance(Saved):
@@ -281,11 +251,16 @@ class Provenance(Saved):
 
 class Results(Saved):
     format: int = FORMAT
+    #: Every claim about the newest term, for every school, the most important first.
+    findings: tuple[Finding, ...] = ()
     #: In time order.
     analyses: tuple[Analysis, ...]
     terms: tuple[str, ...]
     #: Every school read. One empty name when neither the files nor the config give any.
     schools: tuple[str, ...]
+    head_counts: tuple[HeadCount, ...] = ()
+    #: In a district.
+    school_progress: tuple[SchoolProgress, ...] = ()
     #: Several schools, each compared on its own: an overview, and a report per school.
     district: bool = False
     #: The marks are the demo's invented ones, and the report says so.

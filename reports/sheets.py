@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 
-from classlens.reports.cohorts import Cohort, band_names, cohorts_of, current, real_change
 from classlens.reports.findings import changes, first_screen, sentences
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words
@@ -14,12 +13,13 @@ from classlens.reports.sections.methods import labels_table, methods_table
 from classlens.reports.sections.overview import schools_table
 from classlens.reports.sections.terms import shifts_table
 from classlens.reports.tables import Cell, Table, percent, stack
+from classlens.reports.view import CohortView, band_names, cohorts_of, current, real_change
 
 
 def sheets(results: Results, words: Words) -> Iterator[Table]:
     say, cohorts = words.say, cohorts_of(results, words)
 
-    def for_every_term(title: str, table: Callable[[Cohort], Table]) -> Table:
+    def for_every_term(title: str, table: Callable[[CohortView], Table]) -> Table:
         return stack(title, [(_labels(each, results.district), table(each)) for each in cohorts])
 
     yield _findings(results, current(cohorts), words)
@@ -40,13 +40,13 @@ def sheets(results: Results, words: Words) -> Iterator[Table]:
     yield sources.provenance_table(results, words)
 
 
-def _labels(cohort: Cohort, district: bool) -> dict[str, str]:
+def _labels(cohort: CohortView, district: bool) -> dict[str, str]:
     say = cohort.words.say
     school = {say("School"): cohort.now.school or ""} if district else {}
     return {**school, say("Term"): cohort.now.term, say("Year group"): cohort.name}
 
 
-def _findings(results: Results, cohorts: list[Cohort], words: Words) -> Table:
+def _findings(results: Results, cohorts: list[CohortView], words: Words) -> Table:
     rows = [
         [answer.question, text]
         for answer in first_screen(results, cohorts, words)
@@ -57,7 +57,7 @@ def _findings(results: Results, cohorts: list[Cohort], words: Words) -> Table:
     return Table(words.say("Findings"), [words.say("Topic"), words.say("Finding")], rows)
 
 
-def _classes(cohort: Cohort) -> Table:
+def _classes(cohort: CohortView) -> Table:
     words, say = cohort.words, cohort.words.say
     traits = {group.letter: sentences.group_traits(cohort, group) for group in cohort.groups}
     finding = verdict_names(words)[cohort.now.verdict]
@@ -83,7 +83,7 @@ def _classes(cohort: Cohort) -> Table:
     return Table("", [*header, say("Halves"), *cohort.subjects], rows)
 
 
-def _real_changes(cohort: Cohort) -> Table:
+def _real_changes(cohort: CohortView) -> Table:
     say = cohort.words.say
     rows: list[list[Cell]] = [
         [
@@ -100,7 +100,7 @@ def _real_changes(cohort: Cohort) -> Table:
     return Table("", [say("Class"), say("What changed"), *gains], rows)
 
 
-def _class_marks(cohort: Cohort) -> Table:
+def _class_marks(cohort: CohortView) -> Table:
     return _marks(
         cohort,
         cohort.words.say("Class"),
@@ -112,7 +112,7 @@ def _class_marks(cohort: Cohort) -> Table:
     )
 
 
-def _group_marks(cohort: Cohort) -> Table:
+def _group_marks(cohort: CohortView) -> Table:
     return _marks(
         cohort,
         cohort.words.say("Group"),
@@ -121,7 +121,7 @@ def _group_marks(cohort: Cohort) -> Table:
 
 
 def _marks(
-    cohort: Cohort, heading: str, named: Callable[[Subject], list[tuple[str, Figures]]]
+    cohort: CohortView, heading: str, named: Callable[[Subject], list[tuple[str, Figures]]]
 ) -> Table:
     """Subjects with the same grade bands share those columns."""
     words, parts = cohort.words, []

@@ -8,14 +8,14 @@ from classlens.configs import Config
 from classlens.reports.results import Analysis, Provenance, Results
 from classlens.tasks.analysis.across_terms import follow_terms
 from classlens.tasks.analysis.cohorts import Cohort, form_cohorts, natural_order
+from classlens.tasks.analysis.completeness import find_gaps
 from classlens.tasks.analysis.describe import describe_cohort
 from classlens.tasks.analysis.lineage import trace_classes
 from classlens.tasks.analysis.methods import apply_method, classes_of, with_methods
 from classlens.tasks.analysis.settings import analysis_settings
 from classlens.tasks.analysis.unused import unused_settings
-from classlens.tasks.completeness import find_gaps
-from classlens.tasks.fingerprint import versions
 from classlens.tasks.inputs import Inputs, read_inputs
+from classlens.tasks.store.fingerprint import versions
 
 
 def analyse_exports(config: Config) -> Results:

@@ -8,9 +8,9 @@ from typing import Any, Generic, TypeVar
 
 from prefect import Task
 
-from classlens.reports.notes import Saved
+from classlens.reports.saved.base import Saved
 from classlens.tasks.errors import RunError, scrubbed
-from classlens.tasks.fingerprint import code_version, digest
+from classlens.tasks.store.fingerprint import code_version, digest
 
 _Result = TypeVar("_Result", bound=Saved)
 _CHECKSUM_LENGTH = 64

@@ -13,19 +13,21 @@ from classlens.algorithms.registry import needs_densities
 from classlens.algorithms.run import Densities, fit_densities
 from classlens.configs import Config
 from classlens.configs.methods import MethodChoice
-from classlens.reports.results import Analysis, MethodResult, Results
+from classlens.reports.results import Analysis, Results
+from classlens.reports.saved.methods import MethodResult
 from classlens.tasks.analyse import gather_results
 from classlens.tasks.analysis.cohorts import Cohort, form_cohorts
 from classlens.tasks.analysis.describe import describe_cohort
 from classlens.tasks.analysis.methods import apply_method, classes_of, failed_method, with_methods
 from classlens.tasks.analysis.settings import AnalysisSettings
 from classlens.tasks.caching import Cached, cached_task
-from classlens.tasks.dispatch import Ending, MailOptions, dispatch
 from classlens.tasks.errors import RunError, scrubbed
 from classlens.tasks.inputs import Inputs, read_inputs
-from classlens.tasks.run_files import run_files
+from classlens.tasks.mail.dispatch import JobResult, MailOptions, dispatch
 from classlens.tasks.sealed import Sealed
-from classlens.tasks.store import Run, publish
+from classlens.tasks.store.contents import run_files
+from classlens.tasks.store.runs import Run, publish
+from classlens.tasks.terminal import print_status
 
 #: A task whose result, which may hold marks, Prefect must neither hash nor store.
 step = partial(task, cache_policy=NO_CACHE, persist_result=False)
@@ -50,7 +52,11 @@ class Analysed:
 @step(name="read_exports")
 @scrubbed
 def read(config: Config) -> Sealed[Inputs]:
-    return Sealed(read_inputs(config))
+    inputs = read_inputs(config)
+    for fault in inputs.reading.held_faults:
+        if fault.found:
+            print_status(fault.describe(with_value=True))
+    return Sealed(inputs)
 
 
 @step(name="standardise")
@@ -118,5 +124,5 @@ def publish_report(
 
 @step(name="send_mail")
 @scrubbed
-def send_mail(config: Config, run: Run, options: MailOptions) -> Ending:
+def send_mail(config: Config, run: Run, options: MailOptions) -> JobResult:
     return dispatch(config, run, options)

@@ -8,7 +8,7 @@ from pathlib import Path  # noqa: E402
 
 import pytest  # noqa: E402
 
-from classlens.flows.server import prefect_server  # noqa: E402 (also switches telemetry off)
+from classlens.flows.server.launch import prefect_server  # noqa: E402 (also switches telemetry off)
 
 _home = tempfile.TemporaryDirectory(prefix="classlens-tests-")
 os.environ["PREFECT_HOME"] = _home.name

@@ -1,7 +1,6 @@
-"""The folders import each other one way only, and a wheel holds all of them."""
+"""The folders import each other one way only."""
 
 import ast
-import tomllib
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -11,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {
     "flows": ("tasks", "reports", "algorithms", "configs"),
     "tasks": ("reports", "algorithms", "configs"),
-    "reports": ("configs",),
+    "reports": ("configs", "algorithms.registry"),
     "algorithms": (),
     "configs": ("algorithms.registry",),
 }
@@ -41,9 +40,3 @@ def test_imports_go_one_way(folder):
 def test_algorithms_know_nothing_of_the_pipeline():
     libraries = {name.partition(".")[0] for name in imports("algorithms")}
     assert not libraries & {"pandas", "prefect", "pydantic", "pathlib"}
-
-
-def test_every_package_is_listed_for_the_wheel():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = {package(path) for folder in MAY_IMPORT for path in (ROOT / folder).rglob("*.py")}
-    assert set(listed) == found

@@ -20,8 +20,8 @@ from classlens.reports.charts.drawing import (
     text_width,
 )
 from classlens.reports.charts.palette import ACCENT, FAINT, INK, group_colour
-from classlens.reports.cohorts import Cohort, real_change, weak_to_strong
 from classlens.reports.results import ClassResult, Subject
+from classlens.reports.view import CohortView, real_change, weak_to_strong
 
 #: An axis spans at least this many standard deviations of the marks either side of the mean, so
 #: that a gap which is small beside the students' own differences also looks small.
@@ -30,7 +30,7 @@ _ROW, _LONE_ROW = 46, 76
 _MOST_NAMED = 4
 
 
-def dots_chart(cohort: Cohort, subject: Subject) -> Drawing:
+def dots_chart(cohort: CohortView, subject: Subject) -> Drawing:
     """A dot for each class, in a row for each group, and a stroke at the row's own average."""
     words, name = cohort.words, subject.name
     means = {group.letter: group.figures.get(name) for group in cohort.groups}
@@ -83,7 +83,7 @@ def _heap(places: Sequence[float], radius: float, room: float) -> list[float]:
     return lifts
 
 
-def trend_chart(cohort: Cohort, subject: Subject) -> Drawing:
+def trend_chart(cohort: CohortView, subject: Subject) -> Drawing:
     """The cohort's average in each term, over a thin line for each class."""
     words, name = cohort.words, subject.name
     overall = [
@@ -126,7 +126,7 @@ def trend_chart(cohort: Cohort, subject: Subject) -> Drawing:
     return drawing
 
 
-def _tracks(cohort: Cohort, subject: str) -> list[tuple[ClassResult, list[tuple[int, float]]]]:
+def _tracks(cohort: CohortView, subject: str) -> list[tuple[ClassResult, list[tuple[int, float]]]]:
     """Each class's (term, average). None in a large cohort, where they would be a blur."""
     tracks = []
     for each in cohort.now.classes if cohort.few_classes else ():
@@ -140,7 +140,7 @@ def _tracks(cohort: Cohort, subject: str) -> list[tuple[ClassResult, list[tuple[
     return tracks
 
 
-def _changed_in(cohort: Cohort, each: ClassResult, subject: str) -> bool:
+def _changed_in(cohort: CohortView, each: ClassResult, subject: str) -> bool:
     changes = [real_change(then) for then in cohort.track(each) if then]
     return any(
         change and change.aspect != "spread" and change.subject in (None, subject)

@@ -19,8 +19,8 @@ from classlens.reports.charts.drawing import (
     text_width,
 )
 from classlens.reports.charts.palette import FAINT, INK, MUTED, group_colour
-from classlens.reports.cohorts import Cohort, real_change
 from classlens.reports.results import ClassResult
+from classlens.reports.view import CohortView, real_change
 
 MOST_TERMS = 6
 #: With more classes than this in a term, ribbons stand for several classes each.
@@ -45,7 +45,7 @@ class Step(NamedTuple):
     passage: Passage
 
 
-def steps(cohort: Cohort) -> Iterator[Step]:
+def steps(cohort: CohortView) -> Iterator[Step]:
     """How the classes of the previous term became those of this one."""
     before = cohort.before
     for each in cohort.now.classes:
@@ -67,11 +67,11 @@ def steps(cohort: Cohort) -> Iterator[Step]:
                 yield Step(earlier, each, "remixed")
 
 
-def names_classes(cohort: Cohort) -> bool:
+def names_classes(cohort: CohortView) -> bool:
     return all(len(term.now.classes) <= MOST_NAMED for term in cohort.terms[-MOST_TERMS:])
 
 
-def flow_chart(cohort: Cohort) -> Drawing:
+def flow_chart(cohort: CohortView) -> Drawing:
     terms = cohort.terms[-MOST_TERMS:]
     named = names_classes(cohort)
     largest = max(len(term.now.classes) for term in terms)
@@ -97,7 +97,7 @@ def flow_chart(cohort: Cohort) -> Drawing:
 class _Column:
     """One term: a block for each group, with a row for each class."""
 
-    def __init__(self, cohort: Cohort, middle: float, width: float, row: float, head: float):
+    def __init__(self, cohort: CohortView, middle: float, width: float, row: float, head: float):
         self.cohort, self.row = cohort, row
         self.left, self.right = middle - width / 2, middle + width / 2
         self.blocks: dict[str, tuple[float, float]] = {}

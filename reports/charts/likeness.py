@@ -18,8 +18,8 @@ from classlens.reports.charts.drawing import (
     text_width,
 )
 from classlens.reports.charts.palette import FAINT, INK, WASH, WHITE, group_colour, shades
-from classlens.reports.cohorts import Cohort
 from classlens.reports.results import Likeness
+from classlens.reports.view import CohortView
 
 #: How far a pair's width exceeds its chance level, where each darker shade starts.
 SHADE_STEPS = (0.1, 0.22, 0.38)
@@ -37,7 +37,7 @@ def pair_index(first: int, second: int, count: int) -> int:
     return low * (2 * count - low - 3) // 2 + high - 1
 
 
-def map_chart(cohort: Cohort, likeness: Likeness) -> Drawing:
+def map_chart(cohort: CohortView, likeness: Likeness) -> Drawing:
     words, classes = cohort.words, cohort.now.classes
     description = words.say("A map on which alike classes lie close together")
     drawing = Drawing(words.say("Map of the classes"), description, HALF, _MAP_HEIGHT)
@@ -133,7 +133,7 @@ def _places_around(dot: Dot, width: float) -> Iterator[tuple[int, float, float]]
             )
 
 
-def heat_chart(cohort: Cohort, likeness: Likeness) -> Drawing:
+def heat_chart(cohort: CohortView, likeness: Likeness) -> Drawing:
     words, count = cohort.words, len(likeness.order)
     ordered = [cohort.now.classes[index] for index in likeness.order]
     names = [shorten(each.name, 80) for each in ordered] if count <= _MOST_NAMED else []

@@ -16,16 +16,16 @@ from classlens.reports.charts.drawing import (
     text_width,
 )
 from classlens.reports.charts.palette import ACCENT, INK, MUTED, group_colour
-from classlens.reports.cohorts import Cohort
 from classlens.reports.language import Words
-from classlens.reports.results import Merge
+from classlens.reports.saved.methods import Merge
+from classlens.reports.view import CohortView
 
 #: A larger tree is shown from its root down to this many branches.
 MOST_BRANCHES = 24
 _ROW = 17
 
 
-def branch_names(cohort: Cohort, tree: Sequence[Merge]) -> list[str]:
+def branch_names(cohort: CohortView, tree: Sequence[Merge]) -> list[str]:
     """For each node: the class's name, or how many classes it holds."""
     sizes = [1] * len(cohort.now.classes)
     for merge in tree:
@@ -34,7 +34,7 @@ def branch_names(cohort: Cohort, tree: Sequence[Merge]) -> list[str]:
     return names + [cohort.words.classes(size) for size in sizes[len(names) :]]
 
 
-def tree_chart(cohort: Cohort, tree: Sequence[Merge]) -> Drawing:
+def tree_chart(cohort: CohortView, tree: Sequence[Merge]) -> Drawing:
     """Classes on the left, joined further to the right the more they differ."""
     words, classes = cohort.words, cohort.now.classes
     hidden = max(len(tree) + 1 - MOST_BRANCHES, 0)

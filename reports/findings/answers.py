@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from classlens.reports.cohorts import Cohort, band_names, low_is_good
 from classlens.reports.findings import changes, sentences
 from classlens.reports.language import Words, capital
+from classlens.reports.view import CohortView, band_names, low_is_good
 
 #: Fewer classes than this get a few sentences each; more are named together.
 TOLD_IN_FULL = 3
@@ -43,7 +43,7 @@ class Answer:
         return [self.lead, *(str(point) for point in self.points if point.essential)]
 
 
-def answers(cohort: Cohort, warnings: Sequence[Point] = ()) -> list[Answer]:
+def answers(cohort: CohortView, warnings: Sequence[Point] = ()) -> list[Answer]:
     """`warnings` are about the input, and join what needs a look."""
     if not cohort.compared:
         return [differences(cohort), needs_a_look(cohort, warnings)]
@@ -55,7 +55,7 @@ def answers(cohort: Cohort, warnings: Sequence[Point] = ()) -> list[Answer]:
     ]
 
 
-def differences(cohort: Cohort) -> Answer:
+def differences(cohort: CohortView) -> Answer:
     points = [
         Point(" ".join(_evidence(cohort)), essential=False),
         Point(" ".join(_subjects_compared(cohort))),
@@ -66,7 +66,7 @@ def differences(cohort: Cohort) -> Answer:
     return Answer(question, sentences.verdict(cohort), told, wide=True)
 
 
-def _subjects_compared(cohort: Cohort) -> Iterator[str]:
+def _subjects_compared(cohort: CohortView) -> Iterator[str]:
     words = cohort.words
     if cohort.now.course or not cohort.compared:
         return
@@ -78,7 +78,7 @@ def _subjects_compared(cohort: Cohort) -> Iterator[str]:
         )
 
 
-def _unusual_scales(cohort: Cohort) -> Iterator[str]:
+def _unusual_scales(cohort: CohortView) -> Iterator[str]:
     words, subjects = cohort.words, cohort.now.by_subject
     if reversed_scales := [each.name for each in subjects if low_is_good(each)]:
         yield words.say(
@@ -94,7 +94,7 @@ def _unusual_scales(cohort: Cohort) -> Iterator[str]:
         )
 
 
-def _evidence(cohort: Cohort) -> Iterator[str]:
+def _evidence(cohort: CohortView) -> Iterator[str]:
     words, tests = cohort.words, cohort.now.tests
     if not cohort.compared:
         yield words.say("A comparison needs at least two classes with enough marks.")
@@ -110,7 +110,7 @@ def _evidence(cohort: Cohort) -> Iterator[str]:
             yield sentences.widest_gap(cohort)
 
 
-def alike_classes(cohort: Cohort) -> Answer:
+def alike_classes(cohort: CohortView) -> Answer:
     words = cohort.words
     points = [
         Point(
@@ -135,7 +135,7 @@ def alike_classes(cohort: Cohort) -> Answer:
     )
 
 
-def what_changed(cohort: Cohort) -> Answer:
+def what_changed(cohort: CohortView) -> Answer:
     words, before = cohort.words, cohort.before
     if before is None:
         return Answer(words.say("What changed since last term?"), changes.lead(cohort))
@@ -150,7 +150,7 @@ def what_changed(cohort: Cohort) -> Answer:
     return Answer(question, changes.lead(cohort), points)
 
 
-def needs_a_look(cohort: Cohort, warnings: Sequence[Point] = ()) -> Answer:
+def needs_a_look(cohort: CohortView, warnings: Sequence[Point] = ()) -> Answer:
     words = cohort.words
     texts = [*_split_classes(cohort), *_need_for_support(cohort), *sentences.left_out(cohort)]
     borderline = [each for each in cohort.now.classes if each.runner_up]
@@ -167,7 +167,7 @@ def concerns(points: Sequence[Point], words: Words) -> Answer:
     return Answer(words.say("What needs a look?"), lead, points)
 
 
-def _split_classes(cohort: Cohort) -> Iterator[str]:
+def _split_classes(cohort: CohortView) -> Iterator[str]:
     words = cohort.words
     split = [(each, each.halves) for each in cohort.now.classes if each.halves]
     advice = words.say("Teaching at two levels may help.")
@@ -182,7 +182,7 @@ def _split_classes(cohort: Cohort) -> Iterator[str]:
             yield f"{sentences.halves(cohort, cohort.label(each), halves)} {advice}"
 
 
-def _need_for_support(cohort: Cohort) -> Iterator[str]:
+def _need_for_support(cohort: CohortView) -> Iterator[str]:
     """The group and subject with the largest share in the weakest grade band, if it is large."""
     words = cohort.words
     candidates = [

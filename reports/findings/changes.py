@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from classlens.reports.cohorts import Cohort, real_change
 from classlens.reports.findings.sentences import QUOTED_SUBJECTS
 from classlens.reports.language import capital
-from classlens.reports.results import Change, ClassResult
+from classlens.reports.results import ClassResult
+from classlens.reports.saved.progress import Change
+from classlens.reports.view import CohortView, real_change
 
 
-def lead(*cohorts: Cohort) -> str:
+def lead(*cohorts: CohortView) -> str:
     words = cohorts[0].words
     if count := sum(len(cohort.changed) for cohort in cohorts):
         return words.plural(
@@ -23,7 +24,7 @@ def lead(*cohorts: Cohort) -> str:
     return words.say("There is no earlier term to compare with.")
 
 
-def class_change(cohort: Cohort, each: ClassResult) -> str:
+def class_change(cohort: CohortView, each: ClassResult) -> str:
     """What changed in a class, in marks, and why. Empty unless the change is real."""
     change = real_change(each)
     if change is None:
@@ -43,7 +44,7 @@ def class_change(cohort: Cohort, each: ClassResult) -> str:
     return " ".join(told)
 
 
-def changes_in_brief(cohort: Cohort) -> Iterator[str]:
+def changes_in_brief(cohort: CohortView) -> Iterator[str]:
     """The classes that really changed, named together by the kind of change."""
     words = cohort.words
     kinds: dict[str, list[ClassResult]] = {"gained": [], "lost": [], "spread": []}
@@ -60,7 +61,7 @@ def changes_in_brief(cohort: Cohort) -> Iterator[str]:
         yield words.say("Changed in how far apart their students are: {classes}.", classes=spread)
 
 
-def _direction(cohort: Cohort, each: ClassResult, change: Change) -> str:
+def _direction(cohort: CohortView, each: ClassResult, change: Change) -> str:
     words, name = cohort.words, cohort.label(each)
     match change.aspect, change.upward:
         case "spread", True:
@@ -79,7 +80,9 @@ def _direction(cohort: Cohort, each: ClassResult, change: Change) -> str:
             return words.say("{name} lost ground to the other classes.", name=name)
 
 
-def _in_marks(cohort: Cohort, before: Cohort, each: ClassResult, change: Change) -> Iterator[str]:
+def _in_marks(
+    cohort: CohortView, before: CohortView, each: ClassResult, change: Change
+) -> Iterator[str]:
     """The subject that shows the change best, beside what all the classes did."""
     earlier = cohort.predecessor(each)
     gains = {
@@ -111,7 +114,7 @@ def _in_marks(cohort: Cohort, before: Cohort, each: ClassResult, change: Change)
         )
 
 
-def cohort_shift(cohort: Cohort) -> Iterator[str]:
+def cohort_shift(cohort: CohortView) -> Iterator[str]:
     words, since = cohort.words, cohort.now.since
     shifts = {name: shift for name, shift in since.shifts.items() if shift.real} if since else {}
     if not shifts:
@@ -140,7 +143,7 @@ def cohort_shift(cohort: Cohort) -> Iterator[str]:
     yield f"{told} {caution}"
 
 
-def remixed_classes(cohort: Cohort) -> Iterator[str]:
+def remixed_classes(cohort: CohortView) -> Iterator[str]:
     descents = [(each, each.history.descent) for each in cohort.now.classes if each.history]
     if mixed := [each for each, descent in descents if descent not in ("continued", "new")]:
         yield cohort.words.plural(
@@ -153,7 +156,7 @@ def remixed_classes(cohort: Cohort) -> Iterator[str]:
         yield cohort.words.say("New this term: {classes}.", classes=cohort.listed(new, 6))
 
 
-def background(cohort: Cohort) -> Iterator[str]:
+def background(cohort: CohortView) -> Iterator[str]:
     """What else a reader needs to make sense of this term against the earlier ones."""
     words, before = cohort.words, cohort.before
     if before is None:
@@ -178,7 +181,7 @@ def background(cohort: Cohort) -> Iterator[str]:
     yield from _how_followed(cohort)
 
 
-def _how_followed(cohort: Cohort) -> Iterator[str]:
+def _how_followed(cohort: CohortView) -> Iterator[str]:
     if cohort.now.since and cohort.now.since.linked_by == "names":
         yield cohort.words.say(
             "The files have no student ids to follow, so classes were matched by name."
@@ -193,7 +196,7 @@ def _how_followed(cohort: Cohort) -> Iterator[str]:
             return
 
 
-def group_history(cohort: Cohort) -> Iterator[str]:
+def group_history(cohort: CohortView) -> Iterator[str]:
     """Groups that did not simply carry on, and the groups and classes that are gone."""
     words, before, since = cohort.words, cohort.before, cohort.now.since
     if not (before and since):
@@ -221,7 +224,7 @@ def group_history(cohort: Cohort) -> Iterator[str]:
         yield words.say("No longer present: {names}.", names=words.join(gone, 8))
 
 
-def origin(cohort: Cohort, each: ClassResult) -> Iterator[str]:
+def origin(cohort: CohortView, each: ClassResult) -> Iterator[str]:
     """Where a class's students came from, unless nothing about that changed."""
     words, history = cohort.words, each.history
     if history is None:

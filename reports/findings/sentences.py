@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from classlens.reports.cohorts import Cohort, weak_to_strong
 from classlens.reports.language import Words, capital
 from classlens.reports.results import Aspect, Figures, Group, Halves
+from classlens.reports.view import CohortView, weak_to_strong
 
 #: Subjects whose marks a sentence quotes.
 QUOTED_SUBJECTS = 4
 
 
-def verdict(cohort: Cohort) -> str:
+def verdict(cohort: CohortView) -> str:
     words = cohort.words
     match cohort.now.verdict:
         case "too_few":
@@ -27,7 +27,7 @@ def verdict(cohort: Cohort) -> str:
             return words.say("The classes differ by degrees, with no distinct groups.")
 
 
-def advice(cohort: Cohort) -> str:
+def advice(cohort: CohortView) -> str:
     words = cohort.words
     if cohort.now.verdict == "alike":
         return words.say("All the classes can share one teaching plan.")
@@ -48,7 +48,7 @@ def aspects(found: Sequence[Aspect], words: Words) -> str:
     return words.say("They differ {aspects}.", aspects=words.join(names[each] for each in found))
 
 
-def widest_gap(cohort: Cohort) -> str:
+def widest_gap(cohort: CohortView) -> str:
     subject = cohort.telling_subject
     means = {group.letter: group.figures[subject.name].mean for group in cohort.groups}
     weak, strong = weak_to_strong(subject, min(means.values()), max(means.values()))
@@ -64,7 +64,7 @@ def widest_gap(cohort: Cohort) -> str:
     )
 
 
-def group_traits(cohort: Cohort, group: Group) -> str:
+def group_traits(cohort: CohortView, group: Group) -> str:
     """What marks a group out, in a few words."""
     words = cohort.words
     narrow = [each for each in cohort.groups if each.spread == "narrower"]
@@ -90,11 +90,11 @@ def group_traits(cohort: Cohort, group: Group) -> str:
     return ", ".join(traits)
 
 
-def group_title(cohort: Cohort, group: Group) -> str:
+def group_title(cohort: CohortView, group: Group) -> str:
     return f"{capital(cohort.group_name(group.letter))} · {group_traits(cohort, group)}"
 
 
-def averages(cohort: Cohort, figures: Mapping[str, Figures]) -> str:
+def averages(cohort: CohortView, figures: Mapping[str, Figures]) -> str:
     quoted = [subject.name for subject in cohort.core][:QUOTED_SUBJECTS]
     if cohort.telling_subject.name not in quoted:
         quoted[-1] = cohort.telling_subject.name
@@ -107,7 +107,7 @@ def _beside(subject: str, mark: str) -> str:
     return "\N{NO-BREAK SPACE}".join([subject, f"({mark})" if subject[-1:].isdigit() else mark])
 
 
-def halves(cohort: Cohort, name: str, split: Halves) -> str:
+def halves(cohort: CohortView, name: str, split: Halves) -> str:
     def gap(subject: str) -> float:
         apart = abs(split.strong_means[subject] - split.weak_means[subject])
         return apart / (cohort.subjects[subject].figures.sd or 1)
@@ -129,7 +129,7 @@ def halves(cohort: Cohort, name: str, split: Halves) -> str:
     return f"{text} {marks}"
 
 
-def left_out(cohort: Cohort) -> Iterator[str]:
+def left_out(cohort: CohortView) -> Iterator[str]:
     words = cohort.words
     if small := [each for each in cohort.now.left_out if each.reason == "too_small"]:
         yield words.say(

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
-from classlens.reports.cohorts import Cohort, cohorts_of, current, school_name
 from classlens.reports.findings import changes, sentences
 from classlens.reports.findings.answers import Answer, Point, answers, concerns
 from classlens.reports.findings.warnings import warnings_of
 from classlens.reports.language import Words, words_for
 from classlens.reports.results import ClassResult, LeftOut, Results, Verdict
+from classlens.reports.view import CohortView, cohorts_of, current, school_name
 
 #: Up to this many cohorts are summed up one by one; more are counted.
 MOST_COHORTS_TOLD = 6
@@ -25,7 +25,7 @@ def headlines(results: Results, language: str) -> list[str]:
     return lines
 
 
-def first_screen(results: Results, cohorts: list[Cohort], words: Words) -> list[Answer]:
+def first_screen(results: Results, cohorts: list[CohortView], words: Words) -> list[Answer]:
     """`cohorts` are those of the newest term."""
     warnings = [Point(text) for text in warnings_of(results, words)]
     if len(cohorts) == 1 and not results.district:
@@ -47,7 +47,7 @@ def verdict_names(words: Words) -> dict[Verdict, str]:
     }
 
 
-def _in_brief(cohort: Cohort) -> Answer:
+def _in_brief(cohort: CohortView) -> Answer:
     whole = answers(cohort)
     # What the classes were compared on matters least here, so it comes last.
     points = [each for answer in whole[1:] for each in answer.points if each.essential]
@@ -57,10 +57,10 @@ def _in_brief(cohort: Cohort) -> Answer:
     return Answer(cohort.name, whole[0].lead, points, wide=True)
 
 
-def _counted(cohorts: list[Cohort], warnings: list[Point], district: bool) -> list[Answer]:
+def _counted(cohorts: list[CohortView], warnings: list[Point], district: bool) -> list[Answer]:
     words = cohorts[0].words
 
-    def named(pick: Callable[[Cohort], Iterable[ClassResult | LeftOut]]) -> str:
+    def named(pick: Callable[[CohortView], Iterable[ClassResult | LeftOut]]) -> str:
         names = [f"{each.name} ({_place(one, district)})" for one in cohorts for each in pick(one)]
         return words.join(names, 5)
 
@@ -83,14 +83,14 @@ def _counted(cohorts: list[Cohort], warnings: list[Point], district: bool) -> li
     ]
 
 
-def _place(cohort: Cohort, district: bool) -> str:
+def _place(cohort: CohortView, district: bool) -> str:
     if not district:
         return cohort.name
     school = school_name(cohort.now.school or "", cohort.words)
     return f"{school} · {cohort.name}" if cohort.named else school
 
 
-def _count_verdicts(cohorts: list[Cohort], district: bool) -> Answer:
+def _count_verdicts(cohorts: list[CohortView], district: bool) -> Answer:
     words, points = cohorts[0].words, []
     for kind, name in verdict_names(words).items():
         if places := [_place(each, district) for each in cohorts if each.now.verdict == kind]:
@@ -102,7 +102,7 @@ def _count_verdicts(cohorts: list[Cohort], district: bool) -> Answer:
     return Answer(words.say("Do the classes differ?"), _tally(cohorts), points, wide=True)
 
 
-def _tally(cohorts: list[Cohort]) -> str:
+def _tally(cohorts: list[CohortView]) -> str:
     words = cohorts[0].words
     compared = [cohort for cohort in cohorts if cohort.compared]
     differing = [cohort for cohort in compared if cohort.now.verdict != "alike"]

@@ -1,9 +1,10 @@
 """The warnings about the input that belong on the first screen."""
 
-from classlens.reports.cohorts import school_name
 from classlens.reports.language import Words
-from classlens.reports.notes import HeldFile, Note
 from classlens.reports.results import Results
+from classlens.reports.saved.base import Note
+from classlens.reports.saved.reading import HeldFile
+from classlens.reports.view import school_name
 
 MOST_WARNINGS = 5
 #: The findings say these in their own words, so they are left to the table of notes.

@@ -13,11 +13,11 @@ from classlens.reports.charts.drawing import (
     rule_up,
 )
 from classlens.reports.charts.palette import ACCENT, FAINT, INK, NEUTRAL
-from classlens.reports.cohorts import decimals, weak_to_strong
 from classlens.reports.language import Words
 from classlens.reports.rebalance.findings import Averages
 from classlens.reports.rebalance.proposal import MixedClasses, Proposal
 from classlens.reports.results import Subject
+from classlens.reports.view import decimals, weak_to_strong
 
 
 def options_chart(proposal: Proposal, words: Words) -> Drawing:

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from classlens.reports.cohorts import decimals, school_name
 from classlens.reports.findings.answers import Answer, Point
 from classlens.reports.language import Words
 from classlens.reports.rebalance.proposal import MixedClasses, Proposal
 from classlens.reports.results import Subject
+from classlens.reports.view import decimals, school_name
 
 #: The first screen tells of this many year groups one by one.
 _MOST_TOLD = 6

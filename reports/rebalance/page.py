@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from classlens.reports.cohorts import decimals, school_name
 from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
 from classlens.reports.rebalance import charts, findings
@@ -10,6 +9,7 @@ from classlens.reports.rebalance.proposal import MixedClasses, Proposal
 from classlens.reports.results import Figures, Subject
 from classlens.reports.sections.section import Section
 from classlens.reports.tables import Cell, Number, Table, percent
+from classlens.reports.view import decimals, school_name
 
 #: With more year groups than this, each gets one chart and its tables are folded.
 _MOST_IN_FULL = 12

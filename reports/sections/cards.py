@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from classlens.reports.charts.curves import occupied
-from classlens.reports.cohorts import Cohort, low_is_good
 from classlens.reports.findings import changes, sentences
 from classlens.reports.language import capital
 from classlens.reports.results import ClassResult, Subject
 from classlens.reports.sections.section import Card, CardLine, Deck, Section
+from classlens.reports.view import CohortView, low_is_good
 
 
-def cards_section(cohort: Cohort) -> Section:
+def cards_section(cohort: CohortView) -> Section:
     words = cohort.words
     windows = [_window(subject) for subject in cohort.now.by_subject]
     piles = [
@@ -42,12 +42,12 @@ def cards_section(cohort: Cohort) -> Section:
     )
 
 
-def _pile_title(cohort: Cohort, letter: str) -> str:
+def _pile_title(cohort: CohortView, letter: str) -> str:
     name = capital(cohort.group_name(letter)) if letter else cohort.words.say("All classes")
     return f"{name} · {cohort.words.classes(len(cohort.members[letter]))}"
 
 
-def _card(cohort: Cohort, each: ClassResult, windows: Sequence[range]) -> Card:
+def _card(cohort: CohortView, each: ClassResult, windows: Sequence[range]) -> Card:
     lines = []
     for place, (subject, window) in enumerate(zip(cohort.now.by_subject, windows, strict=True)):
         if figures := each.figures.get(subject.name):
@@ -70,7 +70,7 @@ def _card(cohort: Cohort, each: ClassResult, windows: Sequence[range]) -> Card:
     )
 
 
-def _notes(cohort: Cohort, each: ClassResult) -> Iterator[str]:
+def _notes(cohort: CohortView, each: ClassResult) -> Iterator[str]:
     words = cohort.words
     if cohort.groups:
         # No resampling can show that a place is certain.

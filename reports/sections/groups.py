@@ -7,15 +7,15 @@ from classlens.reports.charts.bands import bands_chart
 from classlens.reports.charts.curves import Curve, curves_chart, occupied
 from classlens.reports.charts.drawing import Axis, Drawing
 from classlens.reports.charts.palette import FAINT, NEUTRAL, group_colour, group_dash
-from classlens.reports.cohorts import Cohort, band_names, weak_to_strong
 from classlens.reports.findings import sentences
 from classlens.reports.language import capital
 from classlens.reports.results import Figures, Subject
 from classlens.reports.sections.section import Key, Section
 from classlens.reports.tables import Badge, Cell, Shares, Table, percent
+from classlens.reports.view import CohortView, band_names, weak_to_strong
 
 
-def averages_section(cohort: Cohort) -> Section:
+def averages_section(cohort: CohortView) -> Section:
     words = cohort.words
     differing = [subject.name for subject in cohort.now.by_subject if subject.differs]
     if cohort.now.verdict == "alike":
@@ -48,7 +48,7 @@ def averages_section(cohort: Cohort) -> Section:
     )
 
 
-def _overview_table(cohort: Cohort) -> Table:
+def _overview_table(cohort: CohortView) -> Table:
     words, subjects = cohort.words, cohort.now.by_subject
     rows: list[list[Cell]] = [
         [
@@ -70,17 +70,17 @@ def _overview_table(cohort: Cohort) -> Table:
     return Table(words.say("Average marks"), header, rows, totals=frozenset([len(rows) - 1]))
 
 
-def figure_headings(cohort: Cohort) -> list[str]:
+def figure_headings(cohort: CohortView) -> list[str]:
     say = cohort.words.say
     return [say("Students"), say("Average"), say("Likely from"), say("Likely to"), say("Spread")]
 
 
-def figure_cells(cohort: Cohort, subject: str, figures: Figures) -> list[Cell]:
+def figure_cells(cohort: CohortView, subject: str, figures: Figures) -> list[Cell]:
     marks = (figures.mean, *figures.interval, figures.sd)
     return [figures.marks, *(cohort.mark_cell(subject, mark) for mark in marks)]
 
 
-def group_rows(cohort: Cohort, subject: Subject) -> Iterator[tuple[Badge, Figures]]:
+def group_rows(cohort: CohortView, subject: Subject) -> Iterator[tuple[Badge, Figures]]:
     """Each group that has the subject, and then the whole cohort."""
     for group in cohort.groups:
         if figures := group.figures.get(subject.name):
@@ -88,7 +88,7 @@ def group_rows(cohort: Cohort, subject: Subject) -> Iterator[tuple[Badge, Figure
     yield Badge("", cohort.words.say("All classes")), subject.figures
 
 
-def _figures_table(cohort: Cohort) -> Table:
+def _figures_table(cohort: CohortView) -> Table:
     words = cohort.words
     rows = [
         [subject.name, name, *figure_cells(cohort, subject.name, figures)]
@@ -99,7 +99,7 @@ def _figures_table(cohort: Cohort) -> Table:
     return Table(words.say("Likely ranges and spread"), header, rows, folded=True)
 
 
-def spread_section(cohort: Cohort) -> Section:
+def spread_section(cohort: CohortView) -> Section:
     words = cohort.words
     if cohort.groups:
         lead = words.say(
@@ -144,7 +144,7 @@ def spread_section(cohort: Cohort) -> Section:
     )
 
 
-def spread_chart(cohort: Cohort, subject: Subject) -> Drawing:
+def spread_chart(cohort: CohortView, subject: Subject) -> Drawing:
     curves = [
         Curve(figures.curve, group_colour(group.letter), group.letter, group_dash(group.letter))
         for group in cohort.groups
@@ -162,7 +162,7 @@ def spread_chart(cohort: Cohort, subject: Subject) -> Drawing:
     return curves_chart(subject.name, curves, ends, cohort.words)
 
 
-def bands_section(cohort: Cohort) -> Section:
+def bands_section(cohort: CohortView) -> Section:
     words, subject = cohort.words, cohort.telling_subject
     names, figures = band_names(subject, words), subject.figures
     lead = words.say(
@@ -199,7 +199,7 @@ def bands_section(cohort: Cohort) -> Section:
     )
 
 
-def _bands_table(cohort: Cohort, subject: Subject) -> Table:
+def _bands_table(cohort: CohortView, subject: Subject) -> Table:
     words = cohort.words
     rows: list[list[Cell]] = []
     totals = set()

@@ -11,13 +11,13 @@ from classlens.reports.charts.likeness import (
     pair_index,
 )
 from classlens.reports.charts.palette import shades
-from classlens.reports.cohorts import Cohort
 from classlens.reports.results import Likeness
 from classlens.reports.sections.section import Key, Section
 from classlens.reports.tables import Cell, Table, percent
+from classlens.reports.view import CohortView
 
 
-def likeness_section(cohort: Cohort) -> Section | None:
+def likeness_section(cohort: CohortView) -> Section | None:
     words, likeness = cohort.words, cohort.now.likeness
     if not (likeness and likeness.widths):
         return None
@@ -66,7 +66,7 @@ def likeness_section(cohort: Cohort) -> Section | None:
     )
 
 
-def all_pairs_table(cohort: Cohort) -> Table:
+def all_pairs_table(cohort: CohortView) -> Table:
     """Every pair or, since pairs grow so fast, each class's closest match in a large cohort."""
     likeness, count = cohort.now.likeness, len(cohort.now.classes)
     if not (likeness and likeness.widths):
@@ -90,7 +90,7 @@ def _nearest(likeness: Likeness) -> list[tuple[int, int]]:
 
 
 def _pairs_table(
-    cohort: Cohort, likeness: Likeness, title: str, pairs: Iterable[tuple[int, int]]
+    cohort: CohortView, likeness: Likeness, title: str, pairs: Iterable[tuple[int, int]]
 ) -> Table:
     say, classes = cohort.words.say, cohort.now.classes
     rows: list[list[Cell]] = []

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
-from classlens.configs.phrases import METHODS, RULES
+from classlens.algorithms.registry import METHODS, RULES
 from classlens.reports.charts.methods import MOST_BRANCHES, branch_names, scores_chart, tree_chart
-from classlens.reports.cohorts import Cohort
-from classlens.reports.results import MethodResult
+from classlens.reports.saved.methods import MethodResult
 from classlens.reports.sections.section import Section
 from classlens.reports.tables import Cell, Number, Table, percent
+from classlens.reports.view import CohortView
 
 
-def method_title(cohort: Cohort, key: str, method: MethodResult) -> str:
+def method_title(cohort: CohortView, key: str, method: MethodResult) -> str:
     """With its key too, where the config lists a method more than once."""
     title = cohort.words.phrase(METHODS[method.method].title)
     return title if key == method.method else f"{title} ({key})"
 
 
-def headline_details(cohort: Cohort) -> Section:
+def headline_details(cohort: CohortView) -> Section:
     words = cohort.words
     summary = words.say(
         "Joins the classes whose marks are most alike in level, spread, shape and subject "
@@ -28,7 +28,7 @@ def headline_details(cohort: Cohort) -> Section:
     )
 
 
-def method_details(cohort: Cohort, key: str, method: MethodResult) -> Section:
+def method_details(cohort: CohortView, key: str, method: MethodResult) -> Section:
     words = cohort.words
     drawings = [tree_chart(cohort, method.tree)] if method.tree else []
     if method.evidence and len(method.evidence.scores) > 1:
@@ -42,7 +42,7 @@ def method_details(cohort: Cohort, key: str, method: MethodResult) -> Section:
     )
 
 
-def _account(cohort: Cohort, method: MethodResult) -> Iterator[str]:
+def _account(cohort: CohortView, method: MethodResult) -> Iterator[str]:
     words = cohort.words
     told = [words.phrase(METHODS[method.method].summary)]
     if method.evidence:
@@ -57,7 +57,7 @@ def _account(cohort: Cohort, method: MethodResult) -> Iterator[str]:
         yield words.say("Indices: {indices}.", indices="; ".join(indices))
 
 
-def _memberships_table(cohort: Cohort, method: MethodResult) -> Table:
+def _memberships_table(cohort: CohortView, method: MethodResult) -> Table:
     words = cohort.words
     rows: list[list[Cell]] = [
         [cohort.badge(each), *map(percent, shares)]
@@ -68,7 +68,7 @@ def _memberships_table(cohort: Cohort, method: MethodResult) -> Table:
     return Table(words.say("Each class’s share in each group"), header, rows, folded=True)
 
 
-def _merges_table(cohort: Cohort, method: MethodResult) -> Table:
+def _merges_table(cohort: CohortView, method: MethodResult) -> Table:
     """Only for trees that say more of a join than the chart can."""
     say = cohort.words.say
     merges = [

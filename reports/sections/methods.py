@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from classlens.configs.phrases import VIEWS
-from classlens.reports.cohorts import Cohort
-from classlens.reports.results import MethodResult
+from classlens.algorithms.registry import VIEWS
+from classlens.reports.saved.methods import MethodResult
 from classlens.reports.sections.method_details import headline_details, method_details, method_title
 from classlens.reports.sections.section import Section
 from classlens.reports.tables import Cell, Number, Table
+from classlens.reports.view import CohortView
 
 #: The adjusted Rand index from which two groupings are said to agree closely.
 CLOSE_AGREEMENT = 0.8
 
 
-def methods_section(cohort: Cohort) -> Section:
+def methods_section(cohort: CohortView) -> Section:
     words = cohort.words
     ran = {key: each for key, each in cohort.now.methods.items() if each.status == "ok"}
     details = [method_details(cohort, key, each) for key, each in ran.items()]
@@ -46,7 +46,7 @@ def methods_section(cohort: Cohort) -> Section:
     )
 
 
-def _tests(cohort: Cohort) -> Iterator[str]:
+def _tests(cohort: CohortView) -> Iterator[str]:
     words, tests = cohort.words, cohort.now.tests
     if tests is None:
         return
@@ -68,7 +68,7 @@ def _tests(cohort: Cohort) -> Iterator[str]:
         )
 
 
-def _agreement(cohort: Cohort, ran: Sequence[MethodResult]) -> Iterator[str]:
+def _agreement(cohort: CohortView, ran: Sequence[MethodResult]) -> Iterator[str]:
     words = cohort.words
     if not ran:
         return
@@ -96,7 +96,7 @@ def _agreement(cohort: Cohort, ran: Sequence[MethodResult]) -> Iterator[str]:
         yield words.say("With no natural gaps, each method draws its lines in other places.")
 
 
-def methods_table(cohort: Cohort) -> Table:
+def methods_table(cohort: CohortView) -> Table:
     say, phrase = cohort.words.say, cohort.words.phrase
     rows: list[list[Cell]] = [
         [
@@ -120,7 +120,7 @@ def methods_table(cohort: Cohort) -> Table:
     return Table(say("The methods side by side"), header, rows).without_empty_columns()
 
 
-def _outcome(cohort: Cohort, method: MethodResult) -> str | None:
+def _outcome(cohort: CohortView, method: MethodResult) -> str | None:
     words = cohort.words
     if method.status == "ok":
         return None
@@ -128,7 +128,7 @@ def _outcome(cohort: Cohort, method: MethodResult) -> str | None:
     return f"{status} {words.phrase(method.reason or '')}"
 
 
-def labels_table(cohort: Cohort) -> Table:
+def labels_table(cohort: CohortView) -> Table:
     words = cohort.words
     ran = {key: each for key, each in cohort.now.methods.items() if each.labels}
     rows: list[list[Cell]] = [
@@ -140,7 +140,7 @@ def labels_table(cohort: Cohort) -> Table:
     return Table(words.say("Each class’s group under each method"), header, rows, folded=True)
 
 
-def _between_methods(cohort: Cohort, ran: dict[str, MethodResult]) -> Table:
+def _between_methods(cohort: CohortView, ran: dict[str, MethodResult]) -> Table:
     words = cohort.words
     rows: list[list[Cell]] = [
         [
@@ -154,7 +154,7 @@ def _between_methods(cohort: Cohort, ran: dict[str, MethodResult]) -> Table:
     return Table(words.say("Agreement between the methods"), header, rows, folded=True)
 
 
-def _across_terms(cohort: Cohort) -> Table:
+def _across_terms(cohort: CohortView) -> Table:
     words, terms = cohort.words, [term.now for term in cohort.terms[1:]]
     headline = [_index(term.since.agreement) if term.since else None for term in terms]
     rows: list[list[Cell]] = [[words.say("This report’s grouping"), *headline]]

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from classlens.reports.charts.drawing import Drawing
 from classlens.reports.charts.verdicts import counts_chart
-from classlens.reports.cohorts import Cohort, school_name
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words
 from classlens.reports.sections.section import Section
 from classlens.reports.tables import Cell, Link, Table
+from classlens.reports.view import CohortView, school_name
 
 
-def schools_section(cohorts: list[Cohort], links: Mapping[str, str], words: Words) -> Section:
+def schools_section(cohorts: list[CohortView], links: Mapping[str, str], words: Words) -> Section:
     """`links` has the address of each school's report, where the reader can reach it."""
     if links:
         lead = words.say("Choose a school’s name to open its own report.")
@@ -27,7 +27,7 @@ def schools_section(cohorts: list[Cohort], links: Mapping[str, str], words: Word
     )
 
 
-def chapters_section(cohorts: list[Cohort], links: Sequence[Link], words: Words) -> Section:
+def chapters_section(cohorts: list[CohortView], links: Sequence[Link], words: Words) -> Section:
     """`links` lead to each cohort's chapter."""
     rows = [[link, *_outcome(cohort)] for link, cohort in zip(links, cohorts, strict=True)]
     header = [words.say("Comparison"), *_outcome_headings(words)]
@@ -35,13 +35,13 @@ def chapters_section(cohorts: list[Cohort], links: Sequence[Link], words: Words)
     return Section("overview", words.say("What the comparisons found"), tables=[table])
 
 
-def verdicts_chart(cohorts: list[Cohort], words: Words) -> Drawing:
+def verdicts_chart(cohorts: list[CohortView], words: Words) -> Drawing:
     found = Counter(cohort.now.verdict for cohort in cohorts)
     counts = {name: found[kind] for kind, name in verdict_names(words).items()}
     return counts_chart(words.say("What the comparisons found"), counts, words)
 
 
-def schools_table(cohorts: list[Cohort], links: Mapping[str, str], words: Words) -> Table:
+def schools_table(cohorts: list[CohortView], links: Mapping[str, str], words: Words) -> Table:
     several_terms = len({cohort.now.term for cohort in cohorts}) > 1
     rows: list[list[Cell]] = []
     for cohort in cohorts:
@@ -65,7 +65,7 @@ def _outcome_headings(words: Words) -> list[str]:
     return [say("Classes"), say("Students"), say("Finding"), say("Really changed"), say("Left out")]
 
 
-def _outcome(cohort: Cohort) -> list[Cell]:
+def _outcome(cohort: CohortView) -> list[Cell]:
     return [
         len(cohort.now.classes),
         cohort.students,

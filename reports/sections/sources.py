@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from classlens.reports.cohorts import Cohort
 from classlens.reports.language import Words
 from classlens.reports.results import LeftOut, Results
 from classlens.reports.sections.section import Section
 from classlens.reports.tables import Cell, Table
+from classlens.reports.view import CohortView
 
 #: A longer table is folded.
 _MOST_ROWS = 15
 
 
-def reading_section(results: Results, cohorts: list[Cohort], words: Words) -> Section:
+def reading_section(results: Results, cohorts: list[CohortView], words: Words) -> Section:
     """`cohorts` are those of every term."""
     lead = words.plural(
         "{marks} marks were read from {n} file. Check these counts against your own system.",
@@ -37,7 +37,7 @@ def reading_section(results: Results, cohorts: list[Cohort], words: Words) -> Se
     )
 
 
-def _letter_grades(cohorts: list[Cohort]) -> Iterator[str]:
+def _letter_grades(cohorts: list[CohortView]) -> Iterator[str]:
     for cohort in cohorts:
         for subject in cohort.now.by_subject:
             if letters := subject.scale.letters:
@@ -74,7 +74,7 @@ def files_table(results: Results, words: Words) -> Table:
     return _table(say("Files"), [*header, say("Students"), say("Marks"), say("Missing")], rows)
 
 
-def left_out_table(results: Results, cohorts: list[Cohort], words: Words) -> Table:
+def left_out_table(results: Results, cohorts: list[CohortView], words: Words) -> Table:
     say = words.say
 
     def reason(each: LeftOut) -> str:

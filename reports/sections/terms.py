@@ -10,16 +10,16 @@ from classlens.reports.charts.flow import (
     steps,
 )
 from classlens.reports.charts.palette import ACCENT, FAINT, INK
-from classlens.reports.cohorts import Cohort, decimals, real_change
 from classlens.reports.findings import changes
 from classlens.reports.findings.answers import answers
 from classlens.reports.language import Words
 from classlens.reports.results import ClassResult
 from classlens.reports.sections.section import Key, Section
 from classlens.reports.tables import Badge, Cell, Number, Table
+from classlens.reports.view import CohortView, decimals, real_change
 
 
-def flow_section(cohort: Cohort) -> Section | None:
+def flow_section(cohort: CohortView) -> Section | None:
     words = cohort.words
     terms = cohort.terms[-MOST_TERMS:]
     passages = {step.passage for term in terms[1:] for step in steps(term)}
@@ -52,7 +52,7 @@ def flow_section(cohort: Cohort) -> Section | None:
     )
 
 
-def _flow_legend(cohort: Cohort, passages: set[Passage]) -> list[Key]:
+def _flow_legend(cohort: CohortView, passages: set[Passage]) -> list[Key]:
     say = cohort.words.say
     names = {
         "real": say("A real change"),
@@ -66,7 +66,7 @@ def _flow_legend(cohort: Cohort, passages: set[Passage]) -> list[Key]:
     return [ribbon, Key(names["real"], INK, 4)] if "real" in passages else [ribbon]
 
 
-def _changes_table(cohort: Cohort) -> Table:
+def _changes_table(cohort: CohortView) -> Table:
     words = cohort.words
     rows = [
         [term.now.term, changes.class_change(term, each)]
@@ -77,10 +77,10 @@ def _changes_table(cohort: Cohort) -> Table:
     return Table(words.say("Every real change"), header, rows, folded=len(rows) > 8)
 
 
-def _letters_table(cohort: Cohort) -> Table:
+def _letters_table(cohort: CohortView) -> Table:
     words = cohort.words
 
-    def cell(term: Cohort, then: ClassResult | None, name: str) -> Cell:
+    def cell(term: CohortView, then: ClassResult | None, name: str) -> Cell:
         if then is None:
             return None
         notes = [then.name if then.name != name or not term.groups else ""]
@@ -102,7 +102,7 @@ def _letters_table(cohort: Cohort) -> Table:
     return Table(words.say("Each class, term by term"), header, rows, folded=True)
 
 
-def trend_section(cohort: Cohort) -> Section | None:
+def trend_section(cohort: CohortView) -> Section | None:
     words, since = cohort.words, cohort.now.since
     subjects = [
         subject
@@ -135,7 +135,7 @@ def trend_section(cohort: Cohort) -> Section | None:
     )
 
 
-def _means_table(cohort: Cohort) -> Table:
+def _means_table(cohort: CohortView) -> Table:
     words = cohort.words
     rows = [
         [
@@ -153,7 +153,7 @@ def _means_table(cohort: Cohort) -> Table:
     return Table(words.say("Average marks, term by term"), header, rows, folded=True)
 
 
-def shifts_table(cohort: Cohort) -> Table:
+def shifts_table(cohort: CohortView) -> Table:
     say, since = cohort.words.say, cohort.now.since
     rows: list[list[Cell]] = []
     for name, shift in since.shifts.items() if since else ():
@@ -182,7 +182,7 @@ def shifts_table(cohort: Cohort) -> Table:
     return Table(say("Change since last term"), header, rows, folded=True)
 
 
-def earlier_section(cohorts: list[Cohort], words: Words) -> Section | None:
+def earlier_section(cohorts: list[CohortView], words: Words) -> Section | None:
     """The findings for cohorts that have left, or whose newest marks have not come."""
     if not cohorts:
         return None

@@ -10,16 +10,9 @@ from scipy.optimize import linear_sum_assignment
 from classlens.algorithms import adjusted_rand
 from classlens.algorithms.arrays import Ints
 from classlens.algorithms.verdict.descent import descents
-from classlens.reports.results import (
-    Analysis,
-    Change,
-    ClassResult,
-    Group,
-    History,
-    MethodResult,
-    SinceLastTerm,
-    Source,
-)
+from classlens.reports.results import Analysis, ClassResult, Group, History, SinceLastTerm, Source
+from classlens.reports.saved.methods import MethodResult
+from classlens.reports.saved.progress import Change
 from classlens.tasks.analysis.changes import changes_of_classes, cohort_shifts
 from classlens.tasks.analysis.cohorts import ClassName, Cohort
 from classlens.tasks.analysis.describe import letter

@@ -15,7 +15,7 @@ from classlens.algorithms.verdict.change import (
     discoveries,
     means_by_class,
 )
-from classlens.reports.results import Change, Shift
+from classlens.reports.saved.progress import Change, Shift
 from classlens.tasks.analysis.cohorts import Cohort
 
 # A change of group is evidence in itself, so such a class needs no allowance for the many classes.

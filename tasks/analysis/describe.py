@@ -10,16 +10,8 @@ from classlens.algorithms.arrays import Floats, Ints
 from classlens.algorithms.verdict.halves import find_split
 from classlens.algorithms.verdict.headline import RESAMPLES, SHUFFLES, Headline, judge_classes
 from classlens.algorithms.verdict.likeness import chance_widths, map_positions
-from classlens.reports.results import (
-    Analysis,
-    ClassResult,
-    Group,
-    Halves,
-    Likeness,
-    Merge,
-    Subject,
-    Tests,
-)
+from classlens.reports.results import Analysis, ClassResult, Group, Halves, Likeness, Subject, Tests
+from classlens.reports.saved.methods import Merge
 from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.figures import Tally, mark_step, tally
 from classlens.tasks.analysis.settings import AnalysisSettings

@@ -12,7 +12,8 @@ from classlens.algorithms.grouping import Skipped
 from classlens.algorithms.registry import view
 from classlens.algorithms.run import Densities, run_method
 from classlens.configs.methods import MethodChoice
-from classlens.reports.results import Analysis, Evidence, Merge, MethodResult
+from classlens.reports.results import Analysis
+from classlens.reports.saved.methods import Evidence, Merge, MethodResult
 from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.settings import AnalysisSettings
 from classlens.tasks.analysis.standardise import standardised

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from classlens.configs import Config
 from classlens.configs.model import EVERY_SUBJECT
-from classlens.reports.notes import N_, Note
+from classlens.reports.saved.base import N_, Note
 from classlens.tasks.analysis.cohorts import ClassName
 from classlens.tasks.exports import Reading
 

@@ -5,19 +5,7 @@ their marks; `oneroster` does the same for linked tables. `checks` joins all of 
 them against each other and the config. `read` runs the three in turn.
 """
 
-from classlens.tasks.export_files import find_exports
-from classlens.tasks.exports.describe import describe_reading, marks_csv
-from classlens.tasks.exports.draft import Draft, draft_config
-from classlens.tasks.exports.read import read_exports
-from classlens.tasks.exports.result import Reading, Term
+import lazy_loader
 
-__all__ = [
-    "Draft",
-    "Reading",
-    "Term",
-    "describe_reading",
-    "draft_config",
-    "find_exports",
-    "marks_csv",
-    "read_exports",
-]
+# The public names are in `__init__.pyi`. A run with nothing new lists files without loading pandas.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from classlens.reports.notes import N_
+from classlens.reports.saved.base import N_
 from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.cells import Cells
 from classlens.tasks.exports.findings import Refusal, listed

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from classlens.configs.scale import Scale
-from classlens.reports.notes import FileCounts, Note
+from classlens.reports.saved.base import Note
+from classlens.reports.saved.reading import FileCounts
 from classlens.tasks.exports.cells import Cells
 from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.result import Reading

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from classlens.configs.faults import Fault
-from classlens.reports.notes import Note
+from classlens.reports.saved.base import Note
 
 #: How many cells, rows or names one message lists before it only counts the rest.
 MOST_LISTED = 50

@@ -10,8 +10,7 @@ import pandas as pd
 
 from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
-from classlens.reports.notes import N_
-from classlens.tasks.export_files import list_exports
+from classlens.reports.saved.base import N_
 from classlens.tasks.exports.batch import FIELDS, Batch
 from classlens.tasks.exports.cells import pairs
 from classlens.tasks.exports.checks import cautions, marking, repeats
@@ -20,6 +19,7 @@ from classlens.tasks.exports.checks.combine import combine, keep, keep_wanted
 from classlens.tasks.exports.checks.schools import hold_back, name_schools
 from classlens.tasks.exports.checks.students import with_students
 from classlens.tasks.exports.checks.year_groups import with_named_years
+from classlens.tasks.exports.files import list_exports
 from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.formats.documents import Document, open_export
 from classlens.tasks.exports.job import Job

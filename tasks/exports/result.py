@@ -6,7 +6,8 @@ import pandas as pd
 
 from classlens.configs.faults import Fault
 from classlens.configs.scale import Scale
-from classlens.reports.notes import FileCounts, HeldFile, Note
+from classlens.reports.saved.base import Note
+from classlens.reports.saved.reading import FileCounts, HeldFile
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from classlens.tasks.files import write_atomically
 from classlens.tasks.mail.letters import safe_name
 from classlens.tasks.mail.outcomes import NotSent, Outcome, Status
+from classlens.tasks.store.files import write_atomically
 
 _FORMAT = b'{"format": 1}\n'
 

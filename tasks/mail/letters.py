@@ -10,8 +10,8 @@ from email.utils import formatdate, make_msgid
 from pathlib import Path
 
 from classlens.configs.email import EmailSettings, split_name
-from classlens.tasks.files import write_atomically
 from classlens.tasks.mail.outcomes import NotSent
+from classlens.tasks.store.files import write_atomically
 
 # Seven bits pass through any relay unchanged.
 _POLICY = SMTP.clone(cte_type="7bit")

@@ -16,11 +16,11 @@ from classlens.algorithms.balance import (
 )
 from classlens.configs import Config, Fault, InputError
 from classlens.tasks.exports import Reading
-from classlens.tasks.progress import counted
 from classlens.tasks.rebalance.class_names import class_counts, class_names
 from classlens.tasks.rebalance.matching import Matched, match_wishes
 from classlens.tasks.rebalance.pools import Pool, attribute_codes, form_pools
 from classlens.tasks.rebalance.wishes import read_wishes
+from classlens.tasks.terminal import counted
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from classlens.configs.vocabulary import squeeze
-from classlens.reports.notes import N_, FileCounts, Note
+from classlens.reports.saved.base import N_, Note
+from classlens.reports.saved.reading import FileCounts
 from classlens.tasks.exports.cells import Cells, first_rows, number_groups, pairs
 from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.job import Job

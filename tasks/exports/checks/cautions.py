@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
-from classlens.reports.notes import N_
+from classlens.reports.saved.base import N_
 from classlens.tasks.exports.cells import first_rows, number_groups
 from classlens.tasks.exports.checks.combine import keep
 from classlens.tasks.exports.checks.marking import Scales

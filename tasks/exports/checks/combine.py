@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
-from classlens.reports.notes import N_
+from classlens.reports.saved.base import N_
 from classlens.tasks.exports.batch import FIELDS, Batch
 from classlens.tasks.exports.cells import Cells, Mask, Value
 from classlens.tasks.exports.checks.timeline import in_time_order, unordered_pairs, wanted_terms

@@ -9,7 +9,7 @@ import pandas as pd
 
 from classlens.configs.faults import Fault
 from classlens.configs.scale import ObservedScale, Scale
-from classlens.reports.notes import N_
+from classlens.reports.saved.base import N_
 from classlens.tasks.exports.cells import Cells, pairs
 from classlens.tasks.exports.checks.combine import keep, note_by_file
 from classlens.tasks.exports.findings import MOST_LISTED, listed

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from classlens.configs.faults import InputError
 from classlens.configs.vocabulary import squeeze
-from classlens.reports.notes import N_, HeldFile
+from classlens.reports.saved.base import N_
+from classlens.reports.saved.reading import HeldFile
 from classlens.tasks.exports.batch import Batch
 from classlens.tasks.exports.cells import Cells
 from classlens.tasks.exports.formats.documents import Document

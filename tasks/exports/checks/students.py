@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from classlens.reports.notes import N_
+from classlens.reports.saved.base import N_
 from classlens.tasks.exports.cells import Cells, Indices, Mask, first_rows, number_groups
 from classlens.tasks.exports.checks.combine import note_by_file
 from classlens.tasks.exports.job import Job

@@ -12,8 +12,8 @@ import chardet
 from pyarrow.types import is_float32, is_temporal
 from python_calamine import PasswordError
 
-from classlens.tasks.export_files import UNFINISHED_SUFFIXES, ExportFile, is_litter, is_table
 from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.files import UNFINISHED_SUFFIXES, ExportFile, is_litter, is_table
 from classlens.tasks.exports.findings import Refusal
 from classlens.tasks.exports.formats import sheet
 from classlens.tasks.exports.formats.delimited import read_delimited

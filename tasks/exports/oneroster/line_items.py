@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from classlens.configs.vocabulary import squeeze
-from classlens.reports.notes import N_
+from classlens.reports.saved.base import N_
 from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.oneroster.files import EXPORT_AGAIN, Bundle, Record, read_table

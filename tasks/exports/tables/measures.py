@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from classlens.configs.scale import Scale
-from classlens.reports.notes import N_
+from classlens.reports.saved.base import N_
 from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.scores import is_no_mark, is_number, is_pass_fail, read_score

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from classlens.reports.notes import N_
+from classlens.reports.saved.base import N_
 from classlens.tasks.exports.batch import Batch, Source
 from classlens.tasks.exports.cells import Cells, Indices, number_groups
 from classlens.tasks.exports.classes import one_class_each, undo_dates

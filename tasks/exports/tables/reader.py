@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classlens.reports.notes import N_
+from classlens.reports.saved.base import N_
 from classlens.tasks.exports.batch import Batch, Source
 from classlens.tasks.exports.cells import Indices, Mask
 from classlens.tasks.exports.findings import NO_MARKS, Refusal, listed

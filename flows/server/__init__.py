@@ -1,0 +1,1 @@
+"""The Prefect server behind a run. Only this package touches Prefect's internals."""

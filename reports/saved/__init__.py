@@ -1,0 +1,1 @@
+"""The parts of the saved result. `reports/results.py` puts them together."""

@@ -1,0 +1,1 @@
+"""The output folder: stored runs, what they hold, and what is shown of the newest."""

@@ -1,0 +1,180 @@
+"""The installed command, as users run it."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import zipfile
+from importlib.resources import files
+
+import httpx
+import pytest
+from kits import schools
+from kits.installed import (
+    RECIPIENTS,
+    analyses,
+    classlens,
+    mail_settings,
+    prefect_rows,
+    reports_received,
+    servers_of,
+    start,
+    terms,
+    wait_until,
+)
+from kits.mailbox_server import Mailbox
+
+from classlens.algorithms.registry import METHODS
+from classlens.configs import load_config
+from classlens.flows import cli
+from classlens.tasks.analyse import analyse_exports
+
+TRACER = """
+import os, sys
+def trace(event, arguments):
+    if event in ("socket.connect", "socket.bind", "socket.sendto", "socket.getaddrinfo"):
+        address = arguments[:1] if event == "socket.getaddrinfo" else arguments[1]
+        if isinstance(address, tuple):
+            host = address[0].decode() if isinstance(address[0], bytes) else address[0]
+            with open(os.environ["TRACE_FILE"], "a") as file:
+                print(host, file=file)
+sys.addaudithook(trace)
+"""
+
+
+def test_the_demo_tells_its_story_and_runs_each_method_as_a_task(tmp_path):
+    finished = classlens("demo", "--out", tmp_path)
+    assert finished.returncode == 0, finished.stderr
+    assert "11A12" in finished.stdout and finished.stdout.strip().endswith("report.html")
+    assert "invented" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+    found = analyses(tmp_path)
+    assert [analysis["verdict"] for analysis in found] == ["groups"] * 4
+    assert [c["class"] for a in found for c in a["classes"] if c["moved"]] == ["11A12"]
+    assert [c["class"] for c in found[-1]["classes"] if c["halves"]] == ["11A9"]
+    done = prefect_rows(tmp_path, "select name from task_run where state_type = 'COMPLETED'")
+    for method in METHODS:
+        assert sum(name.startswith(f"{method}: ") for (name,) in done) == 4
+    assert prefect_rows(tmp_path, "select state_type from flow_run") == [("COMPLETED",)]
+
+
+def test_the_demo_leaves_a_real_config_alone(tmp_path):
+    config = schools.write_school(tmp_path, terms(1))
+    assert cli.run(["demo", "--out", str(tmp_path)]) == 2
+    assert config.read_text().startswith("exports")
+
+
+def test_the_tan_quoi_example_reads():
+    config = load_config(files("classlens.configs") / "examples" / "tan_quoi" / "config.yaml")
+    (analysis,) = analyse_exports(config).analyses
+    assert (analysis.subjects, len(analysis.classes)) == (("physics",), 13)
+    assert analysis.classes[0].means["math"] == pytest.approx(7.165714)
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["check", "config.yaml"]])
+def test_light_commands_do_not_import_prefect(tmp_path, arguments):
+    schools.write_school(tmp_path, terms(1))
+    finished = classlens(
+        *arguments, cwd=tmp_path, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    )
+    imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
+    assert finished.returncode == 0 and "argparse" in imported
+    assert not imported & {"prefect", "scipy", "numba", "matplotlib"}
+
+
+def test_a_users_mistake_exits_with_2_and_names_the_cell(tmp_path):
+    tables = terms(1)
+    tables["Term 1"].loc[3, "math"] = 85
+    finished = classlens("run", schools.write_school(tmp_path, tables))
+    assert finished.returncode == 2 and "Traceback" not in finished.stderr
+    assert all(part in finished.stderr for part in ("Term 1.csv", "row 5", "math", "85"))
+
+
+def test_init_writes_a_config_that_checks_and_never_overwrites_one(tmp_path, monkeypatch, capsys):
+    schools.write_school(tmp_path, terms(1)).unlink()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True, raising=False)
+    answers = iter(["no", "0 20"])
+    monkeypatch.setattr("builtins.input", lambda _: next(answers))
+    assert [cli.run(["init", "exports"]), cli.run(["check", "config.yaml"])] == [0, 0]
+    assert load_config("config.yaml").scale.best == 20
+    assert cli.run(["init", "exports"]) == 2
+
+
+def test_the_server_needs_a_password_and_ends_with_a_killed_command(tmp_path):
+    process = start("run", schools.write_school(tmp_path, terms(12)))
+    try:
+        (server,) = wait_until(lambda: servers_of(tmp_path))
+        (listening,) = wait_until(
+            lambda: [each.laddr for each in server.net_connections() if each.status == "LISTEN"]
+        )
+        url = f"http://127.0.0.1:{listening.port}/api/flow_runs/count"
+        assert listening.ip == "127.0.0.1"
+        assert httpx.post(url, trust_env=False, timeout=60).status_code == 401
+    finally:
+        process.kill()
+        process.wait()
+    wait_until(lambda: not servers_of(tmp_path), 10)
+
+
+def test_nothing_private_is_kept_and_nothing_leaves_loopback(tmp_path):
+    tables = terms(2)
+    for table in tables.values():
+        table["student_id"] = "MARKERID" + table["student_id"]
+        table.insert(1, "name", [f"Markername {row}" for row in table.index])
+    tables["Term 2"].loc[5, "math"] = 4711.25
+    (tmp_path / "sitecustomize.py").write_text(TRACER)
+    mailbox = Mailbox(tmp_path, security="starttls", password="MARKERPASSWORD")
+    with socket.create_server(("127.0.0.1", 0)) as decoy, mailbox:
+        stray = f"http://127.0.0.1:{decoy.getsockname()[1]}"
+        (tmp_path / ".env").write_text(f"PREFECT_API_URL={stray}/api")
+        proxies = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy")
+        env = os.environ | dict.fromkeys(proxies, stray) | {"NO_PROXY": "", "no_proxy": ""}
+        env |= {"PREFECT_API_URL": f"{stray}/api", "SMTP_PASSWORD": "MARKERPASSWORD"}
+        env |= {"PYTHONPATH": str(tmp_path), "TRACE_FILE": str(tmp_path / "trace")}
+        settings = "on_bad_marks: drop\n" + mail_settings(mailbox, password_env="SMTP_PASSWORD")
+        config = schools.write_school(tmp_path, tables, settings)
+        finished = classlens("run", config, env=env, cwd=tmp_path)
+        decoy.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            decoy.accept()
+
+    assert finished.returncode == 0, finished.stderr
+    assert reports_received(mailbox) == sorted(RECIPIENTS)
+    assert set((tmp_path / "trace").read_text().split()) <= {"127.0.0.1", "::1"}
+    stored = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
+    assert not [path for path in stored if path.stat().st_mode & 0o077]
+    parts = (part for mail in mailbox.received for part in mail.message.walk())
+    everything = [(finished.stdout + finished.stderr).encode(), *map(opened, stored)]
+    everything += [part.get_payload(decode=True) or b"" for part in parts]
+    for marker in (b"markerid", b"markername", b"markerpassword", b"4711.25"):
+        assert not any(marker in content.lower() for content in everything)
+
+
+def opened(path):
+    if not zipfile.is_zipfile(path):
+        return path.read_bytes()
+    with zipfile.ZipFile(path) as archive:
+        return b"".join(map(archive.read, archive.namelist()))
+
+
+def test_a_schools_own_prefect_server_is_used_when_the_config_names_it(tmp_path, prefect):
+    def flow_runs():
+        auth = tuple(prefect.login.split(":"))
+        return httpx.post(f"{prefect.url}/flow_runs/count", auth=auth, trust_env=False).json()
+
+    before = flow_runs()
+    settings = f"methods: ward\nprefect: {json.dumps({'url': prefect.url, 'auth_env': 'LOGIN'})}"
+    config = schools.write_school(tmp_path, terms(1), settings)
+    assert classlens("run", config, env=os.environ | {"LOGIN": prefect.login}).returncode == 0
+    assert flow_runs() == before + 1
+    assert not list(tmp_path.rglob("*.db"))
+
+
+def test_the_algorithms_are_a_library_without_prefect_or_pandas():
+    code = (
+        "import sys, classlens.algorithms as a; [getattr(a, name) for name in a.__all__];"
+        "print({'prefect', 'pandas'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
