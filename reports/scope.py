@@ -1,24 +1,70 @@
-"""Cuts a result down to what one school may see."""
+"""Cuts a result down to the part that a recipient may see: a school, year groups or subjects."""
 
-from classlens.reports.results import Analysis, Results
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from classlens.reports.results import Analysis, ClassResult, Results
+from classlens.reports.saved.progress import Finding, Progress, Sensitivity
+
+#: Progress beyond this many units of ordinary wobble is unusual.
+_UNUSUAL = 2
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Names are spelt as in the result. What is not given is not limited."""
+
+    school: str | None = None
+    years: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
+
+
+def for_part(results: Results, part: Part) -> Results:
+    """Nothing of another school, year group or subject is left. Figures are still exact."""
+    if part == Part():
+        return results
+    if part.school is not None:
+        results = for_school(results, part.school)
+    if part.years:
+        results = _for_years(results, part.years)
+    if part.subjects:
+        results = _for_subjects(results, part.subjects)
+    if part.years or part.subjects:
+        # Notes and files do not say which year group or subject they speak of.
+        results = results.model_copy(update={"notes": (), "files": ()})
+    terms = {analysis.term for analysis in results.analyses}
+    return results.model_copy(update={"terms": tuple(t for t in results.terms if t in terms)})
 
 
 def for_school(results: Results, school: str) -> Results:
-    """Nothing of another school is left, so an analysis that pools schools is dropped whole."""
-    analyses = tuple(each for each in results.analyses if _only_of(each, school))
-    files = tuple(each for each in results.files if each.school == school)
-    held = tuple(each for each in results.held if each.school == school)
-    terms = {each.term for each in analyses} | {term for each in files for term in each.terms}
-    names = {each.file for each in files} | {each.file for each in held}
+    """An analysis that pools schools is dropped whole."""
+    analyses = tuple(analysis for analysis in results.analyses if _only_of(analysis, school))
+    files = tuple(file for file in results.files if file.school == school)
+    held = tuple(file for file in results.held if file.school == school)
+    names = {file.file for file in files} | {file.file for file in held}
     inputs = {name: digest for name, digest in results.provenance.inputs.items() if name in names}
+    cohorts = {None, *(analysis.cohort for analysis in analyses)}
+    # A note that names no school may be about any of them.
+    owners = {school, None} if results.schools == (school,) else {school}
     return results.model_copy(
         update={
+            "findings": tuple(
+                finding
+                for finding in results.findings
+                if finding.school in owners and finding.cohort in cohorts
+            ),
             "analyses": analyses,
-            "terms": tuple(term for term in results.terms if term in terms),
             "schools": (school,),
+            "head_counts": tuple(count for count in results.head_counts if count.school == school),
+            "school_progress": tuple(
+                progress for progress in results.school_progress if progress.school == school
+            ),
             "district": False,
             "files": files,
-            "notes": tuple(note for note in results.notes if note.school in (None, school)),
+            "notes": tuple(note for note in results.notes if note.school in owners),
             "held": held,
             "provenance": results.provenance.model_copy(update={"inputs": inputs}),
         }
@@ -28,5 +74,170 @@ def for_school(results: Results, school: str) -> Results:
 def _only_of(analysis: Analysis, school: str) -> bool:
     if analysis.school is not None:
         return analysis.school == school
-    schools = {each.school for each in analysis.classes}
-    return schools | {each.school for each in analysis.left_out} == {school}
+    schools = {result.school for result in analysis.classes}
+    return schools | {small.school for small in analysis.left_out} == {school}
+
+
+def _for_years(results: Results, years: tuple[str, ...]) -> Results:
+    """Today's year groups with their own past: Year 11 keeps its terms as Year 10."""
+    newest = {analysis.school: analysis.term for analysis in results.analyses}
+    earlier: set[tuple[str | None, str, str]] = set()
+    analyses: list[Analysis] = []
+    for analysis in reversed(results.analyses):
+        is_asked_for = analysis.term == newest[analysis.school] and analysis.year in years
+        if is_asked_for or (analysis.school, analysis.term, analysis.cohort) in earlier:
+            analyses.insert(0, analysis)
+            if analysis.since:
+                earlier.add((analysis.school, analysis.since.term, analysis.since.cohort))
+    year_groups = {
+        (analysis.term, result.school, analysis.year)
+        for analysis in analyses
+        for result in analysis.classes
+    }
+    return results.model_copy(
+        update={
+            "findings": tuple(finding for finding in results.findings if finding.year in years),
+            "analyses": tuple(analyses),
+            "head_counts": tuple(
+                count
+                for count in results.head_counts
+                if (count.term, count.school, count.year) in year_groups
+            ),
+            "school_progress": (),
+            "only_years": years,
+        }
+    )
+
+
+def _for_subjects(results: Results, subjects: tuple[str, ...]) -> Results:
+    return results.model_copy(
+        update={
+            "findings": tuple(_findings_in(results, subjects)),
+            "analyses": tuple(
+                _analysis_in(analysis, subjects)
+                for analysis in results.analyses
+                if any(subject.name in subjects for subject in analysis.by_subject)
+            ),
+            # These count students who do not take the subjects, too.
+            "head_counts": (),
+            "school_progress": tuple(
+                progress for progress in results.school_progress if progress.subject in subjects
+            ),
+            "only_subjects": subjects,
+        }
+    )
+
+
+def _findings_in(results: Results, subjects: Collection[str]) -> Iterator[Finding]:
+    """A class's change in all its subjects is told for each of these in which it is unusual."""
+    progress: dict[tuple[str | None, ...], dict[str, Progress]] = {
+        (analysis.term, analysis.cohort, result.school, result.name): result.progress
+        for analysis in results.analyses
+        for result in analysis.classes
+    }
+    for finding in results.findings:
+        about = [finding.subject] if finding.subject else list(finding.after)
+        if about and all(subject in subjects for subject in about):
+            yield _finding_in(finding, subjects)
+        elif finding.kind == "progress" and finding.subject is None:
+            place = (finding.term, finding.cohort, finding.school, finding.class_name)
+            sign = 1 if finding.direction == "up" else -1
+            for subject, made in _only(progress.get(place, {}), subjects).items():
+                if sign * made.unusualness > _UNUSUAL:
+                    yield _finding_in(finding, [subject]).model_copy(update={"subject": subject})
+
+
+def _finding_in(finding: Finding, subjects: Collection[str]) -> Finding:
+    marks = {"before": _only(finding.before, subjects), "after": _only(finding.after, subjects)}
+    return finding.model_copy(update=marks)
+
+
+def _analysis_in(analysis: Analysis, subjects: Collection[str]) -> Analysis:
+    if not all(subject in subjects for subject in analysis.subjects):
+        analysis = _ungrouped(analysis, subjects)
+    since = analysis.since
+    return analysis.model_copy(
+        update={
+            "classes": tuple(_class_in(result, subjects) for result in analysis.classes),
+            "left_out": tuple(
+                small for small in analysis.left_out if set(small.lacks) <= set(subjects)
+            ),
+            "groups": tuple(
+                group.model_copy(update={"figures": _only(group.figures, subjects)})
+                for group in analysis.groups
+            ),
+            "by_subject": tuple(one for one in analysis.by_subject if one.name in subjects),
+            "since": since and since.model_copy(update={"shifts": _only(since.shifts, subjects)}),
+            "sensitivity": Sensitivity(
+                gap=_only(analysis.sensitivity.gap, subjects),
+                change=_only(analysis.sensitivity.change, subjects),
+            ),
+            "questions": None,
+        }
+    )
+
+
+def _ungrouped(analysis: Analysis, subjects: Collection[str]) -> Analysis:
+    """The classes that take the subjects, without all that was judged on other subjects too.
+
+    A class's group would tell how it does in those, and would be taken for its standing in these.
+    """
+    by_subject = [one for one in analysis.by_subject if one.name in subjects]
+    since = analysis.since
+    return analysis.model_copy(
+        update={
+            "subjects": tuple(subject.name for subject in by_subject),
+            "by_subject": tuple(one.model_copy(update={"core": True}) for one in by_subject),
+            "verdict": "ungrouped",
+            "classes": tuple(
+                _ungrouped_class(result)
+                for result in analysis.classes
+                if _only(result.means, subjects)
+            ),
+            "groups": (),
+            "tests": None,
+            "likeness": None,
+            "tree": (),
+            "methods": {},
+            "since": since and since.model_copy(update={"agreement": None, "ended_groups": ()}),
+        }
+    )
+
+
+def _ungrouped_class(result: ClassResult) -> ClassResult:
+    history = result.history
+    return result.model_copy(
+        update={
+            "group": "",
+            "confidence": 1.0,
+            "runner_up": None,
+            "moved": None,
+            "history": history
+            and history.model_copy(update={"previous_group": None, "change": None}),
+            "lacks": (),
+            "apart": None,
+            "halves": None,
+            "position": (0, 0),
+        }
+    )
+
+
+def _class_in(result: ClassResult, subjects: Collection[str]) -> ClassResult:
+    history = result.history
+    if history and history.change:
+        change = history.change.model_copy(update={"gains": _only(history.change.gains, subjects)})
+        is_ours = change.subject is None or change.subject in subjects
+        history = history.model_copy(update={"change": change if is_ours else None})
+    return result.model_copy(
+        update={
+            "means": _only(result.means, subjects),
+            "progress": _only(result.progress, subjects),
+            "progress_since_baseline": _only(result.progress_since_baseline, subjects),
+            "figures": _only(result.figures, subjects),
+            "history": history,
+        }
+    )
+
+
+def _only(by_subject: Mapping[str, Value], subjects: Collection[str]) -> dict[str, Value]:
+    return {subject: value for subject, value in by_subject.items() if subject in subjects}

@@ -11,6 +11,7 @@ from classlens.reports.charts.palette import WHITE
 
 # Pillow does not smooth its shapes, so they are drawn large and the picture is then reduced.
 _DRAWN, _KEPT = 4, 2
+_FONTS = Path(__file__).parents[1] / "fonts"
 _ANCHORS = {"start": "lm", "middle": "mm", "end": "rm"}
 
 
@@ -48,8 +49,6 @@ def _tint(colour: str, opacity: float) -> tuple[int, ...]:
 
 @cache
 def _font(bold: bool) -> ImageFont.FreeTypeFont:
-    """Matplotlib ships a font that covers Vietnamese, which Pillow's own does not."""
-    from matplotlib import get_data_path
-
+    """DejaVu covers Vietnamese, which Pillow's own font does not."""
     name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
-    return ImageFont.truetype(Path(get_data_path(), "fonts", "ttf", name), (TEXT_SIZE - 1) * _DRAWN)
+    return ImageFont.truetype(_FONTS / name, (TEXT_SIZE - 1) * _DRAWN)

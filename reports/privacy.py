@@ -1,0 +1,214 @@
+"""Makes the copy of a result that every page, workbook and mail is drawn from.
+
+What is not in the copy cannot leak, whatever a table or chart does with it. docs/privacy.md says
+what this protects, and what it does not.
+"""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+
+from classlens.configs.scale import Scale
+from classlens.reports.results import Analysis, ClassResult, Figures, Halves, Results, SinceLastTerm
+from classlens.reports.saved.methods import Merge, MethodResult
+from classlens.reports.saved.progress import Finding, Progress, Sensitivity
+
+#: The weakest band's count stops this many short of the whole class. One would not do: a count
+#: that is held back only for "all, or all but one" says just that.
+WITHHELD_STUDENTS = 2
+
+#: The decimals of each subject's figures. Minus one rounds to tens.
+Digits = Mapping[str, int]
+
+
+def recipients_copy(results: Results) -> Results:
+    """Rounded, and with no word of files. The copy of a copy is the same."""
+    digits = {
+        subject.name: mark_digits(subject.scale)
+        for analysis in results.analyses
+        for subject in analysis.by_subject
+    }
+    shown = {(one.school, one.name) for analysis in results.analyses for one in analysis.classes}
+    notes = [*results.notes]
+    for file in results.files:
+        notes += [note.model_copy(update={"school": file.school}) for note in file.notes]
+    return results.model_copy(
+        update={
+            "findings": tuple(_finding(finding, digits) for finding in results.findings),
+            "analyses": tuple(_analysis(analysis, shown) for analysis in results.analyses),
+            "school_progress": tuple(
+                one.model_copy(update={"progress": _progress(one.progress, digits[one.subject])})
+                for one in results.school_progress
+            ),
+            "files": (),
+            "notes": tuple(note for note in notes if note.for_recipients),
+            "held": tuple(file.model_copy(update={"file": ""}) for file in results.held),
+            "provenance": results.provenance.model_copy(update={"inputs": {}}),
+        }
+    )
+
+
+def mark_digits(scale: Scale) -> int:
+    """The decimals that cut a scale into at most 200 steps: 6.4 out of 10, and 64 out of 100.
+
+    An average of n marks then gives their sum only to within n half-steps.
+    """
+    return math.floor(math.log10(200 / (scale.high - scale.low)))
+
+
+def withheld(figures: Figures) -> int:
+    """How many students are in no band's count. If any, each count is a lower limit."""
+    return figures.marks - sum(figures.bands)
+
+
+def _round(mark: float, digits: int) -> float:
+    # Means are saved with four decimals or six, and both must come out the same.
+    return round(round(mark, 4), digits) + 0.0
+
+
+def _marks(by_subject: Mapping[str, float], digits: Digits) -> dict[str, float]:
+    return {subject: _round(mark, digits[subject]) for subject, mark in by_subject.items()}
+
+
+def _interval(
+    middle: float, interval: tuple[float, float], digits: int, coarseness: int = 1
+) -> tuple[float, float]:
+    """Laid round the rounded middle: ends rounded on their own would narrow the middle down."""
+    margin = coarseness * _round((interval[1] - interval[0]) / 2 / coarseness, digits)
+    return _round(middle - margin, digits), _round(middle + margin, digits)
+
+
+def _finding(finding: Finding, digits: Digits) -> Finding:
+    return finding.model_copy(
+        update={
+            "before": _marks(finding.before, digits),
+            "after": _marks(finding.after, digits),
+            "size": round(finding.size, 1),
+        }
+    )
+
+
+def _progress(progress: Progress, digits: int) -> Progress:
+    estimate = _round(progress.estimate, digits)
+    return progress.model_copy(
+        update={
+            "estimate": estimate,
+            "interval": _interval(estimate, progress.interval, digits),
+            "unusualness": round(progress.unusualness, 1),
+        }
+    )
+
+
+def _analysis(analysis: Analysis, shown: Collection[tuple[str, str]]) -> Analysis:
+    digits = {subject.name: mark_digits(subject.scale) for subject in analysis.by_subject}
+    classes = [_class(result, digits, shown) for result in analysis.classes]
+    groups = []
+    for group in analysis.groups:
+        members = [result for result in classes if result.group == group.letter]
+        figures = {
+            subject: _total(total, subject, members, digits)
+            for subject, total in group.figures.items()
+        }
+        groups.append(
+            group.model_copy(update={"figures": figures, "halves": _halves(group.halves, digits)})
+        )
+    return analysis.model_copy(
+        update={
+            "classes": tuple(classes),
+            "groups": tuple(groups),
+            "by_subject": tuple(
+                one.model_copy(update={"figures": _total(one.figures, one.name, classes, digits)})
+                for one in analysis.by_subject
+            ),
+            "tree": _tree(analysis.tree),
+            "methods": {name: _method(method) for name, method in analysis.methods.items()},
+            "since": analysis.since and _since(analysis.since, digits, shown),
+            "sensitivity": Sensitivity(
+                gap=_marks(analysis.sensitivity.gap, digits),
+                change=_marks(analysis.sensitivity.change, digits),
+            ),
+        }
+    )
+
+
+def _class(result: ClassResult, digits: Digits, shown: Collection[tuple[str, str]]) -> ClassResult:
+    history = result.history
+    if history:
+        # A student may come from another year group, or from a "class" that is a misplaced name.
+        sources = tuple(one for one in history.sources if (result.school, one.name) in shown)
+        change = history.change
+        change = change and change.model_copy(update={"gains": _marks(change.gains, digits)})
+        history = history.model_copy(update={"sources": sources, "change": change})
+    return result.model_copy(
+        update={
+            "means": _marks(result.means, digits),
+            "progress": _progress_by_subject(result.progress, digits),
+            "progress_since_baseline": _progress_by_subject(result.progress_since_baseline, digits),
+            "history": history,
+            "figures": {
+                subject: _figures(figures, _class_bands(figures), digits[subject])
+                for subject, figures in result.figures.items()
+            },
+            "halves": _halves(result.halves, digits),
+        }
+    )
+
+
+def _progress_by_subject(progress: Mapping[str, Progress], digits: Digits) -> dict[str, Progress]:
+    return {subject: _progress(made, digits[subject]) for subject, made in progress.items()}
+
+
+def _class_bands(figures: Figures) -> tuple[int, ...]:
+    weakest, *others = figures.bands
+    most = max(figures.marks - WITHHELD_STUDENTS, 0)
+    return (most, *[0] * len(others)) if others and weakest >= most else figures.bands
+
+
+def _total(total: Figures, subject: str, classes: Sequence[ClassResult], digits: Digits) -> Figures:
+    """It counts only what its classes show, so that subtracting the others gives nothing away."""
+    counts = [result.figures[subject].bands for result in classes if subject in result.figures]
+    return _figures(total, tuple(map(sum, zip(*counts, strict=True))), digits[subject])
+
+
+def _figures(figures: Figures, bands: tuple[int, ...], digits: int) -> Figures:
+    # Where one student is alone outside a band, the spread is mostly that student's mark.
+    coarseness = 5 if max(bands) == figures.marks - 1 else 1
+    mean = _round(figures.mean, digits)
+    return figures.model_copy(
+        update={
+            "mean": mean,
+            "interval": _interval(mean, figures.interval, digits, coarseness),
+            "sd": _round(coarseness * _round(figures.sd / coarseness, digits), digits),
+            "bands": bands,
+        }
+    )
+
+
+def _halves(halves: Halves | None, digits: Digits) -> Halves | None:
+    if halves is None:
+        return None
+    weak, strong = _marks(halves.weak_means, digits), _marks(halves.strong_means, digits)
+    return halves.model_copy(update={"weak_means": weak, "strong_means": strong})
+
+
+def _since(
+    since: SinceLastTerm, digits: Digits, shown: Collection[tuple[str, str]]
+) -> SinceLastTerm:
+    shifts = {}
+    for subject, shift in since.shifts.items():
+        before, after = _round(shift.before, digits[subject]), _round(shift.after, digits[subject])
+        interval = _interval(after - before, shift.interval, digits[subject])
+        shifts[subject] = shift.model_copy(
+            update={"before": before, "after": after, "interval": interval}
+        )
+    ended = tuple(name for name in since.ended_classes if name in shown)
+    return since.model_copy(update={"shifts": shifts, "ended_classes": ended})
+
+
+def _method(method: MethodResult) -> MethodResult:
+    memberships = tuple(tuple(round(share, 2) for share in row) for row in method.memberships)
+    return method.model_copy(update={"tree": _tree(method.tree), "memberships": memberships})
+
+
+def _tree(tree: Sequence[Merge]) -> tuple[Merge, ...]:
+    """A height can be the distance between two classes' averages."""
+    return tuple(one.model_copy(update={"height": float(f"{one.height:.2g}")}) for one in tree)
