@@ -1,11 +1,12 @@
 """One cohort's classes, and the ways in which a method can look at them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Floats, Ints, first_least, z_scores
 
 #: Means are rounded, so that marks out of 10 and out of 100 break ties in the same way.
 _DECIMALS = 10
@@ -13,7 +14,7 @@ _DECIMALS = 10
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """Every class has at least two marks in every subject, but perhaps no complete row."""
+    """A class has two or more marks in a subject, or lacks it. It may have no complete row."""
 
     #: Students x subjects, class after class, standardised. Higher is stronger; NaN is no mark.
     marks: Floats
@@ -30,16 +31,33 @@ class Classes:
         return len(self.sizes)
 
     def means(self) -> Floats:
-        """Classes x subjects, standardised."""
+        """Classes x subjects, standardised. NaN where a class lacks the subject."""
         return class_means(self.marks, self.sizes).round(_DECIMALS)
 
-    def mean_shares(self) -> Floats:
-        return class_means(self.shares, self.sizes).round(_DECIMALS)
+    def points(self) -> Floats:
+        """`means`, with a class beside its stand-in in a subject that it lacks."""
+        return self._points
+
+    def share_points(self) -> Floats:
+        """`points` as shares of the scale."""
+        return self._placed(class_means(self.shares, self.sizes).round(_DECIMALS))
+
+    def band_points(self) -> NDArray[np.integer]:
+        """`band_counts`, with a class beside its stand-in in a subject that it lacks."""
+        stand_ins = stand_ins_by_spread(self.marks, self.sizes)
+        return np.take_along_axis(self.band_counts, stand_ins[:, :, None], axis=0)
 
     def flags(self) -> Floats:
         """1 where a class's mean is above that of all the cohort's students, else 0."""
-        lead = self.means() - np.nanmean(self.marks, axis=0)
+        lead = self.points() - np.nanmean(self.marks, axis=0)
         return np.asarray(lead > 10.0**-_DECIMALS, dtype=np.float64)
+
+    @cached_property
+    def _points(self) -> Floats:
+        return self._placed(self.means())
+
+    def _placed(self, means: Floats) -> Floats:
+        return np.take_along_axis(means, find_stand_ins(means[:, :, None]), axis=0)
 
     def attribute_columns(self) -> list[tuple[str | None, ...]]:
         """Each attribute that at least one class has, with its value for every class."""
@@ -57,12 +75,50 @@ class Classes:
 
 
 def class_means(marks: Floats, sizes: Ints) -> Floats:
-    """Classes x subjects, each over every mark that the class has in the subject."""
+    """Classes x subjects, each over every mark that the class has in the subject; NaN for none."""
     starts = np.cumsum(sizes) - sizes
     present = ~np.isnan(marks)
     totals = np.add.reduceat(np.where(present, marks, 0), starts)
-    means: Floats = totals / np.add.reduceat(present, starts, dtype=np.intp)
+    counts = np.add.reduceat(present, starts, dtype=np.intp)
+    means: Floats = totals / np.where(counts > 0, counts, np.nan)
     return means
+
+
+def find_stand_ins(figures: Floats) -> Ints:
+    """Classes x subjects: the class itself or, where it lacks the subject, its stand-in.
+
+    `figures` is classes x subjects x figures, NaN where a class lacks the subject. The stand-in is
+    the class that takes the subject and is nearest in the subjects that both take. So a class is
+    placed by its own subjects, and no student is given a mark.
+    """
+    takes = ~np.isnan(figures[:, :, 0])
+    stand_ins = np.arange(len(takes))[:, None].repeat(takes.shape[1], axis=1)
+    if takes.all():
+        return stand_ins
+    overall = np.nanmean(figures, axis=1)
+    for lacking in np.flatnonzero(~takes.all(axis=1)):
+        shared = (takes & takes[lacking]).sum(axis=1)
+        gaps = np.nansum((figures - figures[lacking]) ** 2, axis=(1, 2)) / np.maximum(shared, 1)
+        overall_gaps = ((overall - overall[lacking]) ** 2).sum(axis=1)
+        for subject in np.flatnonzero(~takes[lacking]):
+            comparable = takes[:, subject] & (shared > 0)
+            if comparable.any():
+                distances = np.where(comparable, gaps, np.inf)
+            else:
+                distances = np.where(takes[:, subject], overall_gaps, np.inf)
+            stand_ins[lacking, subject] = first_least(distances)
+    return stand_ins
+
+
+def stand_ins_by_spread(marks: Floats, sizes: Ints) -> Ints:
+    """Stand-ins that are near in spread as well as in mean, for methods that see both."""
+    means = class_means(marks, sizes)
+    if not np.isnan(means).any():
+        return find_stand_ins(means[:, :, None])
+    scores = z_scores(marks)
+    means = class_means(scores, sizes)
+    deviations = np.sqrt(class_means((scores - means.repeat(sizes, axis=0)) ** 2, sizes))
+    return find_stand_ins(np.stack([means, deviations], axis=2).round(_DECIMALS))
 
 
 def _as_numbers(column: tuple[str | None, ...]) -> Floats | None:

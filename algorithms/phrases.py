@@ -52,6 +52,13 @@ class Remark(StrEnum):
 REMARKS = tuple(remark.value for remark in Remark)
 
 
-def holding(remarks: Mapping[Remark, object]) -> tuple[str, ...]:
-    """The remarks whose conditions hold."""
+class Skipped(Exception):
+    """The method cannot run on these classes. The reason is one of `REMARKS`."""
+
+    @property
+    def reason(self) -> str:
+        return str(self.args[0])
+
+
+def remarks_that_hold(remarks: Mapping[Remark, object]) -> tuple[str, ...]:
     return tuple(remark.value for remark, holds in remarks.items() if holds)

@@ -8,10 +8,9 @@ from pkgutil import resolve_name
 import numpy as np
 
 from classlens.algorithms.classes import Classes
-from classlens.algorithms.densities import Densities, fit_densities
-from classlens.algorithms.grouping import Grouping, Skipped
-from classlens.algorithms.methods.job import Job
-from classlens.algorithms.phrases import Remark
+from classlens.algorithms.density.fit import Densities, fit_densities
+from classlens.algorithms.methods.base import Grouping, Job
+from classlens.algorithms.phrases import Remark, Skipped
 from classlens.algorithms.registry import METHODS, resolve
 
 __all__ = ["Densities", "Grouping", "Skipped", "fit_densities", "run_method"]

@@ -12,6 +12,9 @@ from classlens.algorithms.arrays import Floats, Ints, as_points
 #: Kernel values held at once while evaluating a density; about the size of a processor's cache.
 _BLOCK = 1 << 16
 
+#: `scott`, `silverman`, or a factor by which to multiply Scott's bandwidths.
+Bandwidth = str | float
+
 
 @dataclass(frozen=True, eq=False)
 class Kernels:
@@ -24,6 +27,7 @@ class Kernels:
     bandwidths: Floats
     #: The least that the bandwidths may be.
     floors: Floats | float = 0
+    rule: Bandwidth = "scott"
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -48,11 +52,11 @@ class Kernels:
         rows = np.arange(sizes.sum()) + shifts.repeat(sizes)
         return Kernels(self.marks[rows], sizes, self.bandwidths[classes])
 
-    def shuffled(self, rng: np.random.Generator, among: int) -> "Kernels":
-        """Fitted afresh after dealing out the students within each run of `among` classes."""
-        runs = np.split(np.arange(len(self.marks)), self.starts[among::among])
+    def shuffled(self, rng: np.random.Generator, breaks: Sequence[int] = ()) -> "Kernels":
+        """Fitted afresh after dealing out the students, but never across a class in `breaks`."""
+        runs = np.split(np.arange(len(self.marks)), self.starts[list(breaks)])
         rows = np.concatenate([rng.permutation(run) for run in runs])
-        return _fit(self.marks[rows], self.sizes, self.floors)
+        return floored_kernels(self.marks[rows], self.sizes, self.floors, self.rule)
 
     def log_density(self, points: ArrayLike, dtype: type[np.floating] = np.float64) -> Floats:
         """Classes x points: ln of each density, finite however far out the point is."""
@@ -105,29 +109,12 @@ def kde(samples: Samples) -> Kernels:
     return fit_kernels(np.concatenate(tables), np.array([len(table) for table in tables]))
 
 
-def fit_kernels(marks: Floats, sizes: Ints) -> Kernels:
+def fit_kernels(marks: Floats, sizes: Ints, rule: Bandwidth = "scott") -> Kernels:
     """`kde` for classes that are already stacked."""
     if not np.isfinite(marks).all():
-        marks, sizes = complete_rows(_taken_subjects(marks), sizes)
-    _check_sizes(sizes, "students with every mark")
-    return _fit(marks, sizes, _mark_steps(marks) / 2)
-
-
-def subject_kernels(marks: Floats, sizes: Ints) -> Kernels:
-    """Each class's density in each subject alone, from every mark in it.
-
-    They are held as the classes of a single subject, the first subject's classes first, and all
-    are put on one scale. That changes no width, and lets one grid serve every subject.
-    """
-    _check_sizes(sizes, "students")
-    marks = marks if np.isfinite(marks).all() else _taken_subjects(marks)
-    present = ~np.isnan(marks.T)
-    counts = np.add.reduceat(present, sizes.cumsum() - sizes, axis=1, dtype=np.intp)
-    _check_sizes(counts.min(axis=0), "marks in a subject")
-    steps, lowest = _mark_steps(marks), np.fmin.reduce(marks)
-    spans = np.maximum(np.fmax.reduce(marks) - lowest, steps)
-    floors = (steps / spans / 2).repeat(len(sizes))[:, None]
-    return _fit(((marks - lowest) / spans).T[present][:, None], counts.ravel(), floors)
+        marks, sizes = complete_rows(taken_subjects(marks), sizes)
+    check_sizes(sizes, "students with every mark")
+    return floored_kernels(marks, sizes, least_gaps(marks) / 2, rule)
 
 
 def complete_rows(marks: Floats, sizes: Ints) -> tuple[Floats, Ints]:
@@ -136,14 +123,14 @@ def complete_rows(marks: Floats, sizes: Ints) -> tuple[Floats, Ints]:
     return marks[complete], np.bincount(owners[complete], minlength=len(sizes))
 
 
-def _taken_subjects(marks: Floats) -> Floats:
+def taken_subjects(marks: Floats) -> Floats:
     if np.isinf(marks).any():
         raise ValueError("A mark is infinite. Use NaN for a missing mark.")
     taken = ~np.isnan(marks).all(axis=0)
     return marks[:, taken] if taken.any() else marks
 
 
-def _check_sizes(sizes: Ints, of_what: str) -> None:
+def check_sizes(sizes: Ints, of_what: str) -> None:
     if sizes.min() < 2:
         raise ValueError(
             f"Class {sizes.argmin()} has fewer than 2 {of_what}, so it has no density. "
@@ -151,18 +138,33 @@ def _check_sizes(sizes: Ints, of_what: str) -> None:
         )
 
 
-def _fit(marks: Floats, sizes: Ints, floors: Floats | float) -> Kernels:
+def floored_kernels(
+    marks: Floats, sizes: Ints, floors: Floats | float, rule: Bandwidth = "scott"
+) -> Kernels:
+    """The kernels of marks with no gaps, whose bandwidths are at least `floors`."""
     marks = np.ascontiguousarray(marks)
     starts, counts, subjects = sizes.cumsum() - sizes, sizes[:, None], marks.shape[1]
     gaps = marks - (np.add.reduceat(marks, starts) / counts).repeat(sizes, axis=0)
-    deviations = np.sqrt(np.add.reduceat(gaps * gaps, starts) / (counts - 1))
+    spreads = np.sqrt(np.add.reduceat(gaps * gaps, starts) / np.maximum(counts - 1, 1))
     # Scott's rule, whose constant is rounded by custom for one subject.
     constant = 1.06 if subjects == 1 else (4 / (subjects + 2)) ** (1 / (subjects + 4))
-    bandwidths = constant * deviations * counts ** (-1 / (subjects + 4))
-    return Kernels(marks, sizes, np.maximum(bandwidths, floors, order="C"), floors)
+    if rule == "silverman":
+        # His rule of thumb: 0.9 for 1.06, and the quartiles where far marks inflate the deviation.
+        constant *= 0.9 / 1.06
+        robust = np.array([_quartile_range(part) for part in np.split(marks, starts[1:])]) / 1.34
+        spreads = np.where(robust > 0, np.minimum(spreads, robust), spreads)
+    elif rule != "scott":
+        constant *= float(rule)
+    bandwidths = constant * spreads * counts ** (-1 / (subjects + 4))
+    return Kernels(marks, sizes, np.maximum(bandwidths, floors, order="C"), floors, rule)
 
 
-def _mark_steps(marks: Floats) -> Floats:
+def _quartile_range(marks: Floats) -> Floats:
+    lower, upper = np.percentile(marks, [25, 75], axis=0)
+    return np.asarray(upper - lower)
+
+
+def least_gaps(marks: Floats) -> Floats:
     """The least gap between two marks in each subject, not counting rounding error."""
     ordered = np.sort(marks.T)
     gaps = ordered[:, 1:] - ordered[:, :-1]

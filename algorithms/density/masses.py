@@ -11,8 +11,6 @@ from classlens.algorithms.density.sampling import sampled_log_masses
 MOST_MASSES = 1 << 27
 #: Widths below this are the rounding of single precision.
 ROUNDING = 2e-6
-#: Averaging over subjects needs a quarter of the fineness of a lone subject's grid.
-_PER_SUBJECT_FINENESS = 1 / 4
 #: Cells summed at once: few enough to stay in cache and to keep single precision exact enough.
 _RUN = 2048
 
@@ -30,22 +28,12 @@ def affordable_grid(
 def joint_masses(kernels: Kernels, seed: Seed) -> Masses:
     """Classes x cells, each row summing to 1: on a grid if there can be one, else sampled."""
     if grid := affordable_grid(kernels):
-        return _normalised(grid.all_masses())
+        return normalised(grid.all_masses())
     logs = sampled_log_masses(kernels, np.random.default_rng(seed))
-    return _normalised(np.exp(logs, dtype=np.float32))
+    return normalised(np.exp(logs, dtype=np.float32))
 
 
-def subject_masses(kernels: Kernels, classes: int) -> Masses:
-    """Each subject's masses side by side, so that any width is the mean of the subjects' widths.
-
-    `kernels` is from `subject_kernels`.
-    """
-    masses = lay_grid(kernels, _PER_SUBJECT_FINENESS).all_masses()
-    by_subject = masses.reshape(-1, classes, masses.shape[1])
-    return _normalised(by_subject.transpose(1, 0, 2).reshape(classes, -1))
-
-
-def _normalised(masses: Masses) -> Masses:
+def normalised(masses: Masses) -> Masses:
     masses /= masses.sum(axis=1, keepdims=True)
     return masses
 

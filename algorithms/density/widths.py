@@ -6,19 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from classlens.algorithms.arrays import Floats, Ints, Seed
 from classlens.algorithms.density.axes import extents
 from classlens.algorithms.density.grid import MOST_SUBJECTS, Grid, lay_grid
-from classlens.algorithms.density.kernels import Kernels, Samples, kde, subject_kernels
+from classlens.algorithms.density.kernels import Kernels, Samples, kde
 from classlens.algorithms.density.masses import (
     add_overlaps,
     joint_masses,
     mirrored,
     overlaps,
     overlaps_with,
-    subject_masses,
     tidied,
     widths_of_overlaps,
 )
@@ -93,18 +91,6 @@ def _grid_overlaps(grid: Grid) -> Floats:
         return mirrored(share(0))
     with ThreadPoolExecutor(threads) as pool:
         return mirrored(reduce(np.add, pool.map(share, range(threads))))
-
-
-def subject_widths(marks: ArrayLike, sizes: ArrayLike) -> Floats:
-    """The square matrix of one-subject pair widths, averaged over the subjects.
-
-    `marks` is students x subjects, class after class, and `sizes` the rows in each class. Every
-    mark is used (NaN is no mark), and each class needs two in each subject.
-    """
-    table, rows = np.asarray(marks, dtype=np.float64), np.asarray(sizes, dtype=np.intp)
-    if table.ndim != 2 or not table.size or rows.sum() != len(table):
-        raise ValueError(f"The sizes add up to {rows.sum()}, but marks has shape {table.shape}.")
-    return widths_of_overlaps(overlaps(subject_masses(subject_kernels(table, rows), len(rows))))
 
 
 def cluster_width(samples: Samples, seed: Seed = 0) -> float:

@@ -9,8 +9,8 @@ from classlens.algorithms.classes import Classes
 from classlens.algorithms.clustering.kmeans import KMeans, kmeans
 from classlens.algorithms.clustering.self_updating import self_updating
 from classlens.algorithms.clustering.trees import Tree
-from classlens.algorithms.grouping import Grouping
 from classlens.algorithms.indices import inertia
+from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.methods.choosing import (
     adding,
     candidates,
@@ -18,12 +18,11 @@ from classlens.algorithms.methods.choosing import (
     inertia_indices,
     own_number,
 )
-from classlens.algorithms.methods.job import Job
-from classlens.algorithms.phrases import Remark, holding
+from classlens.algorithms.phrases import Remark, remarks_that_hold
 
 
 def k_means(job: Job) -> Grouping:
-    means = job.classes.means()
+    means = job.classes.points()
     distinct = count_distinct(means, len(means))
     gathered = su_tree(job.classes)[0] if job.options["start"] == "su" else None
 
@@ -42,7 +41,7 @@ def k_means(job: Job) -> Grouping:
 
 
 def su(job: Job) -> Grouping:
-    means, epsilon = job.classes.means(), job.options["epsilon"]
+    means, epsilon = job.classes.points(), job.options["epsilon"]
     result = self_updating(means / _tenth_of_scale(job.classes), epsilon)
     remarks = {
         Remark.ALL_SAME: result.reach == 0,
@@ -53,13 +52,13 @@ def su(job: Job) -> Grouping:
         result.labels,
         "self_updating",
         indices={"epsilon": epsilon, **inertia_indices(means, result.labels)},
-        remarks=(*own_number(job), *holding(remarks)),
+        remarks=(*own_number(job), *remarks_that_hold(remarks)),
     )
 
 
 def su_tree(classes: Classes) -> tuple[Tree, int]:
     """A tree whose cuts are starts from the self-updating process, and its own number of groups."""
-    result = self_updating(classes.means() / _tenth_of_scale(classes))
+    result = self_updating(classes.points() / _tenth_of_scale(classes))
     return result.tree(), int(result.labels.max()) + 1
 
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints, first_least
 from classlens.algorithms.clustering.trees import Tree
-from classlens.algorithms.grouping import Grouping
 from classlens.algorithms.indices import inertia, mean_silhouette
-from classlens.algorithms.methods.job import Job
+from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.phrases import Remark
 
 #: No rule weighs more groups than this, which is already more than a school can act on.

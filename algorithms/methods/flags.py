@@ -8,9 +8,8 @@ from classlens.algorithms.arrays import Ints, one_hot, renumber
 from classlens.algorithms.clustering.condorcet import condorcet
 from classlens.algorithms.clustering.trees import linkage
 from classlens.algorithms.distances import numeric_distances
-from classlens.algorithms.grouping import Grouping
+from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.methods.choosing import adding, cut_tree, own_number
-from classlens.algorithms.methods.job import Job
 from classlens.algorithms.phrases import Remark
 
 

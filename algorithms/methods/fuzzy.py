@@ -6,18 +6,17 @@ from classlens.algorithms.arrays import count_distinct, one_hot, renumber
 from classlens.algorithms.clustering.fuzzy import fuzzy_cmeans, fuzzy_tree
 from classlens.algorithms.clustering.trees import linkage
 from classlens.algorithms.distances import numeric_distances
-from classlens.algorithms.grouping import Grouping
+from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.methods.centres import su_tree
 from classlens.algorithms.methods.choosing import MOST_GROUPS, adding, candidates, choose, cut_tree
-from classlens.algorithms.methods.job import Job
-from classlens.algorithms.phrases import Remark, holding
+from classlens.algorithms.phrases import Remark, remarks_that_hold
 
 #: Memberships have collapsed when the partition coefficient is within this share of its floor.
 _COLLAPSED = 0.1
 
 
 def fcm(job: Job) -> Grouping:
-    means, options = job.classes.means(), dict(job.options)
+    means, options = job.classes.points(), dict(job.options)
     distinct = count_distinct(means, len(means))
     # The Xie-Beni index falls to 0 as groups become single classes, so half of them is the most.
     weighed = candidates(job, distinct, min(max(len(means) // 2, 2), MOST_GROUPS))
@@ -43,9 +42,9 @@ def fcm(job: Job) -> Grouping:
     )
     crispness = (k * indices[k].partition_coefficient - 1) / (k - 1)
     remarks = {Remark.COLLAPSED: crispness < _COLLAPSED, Remark.UNSETTLED: not fit.settled}
-    return adding(grouping, holding(remarks), asdict(indices[k]))
+    return adding(grouping, remarks_that_hold(remarks), asdict(indices[k]))
 
 
 def tree(job: Job) -> Grouping:
-    means = job.classes.means()
+    means = job.classes.points()
     return cut_tree(job, fuzzy_tree(means), numeric_distances(means))

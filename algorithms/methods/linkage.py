@@ -14,10 +14,9 @@ from classlens.algorithms.distances import (
     mixed_distances,
     numeric_distances,
 )
-from classlens.algorithms.grouping import Grouping, Skipped
+from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.methods.choosing import adding, cut_tree, inertia_indices
-from classlens.algorithms.methods.job import Job
-from classlens.algorithms.phrases import Remark
+from classlens.algorithms.phrases import Remark, Skipped
 from classlens.algorithms.registry import view
 
 #: With fewer subjects, these distances can take only two values.
@@ -28,7 +27,7 @@ def _link(method: str, job: Job) -> Grouping:
     sees = view(method, job.options)
     distances, remarks = _DISTANCES[sees](job)
     grouping = cut_tree(job, linkage(distances, method, "precomputed"), distances)
-    indices = inertia_indices(job.classes.means(), grouping.labels) if method == "ward" else {}
+    indices = inertia_indices(job.classes.points(), grouping.labels) if method == "ward" else {}
     sees = "means" if Remark.NO_ATTRIBUTES in remarks else sees
     return adding(replace(grouping, sees=sees), remarks, indices)
 
@@ -40,14 +39,14 @@ ward = partial(_link, "ward")
 
 
 def _of_means(job: Job) -> tuple[Floats, tuple[str, ...]]:
-    means, distance = job.classes.means(), job.options["distance"]
+    means, distance = job.classes.points(), job.options["distance"]
     if means.shape[1] < _FEWEST_SUBJECTS.get(distance, 1):
         raise Skipped(Remark.TOO_FEW_SUBJECTS.value)
     return numeric_distances(means, distance, power=job.options.get("power", 2)), ()
 
 
 def _of_bands(job: Job) -> tuple[Floats, tuple[str, ...]]:
-    return count_distances(job.classes.band_counts, job.options["distance"]), ()
+    return count_distances(job.classes.band_points(), job.options["distance"]), ()
 
 
 def _of_flags(job: Job) -> tuple[Floats, tuple[str, ...]]:
@@ -59,7 +58,7 @@ def _of_flags(job: Job) -> tuple[Floats, tuple[str, ...]]:
 
 def _of_mixed(job: Job) -> tuple[Floats, tuple[str, ...]]:
     numeric, nominal = job.classes.split_attributes()
-    numbers = np.hstack([job.classes.means(), numeric]).T
+    numbers = np.hstack([job.classes.points(), numeric]).T
     kinds = ["numeric"] * len(numbers) + ["nominal"] * len(nominal)
     distances = mixed_distances(list(zip(*numbers, *nominal, strict=True)), kinds)
     return distances, () if job.classes.attribute_columns() else (Remark.NO_ATTRIBUTES,)

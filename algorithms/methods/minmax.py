@@ -6,14 +6,13 @@ from classlens.algorithms.clustering.closure import (
     minmax_closure,
     relative_distances,
 )
-from classlens.algorithms.grouping import Grouping
+from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.methods.choosing import adding, cut_tree
-from classlens.algorithms.methods.job import Job
 from classlens.algorithms.phrases import Remark
 
 
 def minmax(job: Job) -> Grouping:
-    distances = relative_distances(job.classes.mean_shares().clip(0, 1), job.options["metric"])
+    distances = relative_distances(job.classes.share_points().clip(0, 1), job.options["metric"])
     closure = minmax_closure(distances)
 
     def level(k: int) -> float:

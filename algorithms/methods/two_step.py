@@ -3,14 +3,13 @@
 import numpy as np
 
 from classlens.algorithms.clustering.two_step import two_step
-from classlens.algorithms.grouping import Grouping
-from classlens.algorithms.methods.job import Job
+from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.phrases import Remark
 
 
 def by_likelihood(job: Job) -> Grouping:
     classes, rule = job.classes, job.options["rule"]
-    continuous, nominal, remarks = classes.means(), None, []
+    continuous, nominal, remarks = classes.points(), None, []
     mixed = job.options.get("attributes") and classes.attribute_columns()
     if mixed:
         numeric, columns = classes.split_attributes()

@@ -7,13 +7,11 @@ import numpy as np
 from classlens.algorithms.clustering.seeding import random_partition
 from classlens.algorithms.density.width_clustering import (
     partition_of_masses,
-    tree_of_masses,
     widths_along,
 )
-from classlens.algorithms.grouping import Grouping
+from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.methods.choosing import adding, cut_tree, silhouette_index
-from classlens.algorithms.methods.job import Job
-from classlens.algorithms.phrases import Remark, holding
+from classlens.algorithms.phrases import Remark, remarks_that_hold
 
 #: Shuffles averaged for each merge's chance level; one, where the densities are sampled.
 _SHUFFLES = 4
@@ -21,7 +19,7 @@ _SHUFFLES = 4
 
 def tree(job: Job) -> Grouping:
     densities = job.densities()
-    merges = tree_of_masses(densities.masses, densities.pair_widths)
+    merges = densities.tree
     shuffles = 1 if Remark.SAMPLED in densities.remarks else _SHUFFLES
     by_chance = [widths_along(merges, densities.shuffled_masses(job.rng)) for _ in range(shuffles)]
     merges = replace(merges, chance=np.mean(by_chance, axis=0))
@@ -33,12 +31,12 @@ def partition(job: Job) -> Grouping:
     """The width tree's groups, or as many random ones, improved by moving classes."""
     densities = job.densities()
     distances = densities.pair_widths
-    grouping = cut_tree(job, tree_of_masses(densities.masses, distances), distances)
+    grouping = cut_tree(job, densities.tree, distances)
     start = grouping.labels
     if job.options["start"] == "random":
         start = random_partition(len(start), start.max() + 1, job.rng)
     result = partition_of_masses(densities.masses, start)
     indices = {**silhouette_index(distances, result.labels), "widest": float(result.widths.max())}
     grouping = replace(grouping, labels=result.labels, sees="distributions", tree=None)
-    unsettled = holding({Remark.UNSETTLED: not result.settled})
+    unsettled = remarks_that_hold({Remark.UNSETTLED: not result.settled})
     return adding(grouping, (*densities.remarks, *unsettled), indices)

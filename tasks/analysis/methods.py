@@ -8,7 +8,7 @@ import numpy as np
 from classlens.algorithms import adjusted_rand
 from classlens.algorithms.classes import Classes
 from classlens.algorithms.clustering.trees import Tree
-from classlens.algorithms.grouping import Skipped
+from classlens.algorithms.phrases import Skipped
 from classlens.algorithms.registry import view
 from classlens.algorithms.run import Densities, run_method
 from classlens.configs.methods import MethodChoice
