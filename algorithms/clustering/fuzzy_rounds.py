@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, compiled
+from classlens.algorithms.arrays import Floats
+from classlens.algorithms.compiling import compiled
 
 #: Items updated at once, so that their distances stay in cache.
 _BLOCK = 256

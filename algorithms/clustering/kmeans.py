@@ -12,13 +12,13 @@ from classlens.algorithms.arrays import (
     Seed,
     as_points,
     check_group_count,
-    compiled,
     count_distinct,
     group_means,
     renumber,
 )
 from classlens.algorithms.clustering import seeding
 from classlens.algorithms.clustering.self_updating import self_updating
+from classlens.algorithms.compiling import compiled
 from classlens.algorithms.options import known_word
 
 #: Items assigned at once, so that their distances stay in cache.

@@ -5,7 +5,8 @@ So a class with constant marks, or one far from the rest, adds a few nodes and n
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints, compiled
+from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.compiling import compiled
 from classlens.algorithms.density.kernels import Kernels
 
 #: Bandwidths beyond which a kernel is dropped.

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from classlens.algorithms.arrays import Floats, Ints, compiled
+from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.compiling import compiled
 from classlens.algorithms.density.axes import REACH, lay_axes
 from classlens.algorithms.density.kernels import Kernels
 

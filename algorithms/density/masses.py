@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints, Seed, compiled
+from classlens.algorithms.arrays import Floats, Ints, Seed
+from classlens.algorithms.compiling import compiled
 from classlens.algorithms.density.grid import MOST_SUBJECTS, Grid, Masses, lay_grid
 from classlens.algorithms.density.kernels import Kernels
 from classlens.algorithms.density.sampling import sampled_log_masses
