@@ -29,7 +29,7 @@ def render_proposal(proposal: Proposal, language: str) -> bytes:
     else:
         owner = words.plural("{n} school", "{n} schools", len(proposal.schools))
     return render_page(
-        "rebalance/page.html.jinja",
+        "templates/proposal.html.jinja",
         language,
         owner=owner,
         term=proposal.term,

@@ -12,7 +12,7 @@ from classlens.reports.rebalance.page import render_proposal
 from classlens.reports.rebalance.proposal import Proposal
 from classlens.tasks.analysis.cohorts import natural_order
 from classlens.tasks.exports.describe import spreadsheet_text
-from classlens.tasks.rebalance.placing import Placed
+from classlens.tasks.rebalance.propose import Placed
 from classlens.tasks.store.files import write_atomically
 
 

@@ -19,7 +19,7 @@ from classlens.reports.results import Figures, Subject
 from classlens.tasks.analysis.figures import Tally, tally
 from classlens.tasks.analysis.subjects import MarkedSubject, marked_subject
 from classlens.tasks.exports import Reading
-from classlens.tasks.rebalance.placing import Placed, placements_within
+from classlens.tasks.rebalance.propose import Placed, placements_within
 
 #: The shares of students moved at which the curve is measured.
 _CURVE = (0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)

@@ -17,9 +17,8 @@ from classlens.algorithms.balance import (
 from classlens.configs import Config, Fault, InputError
 from classlens.tasks.exports import Reading
 from classlens.tasks.rebalance.class_names import class_counts, class_names
-from classlens.tasks.rebalance.matching import Matched, match_wishes
 from classlens.tasks.rebalance.pools import Pool, attribute_codes, form_pools
-from classlens.tasks.rebalance.wishes import read_wishes
+from classlens.tasks.rebalance.rules import MatchedRule, match_rules, read_rules
 from classlens.tasks.terminal import counted
 
 
@@ -39,7 +38,7 @@ def place_students(reading: Reading, config: Config, max_moves: int | None) -> l
     pools = form_pools(newest, config)
     counts = class_counts(pools, config.rebalance.classes)
     names = class_names(pools, counts)
-    matched = match_wishes(read_wishes(config.rebalance), pools, names)
+    matched = match_rules(read_rules(config.rebalance), pools, names)
 
     plans, faults = [], []
     for pool, n_classes, rules in counted(
@@ -73,7 +72,7 @@ def placements_within(plans: Sequence[Plan], max_moves: int | None) -> list[Ints
 
 
 def _constraints(
-    pool: Pool, n_classes: int, rules: Sequence[Matched], config: Config
+    pool: Pool, n_classes: int, rules: Sequence[MatchedRule], config: Config
 ) -> Constraints:
     own = tuple(each.rule for each in rules)
     if pool.is_left_out:
@@ -82,7 +81,7 @@ def _constraints(
 
 
 def _clash_fault(
-    clash: Clash, pool: Pool, constraints: Constraints, rules: Sequence[Matched]
+    clash: Clash, pool: Pool, constraints: Constraints, rules: Sequence[MatchedRule]
 ) -> Fault:
     n_classes = constraints.n_classes or len(pool.classes)
     room = "1 class" if n_classes == 1 else f"{n_classes} classes"
@@ -92,12 +91,12 @@ def _clash_fault(
     if not clash.rules:
         fix = "Change the limits or `rebalance.classes`, or list a class in `rebalance.leave_out`."
         return Fault(pool.label, f"{len(pool.homes)} students do not fit into {room}", fix)
-    wishes = [rules[index].wish for index in clash.rules]
-    named = "; ".join(f"{wish.kind} ({wish.where})" for wish in wishes)
-    several = len(wishes) > 1
+    written_rules = [rules[index].written for index in clash.rules]
+    named = "; ".join(f"{written.kind} ({written.where})" for written in written_rules)
+    several = len(written_rules) > 1
     return Fault(
         pool.label,
         f"{'these rules cannot all' if several else 'this rule cannot'} hold in {room}: {named}",
         "Remove or change one of them." if several else "Change it, or allow more room.",
-        found="; ".join(", ".join(wish.ids) for wish in wishes if wish.ids),
+        found="; ".join(", ".join(written.ids) for written in written_rules if written.ids),
     )

@@ -1,0 +1,1 @@
+"""Marking against the exam, gaps between groups of students, and ability sets."""
