@@ -43,11 +43,14 @@ class Columns(Settings):
     subject: Names = ()
     #: The mark, where a file offers several for one subject. `final_exam` names the usual headers.
     score: Names = ()
+    #: A second mark, to hold the first against.
+    exam: Names = ()
     ignore: Names = ()
 
     def by_role(self) -> list[tuple[str, tuple[str, ...]]]:
         """The entries that say what a column is, as against which one holds the mark."""
-        return [(key.rstrip("_"), names) for key, names in self if names and key != "score"]
+        roles = ((key.rstrip("_"), names) for key, names in self)
+        return [(role, names) for role, names in roles if names and role not in ("score", "exam")]
 
 
 class OwnVocabulary(Settings):
@@ -78,6 +81,10 @@ class ReadingSettings(Settings):
         tuple[Annotated[Name, AfterValidator(_file_name_pattern)], ...], OneOrMany
     ] = ()
     vocabulary: OwnVocabulary = Field(default_factory=OwnVocabulary)
+    #: Columns of the exports, such as gender, whose groups of students are compared.
+    student_groups: Names = ()
+    #: The keys of the questions about the exports that have been answered with yes.
+    confirmed: Names = ()
     compare_within: Annotated[tuple[Literal["school", "year"], ...], OneOrMany] = ("school", "year")
     on_bad_marks: Literal["stop", "drop"] = "stop"
     min_class_size: int = Field(default=10, ge=2)

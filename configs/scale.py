@@ -13,6 +13,7 @@ GRADE_POINTS = {
     "A+": 4.3, "A": 4.0, "A-": 3.7, "B+": 3.3, "B": 3.0, "B-": 2.7, "C+": 2.3,
     "C": 2.0, "C-": 1.7, "D+": 1.3, "D": 1.0, "D-": 0.7, "E": 0.0, "F": 0.0,
 }  # fmt: skip
+GCSE_GRADES = {"U": 0.0} | {str(grade): float(grade) for grade in range(1, 10)}
 
 
 class Scale(Settings):
@@ -36,6 +37,10 @@ class Scale(Settings):
         return cls(worst=min(letters.values()), best=max(letters.values()), letters=letters)
 
     @property
+    def is_gcse(self) -> bool:
+        return self.letters == GCSE_GRADES
+
+    @property
     def low(self) -> float:
         return min(self.worst, self.best)
 
@@ -57,11 +62,13 @@ StatedScale = Scale | Literal["letters", "observed"]
 def _one_scale(value: object) -> object:
     if isinstance(value, dict):
         return Scale.model_validate(value)
+    if value == "gcse":
+        return Scale.of_letters(GCSE_GRADES)
     if isinstance(value, Scale) or value in ("letters", "observed"):
         return value
     raise ValueError(
         "this is not a scale. Write its two ends, as in {worst: 0, best: 10}, "
-        "or `letters`, or `observed`"
+        "or `letters`, `gcse` or `observed`"
     )
 
 

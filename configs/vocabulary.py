@@ -108,6 +108,7 @@ class Vocabulary:
     """vocabulary.yaml explains the fields."""
 
     labels: dict[str, Words]
+    subject_classes: Words
     attributes: dict[str, Words]
     measures: dict[str, Words]
     not_marks: Words

@@ -43,7 +43,12 @@ labels:
   status:
     - ((score|mark|grade|result|enrol?lment) )?status|trang thai|statut
 
-# Facts about students that rebalancing may ask for.
+# Beside a subject's name, as in `Maths Set`: the class that a student has for that subject.
+subject_classes:
+  - (teaching )?(class|group|grp)( name| code)?|lop( hoc)?|nhom|classe|groupe|klasse|gruppe|kurs
+  - (ability )?sets?( no| number)?|section|period|stream
+
+# Facts about students that the config may ask for.
 attributes:
   gender:
     - gender|sex|gioi tinh|gt|phai|nu|sexe|genre|geschlecht
@@ -52,6 +57,7 @@ attributes:
 measures:
   term_mark:
     - (final|term|semester|course|overall|current|report) (grade|mark|score|percent(age)?|result|average)
+    - (working at|teacher( s| assessed)?) (grade|mark|score)|teacher assessment|working at
     - (d|diem )?(tb|trung binh) (mhk|mon( hoc k[yi])?|m|hk)|diem tong ket|zeugnis note|end note|note finale
   score:
     - (raw |scaled? |numeric )?(score|mark)s?|result|value|percent(age)?|pct|%|points
@@ -63,7 +69,7 @@ measures:
     - (d|diem )?(tb|tbc|trung binh)( cac mon| cm| chung| cong)?|tong( diem| cong| ket)?
     - moy(enne)?( generale| gen)?|(noten )?(durch)?schnitt|gesamt( note)?|summe|mittelwert
   final_exam:
-    - (final |end of term )?(exam(ination)?|test)( score| mark)?|final|examen|klausur|prufung
+    - (final |end of (term|year) |mock )?(exam(ination)?|test)( score| mark| grade| result)?|final|examen|klausur|prufung
     - (d dg |diem |kt )?(ck|cuoi (hoc )?k[yi])( \d)?|(diem )?thi( hk)?
   midterm:
     - mid term( exam| test)?|(d dg |diem |kt )?(gk|giua (hoc )?k[yi])( \d)?

@@ -6,8 +6,10 @@ from pathlib import PurePosixPath
 from classlens.configs.scale import Scale
 from classlens.tasks.exports.cells import Cells, Indices
 
-#: `text` is the mark as typed and `place` its column. `name` is kept only where there is no id.
+#: `text` is the mark as typed and `place` its column.
 FIELDS = ("term", "school", "class", "year", "student_id", "name", "subject", "text", "place")
+#: The same for the second mark, where the config asks for one.
+EXAM_FIELDS = ("exam_text", "exam_place")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Batch:
     #: Where the export itself states them: each subject's scale, and each term's first day.
     scales: dict[str, Scale] = field(default_factory=dict)
     term_starts: dict[str, str] = field(default_factory=dict)
+    #: The classes that come from one subject's own class column.
+    sets: frozenset[str] = frozenset()
     #: The likes of `Year 2` among the names around the table.
     year_group: str = ""
 

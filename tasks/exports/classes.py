@@ -74,11 +74,11 @@ def one_class_each(classes: Cells[str], source: Source, job: Job) -> Cells[str]:
 
 
 def with_years(
-    classes: Cells[str], years: Cells[str], scopes: Cells[tuple[str, str]]
+    classes: Cells[str], years: Cells[str], scopes: Cells[tuple[str, str]], sets: set[str]
 ) -> tuple[Cells[str], Cells[str]]:
     """Gives each class one year, within each term and school.
 
-    A stream such as `A` that runs through several years is several classes: 7A, 8A.
+    A stream such as `A` that runs through several years is several classes: 7A, 8A. So is a set.
     """
     if not any(years.values):
         return classes, classes.map(year_of)
@@ -93,7 +93,8 @@ def with_years(
         name, by_year = seat[1], sizes[seat]
         usual = max(by_year, key=by_year.__getitem__, default=year_of(name))
         is_mixed = by_year.get(usual, 0) < 0.75 * sum(by_year.values())
-        if year and is_mixed and re.fullmatch(r"\D+|\d\d?", name):
+        is_stream = is_mixed and re.fullmatch(r"\D+|\d\d?", name)
+        if year and (is_stream or (name in sets and len(by_year) > 1 and not year_of(name))):
             return year + ("/" if name.isdecimal() else " " * (len(name) > 1)) + name, year
         return name, usual
 

@@ -1,6 +1,5 @@
 """Writes a first config from what the exports hold, for `classlens init`."""
 
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from string import Template
 from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
 from classlens.tasks.exports.files import find_exports
+from classlens.tasks.exports.findings import quoted
 from classlens.tasks.exports.read import read_exports
 from classlens.tasks.exports.result import Reading
 
@@ -20,9 +20,9 @@ exports: $exports
 
 # $scale_note
 # Where low marks are good, worst exceeds best, as in {worst: 6, best: 1}.
-# Also: letters, observed, or one scale for each subject.
+# Also: letters, gcse, observed, or one scale for each subject.
 scale: $scale
-
+$confirmed
 # output: out
 # school: Riverside High          # when the files do not say
 # language: en                    # or vi
@@ -31,7 +31,7 @@ scale: $scale
 # subjects: $subjects
 # terms: $terms
 
-# columns: {class: Department}    # only when a header is not recognised
+# columns: $columns
 # compare_within: [school, year]  # [year] compares across schools; [] compares every class
 # standardise: zscore             # or scale, rank
 # on_bad_marks: stop              # or drop
@@ -56,7 +56,7 @@ class Draft:
     text: str
     #: Its `scale`, as written there. It is a guess, for the user to confirm.
     scale: str
-    #: One sentence on the marks that the guess rests on.
+    #: The questions that the config confirms, and a sentence on the marks behind the guess.
     seen: str
     #: What stands in the way of reading the exports. The config is then only a starting point.
     faults: tuple[Fault, ...] = ()
@@ -73,14 +73,32 @@ def draft_config(exports: Path, folder: Path) -> Draft:
         scale, seen = _guess_scale(reading)
     else:
         scale, seen = "{worst: 0, best: 10}", "No marks could be read yet, so this is an example."
+    questions = {question.key: question.text for question in reading.questions} if reading else {}
     text = _TEMPLATE.substitute(
-        exports=_quoted(entry.as_posix()),
+        exports=quoted(entry.as_posix()),
         scale=scale,
         scale_note=f"{seen} Check the scale: a wrong one gives a wrong report.",
-        subjects=_quoted(list(reading.marks["subject"].cat.categories) if reading else ["math"]),
-        terms=_quoted([term.name for term in reading.terms] if reading else ["HK1", "HK2"]),
+        subjects=quoted(list(reading.marks["subject"].cat.categories) if reading else ["math"]),
+        terms=quoted([term.name for term in reading.terms] if reading else ["HK1", "HK2"]),
+        confirmed=_confirmed_lines(questions),
+        columns=_columns_line(reading.spare_exams if reading else ()),
     )
-    return Draft(text, scale, seen, faults)
+    asked = [f"Question: {question}" for question in questions.values()]
+    if asked:
+        asked.append("The config answers yes, under `confirmed`. Change it where that is wrong.")
+    return Draft(text, scale, "\n".join([*asked, seen]), faults)
+
+
+def _confirmed_lines(questions: dict[str, str]) -> str:
+    entries = "".join(f"  # {text}\n  - {quoted(key)}\n" for key, text in questions.items())
+    heading = "# Likely, but not certain. Each entry answers its question with yes: check them."
+    return f"\n{heading}\nconfirmed:\n{entries}" if entries else ""
+
+
+def _columns_line(exams: tuple[str, ...]) -> str:
+    if exams:
+        return f"{{exam: {quoted(exams)}}}    # to hold each class's marks against its exam marks"
+    return "{class: Department}    # only when a header is not recognised"
 
 
 def _try_scales(settings: ReadingSettings, skip: Path) -> tuple[Reading | None, tuple[Fault, ...]]:
@@ -98,8 +116,11 @@ def _try_scales(settings: ReadingSettings, skip: Path) -> tuple[Reading | None, 
 def _guess_scale(reading: Reading) -> tuple[str, str]:
     if any(scale.letters for scale in reading.scales.values()):
         return "letters", "The marks are letter grades."
+    scores = reading.marks["score"].dropna()
+    if set(scores) == set(range(1, 10)):
+        return "gcse", "The marks are whole grades from 1 to 9."
     # A few mistyped marks must not decide the scale.
-    low, high = reading.marks["score"].quantile([0.01, 0.99])
+    low, high = scores.quantile([0.01, 0.99])
     for worst, best in _USUAL_SCALES:
         if worst <= low and high <= best:
             seen = f"Nearly all marks lie between {worst} and {best}."
@@ -107,7 +128,3 @@ def _guess_scale(reading: Reading) -> tuple[str, str]:
             ends = (best, worst) if (worst, best) == (1, 6) else (worst, best)
             return "{{worst: {}, best: {}}}".format(*ends), seen
     return "observed", "The marks fit no usual scale."
-
-
-def _quoted(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)

@@ -1,5 +1,6 @@
 """Collects the faults and notes of one reading, so that all are reported together."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -19,6 +20,11 @@ def listed(items: Iterable[object]) -> str:
     return ", ".join(texts[:MOST_LISTED]) + (f", … (+{rest})" if rest > 0 else "")
 
 
+def quoted(value: object) -> str:
+    """A name or a list of names, as a config takes it."""
+    return json.dumps(value, ensure_ascii=False)
+
+
 class Refusal(Exception):
     """Ends the reading of one file or sheet. Whoever catches it knows which that is."""
 
@@ -33,8 +39,12 @@ class Findings:
 
     faults: dict[str | None, dict[Fault, None]] = field(default_factory=dict)
     notes: dict[str | None, list[Note]] = field(default_factory=dict)
+    #: For each question's key, its wording and the files that raise it.
+    questions: dict[str, tuple[str, set[str | None]]] = field(default_factory=dict)
     #: The entries of the config's `columns` that some file had.
     headers_met: set[str] = field(default_factory=set)
+    #: The headers of exam marks that stand beside the marks that were read.
+    spare_exams: set[str] = field(default_factory=set)
     #: Files among the exports that are not tables.
     passed_over: list[str] = field(default_factory=list)
     #: The schools that each file was seen to hold, in case it is refused before it gives rows.
@@ -57,6 +67,10 @@ class Findings:
 
     def refuse(self, file: str | None, fault: Fault) -> None:
         self.faults.setdefault(file, {})[fault] = None
+
+    def ask(self, file: str | None, key: str, text: str) -> None:
+        """Records a likely reading. `text` asks, and says what to do if the answer is no."""
+        self.questions.setdefault(key, (text, set()))[1].add(file)
 
     def note(
         self, file: str | None, message: str, /, school: str | None = None, **values: str | int

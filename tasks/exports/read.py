@@ -11,13 +11,18 @@ import pandas as pd
 from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
 from classlens.reports.saved.base import N_
-from classlens.tasks.exports.batch import FIELDS, Batch
+from classlens.tasks.exports.batch import EXAM_FIELDS, FIELDS, Batch
 from classlens.tasks.exports.cells import pairs
 from classlens.tasks.exports.checks import cautions, marking, repeats
-from classlens.tasks.exports.checks.account import count_files, general_notes, note_passed_over
+from classlens.tasks.exports.checks.account import (
+    count_files,
+    general_notes,
+    note_passed_over,
+    open_questions,
+)
 from classlens.tasks.exports.checks.combine import combine, keep, keep_wanted
 from classlens.tasks.exports.checks.schools import hold_back, name_schools
-from classlens.tasks.exports.checks.students import with_students
+from classlens.tasks.exports.checks.students import name_hashes, with_students
 from classlens.tasks.exports.checks.year_groups import with_named_years
 from classlens.tasks.exports.files import list_exports
 from classlens.tasks.exports.findings import listed
@@ -29,7 +34,7 @@ from classlens.tasks.exports.result import Reading, Term
 from classlens.tasks.exports.tables.reader import read_document
 
 _LABELS = ["term", "school", "class", "year", "student_id", "subject", "letter"]
-_RESULTS = ["student", "followed", "score"]
+_RESULTS = ["student", "followed", "score", "exam", "name_hash"]
 _WORKING = ["file", "where", "sheet", "table", "row", "is_bad"]
 
 
@@ -40,8 +45,9 @@ def read_exports(
 
     Raises `InputError` with every fault together.
     """
-    taken = {*FIELDS, *_LABELS, *_RESULTS, *_WORKING}
-    job = Job(settings, tuple(name for name in attributes if name not in taken))
+    taken = {*FIELDS, *EXAM_FIELDS, *_LABELS, *_RESULTS, *_WORKING}
+    wanted = dict.fromkeys([*settings.student_groups, *attributes])
+    job = Job(settings, tuple(name for name in wanted if name not in taken))
     batches = _read_files(skip, job)
     if not batches:
         raise _stop(job)
@@ -69,6 +75,8 @@ def read_exports(
         notes=general_notes(schools, job),
         held=tuple(held),
         held_faults=tuple(job.findings.all_faults()),
+        questions=open_questions(schools, job),
+        spare_exams=tuple(sorted(job.findings.spare_exams)),
     )
 
 
@@ -143,11 +151,16 @@ def _check_config_was_met(frame: pd.DataFrame, job: Job) -> None:
     if unmet := [name for name in stated if name not in job.findings.headers_met]:
         fix = "Write the header as it stands in the files."
         job.findings.refuse(None, Fault("columns", f"no file has a column {listed(unmet)}", fix))
+    groups = [name for name in job.settings.student_groups if name in job.attributes]
+    if unmet := [name for name in groups if name not in frame]:
+        fix = "Write the header as it stands in the files, and check that the column is filled in."
+        fault = Fault("student_groups", f"no file has a column {listed(unmet)}", fix)
+        job.findings.refuse(None, fault)
 
 
 def _note_letters(scales: marking.Scales, job: Job) -> None:
     for scale in scales.values():
-        if scale and scale.letters:
+        if scale and scale.letters and not scale.is_gcse:
             table = listed(f"{letter} = {points:g}" for letter, points in scale.letters.items())
             job.findings.note(None, N_("Letter grades count as: {table}."), table=table)
 
@@ -156,7 +169,8 @@ def _published(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     """Leaves behind names, cell texts, and categories that only dropped rows had."""
     labels = {name: _without_unused(frame[name]) for name in _LABELS}
     extras = {name: frame[name].astype(str) for name in job.attributes if name in frame}
-    return pd.DataFrame(labels | {name: frame[name] for name in _RESULTS} | extras)
+    frame = frame.assign(name_hash=name_hashes(frame["name"]))
+    return pd.DataFrame(labels | {name: frame[name] for name in _RESULTS if name in frame} | extras)
 
 
 def _without_unused(labels: "pd.Series[Any]") -> "pd.Series[Any]":

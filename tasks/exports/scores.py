@@ -46,7 +46,7 @@ def read_score(text: str, scale: Scale | None, job: Job) -> Score:
     if scale and scale.letters:
         for letter, points in scale.letters.items():
             if _plain(letter).replace(" ", "") == plain.replace(" ", ""):
-                return Score(points, letter=letter)
+                return Score(points, letter="" if scale.is_gcse else letter)
     if text == UNCALCULATED:
         return Score(flaw=Flaw.UNCALCULATED)
     if is_no_mark(text, job):
@@ -55,7 +55,7 @@ def read_score(text: str, scale: Scale | None, job: Job) -> Score:
         step = -0.3 if plain.endswith("+") else 0.3
         return Score(min(max(int(plain[0]) + step, scale.low), scale.high))
     number = _NUMBER.fullmatch(plain)
-    if number is None or (scale and scale.letters):
+    if number is None or (scale and scale.letters and not scale.is_gcse):
         return Score(flaw=Flaw.UNREADABLE)
     return _on_scale(number, scale)
 
@@ -92,7 +92,7 @@ def is_pass_fail(texts: list[str], subject: str, job: Job) -> bool:
     verdicts, scale = job.words.cells["pass_fail"], job.scale_of(subject)
     if not all(text in verdicts or is_no_mark(text, job) for text in texts):
         return False
-    return any(text in verdicts and not read_score(text, scale, job).letter for text in texts)
+    return any(text in verdicts and not read_score(text, scale, job).is_sound for text in texts)
 
 
 def _plain(text: str) -> str:

@@ -12,6 +12,7 @@ from classlens.reports.saved.reading import FileCounts
 from classlens.tasks.exports.cells import Cells, first_rows, number_groups, pairs
 from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.result import Question
 
 
 def count_files(frame: pd.DataFrame, schools: dict[str, set[str]], job: Job) -> list[FileCounts]:
@@ -61,6 +62,17 @@ def general_notes(schools: dict[str, set[str]], job: Job) -> tuple[Note, ...]:
     ]
     general = [note for note in job.findings.notes.get(None, []) if note.school in {None, *kept}]
     return _distinct([*warnings, *general])
+
+
+def open_questions(schools: dict[str, set[str]], job: Job) -> tuple[Question, ...]:
+    """Those that the config has not confirmed, once for each school that they concern."""
+    questions = []
+    for key, (text, files) in job.findings.questions.items():
+        whose = {school for file in files if file for school in schools.get(file, ())}
+        if key not in job.settings.confirmed:
+            everyone = [""] if None in files else sorted(whose)
+            questions += [Question(key, school or None, text) for school in everyone]
+    return tuple(questions)
 
 
 def note_passed_over(schools: Iterable[str], job: Job) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from classlens.configs.faults import Fault
 from classlens.reports.saved.base import N_
-from classlens.tasks.exports.batch import FIELDS, Batch
+from classlens.tasks.exports.batch import EXAM_FIELDS, FIELDS, Batch
 from classlens.tasks.exports.cells import Cells, Mask, Value
 from classlens.tasks.exports.checks.timeline import in_time_order, unordered_pairs, wanted_terms
 from classlens.tasks.exports.classes import with_years
@@ -18,6 +18,7 @@ from classlens.tasks.exports.job import Job
 def combine(batches: list[Batch], job: Job) -> pd.DataFrame:
     """One row per entry, as categories of text, with the `file`, `where` and `row` it came from."""
     attributes = [name for name in job.attributes if any(name in each.fields for each in batches)]
+    attributes += EXAM_FIELDS if job.settings.columns.exam else ()
     fields = {
         name: Cells.join([batch[name] for batch in batches]) for name in (*FIELDS, *attributes)
     }
@@ -32,7 +33,10 @@ def combine(batches: list[Batch], job: Job) -> pd.DataFrame:
     classes = fields["school"].pair(fields["class"])
     classes = _one_spelling(classes, lambda pair: (pair[0], pair[1].casefold().replace(" ", "")))
     fields["class"], fields["year"] = with_years(
-        classes.map(lambda pair: pair[1]), fields["year"], fields["term"].pair(fields["school"])
+        classes.map(lambda pair: pair[1]),
+        fields["year"],
+        fields["term"].pair(fields["school"]),
+        {name for batch in batches for name in batch.sets},
     )
     frame = pd.DataFrame({name: cells.categorical() for name, cells in fields.items()})
     return frame.assign(row=np.concatenate([batch.rows for batch in batches]), table=table)

@@ -50,6 +50,13 @@ def stated_scales(frame: pd.DataFrame, in_exports: dict[str, Scale], job: Job) -
 
 def with_scores(frame: pd.DataFrame, scales: Scales, job: Job) -> pd.DataFrame:
     """Adds `score`, `letter`, and `is_bad` for a cell that is neither a mark nor a missing one."""
+    if "exam_text" in frame:
+        exams = frame.assign(text=frame["exam_text"], place=frame["exam_place"])
+        frame = frame.assign(exam=_scored(exams, scales, job)["score"])
+    return _scored(frame, scales, job)
+
+
+def _scored(frame: pd.DataFrame, scales: Scales, job: Job) -> pd.DataFrame:
     entries = pairs(frame, "subject", "text")
     scores = {entry: read_score(entry[1], scales[entry[0]], job) for entry in entries.values}
     frame = frame.assign(

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from classlens.configs.faults import InputError
 from classlens.configs.vocabulary import squeeze
-from classlens.reports.saved.base import N_
 from classlens.reports.saved.reading import HeldFile
 from classlens.tasks.exports.batch import Batch
 from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.findings import quoted
 from classlens.tasks.exports.formats.documents import Document
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.tables.paths import match_patterns, read_path
@@ -46,8 +46,11 @@ def name_schools(batches: list[Batch], unread: list[Document], job: Job) -> list
         own = batch["school"]
         schools = own.where(own.test(bool), Cells.repeat(school_for(name), len(own)))
         if are_schools and name in schools.values and "" in own.values:
-            message = N_("The school's name is taken from the name of the file or its folder.")
-            job.findings.note(batch.source.file, message)
+            question = (
+                f"Is {quoted(name)} a school? The name of a file or folder is read as one. If all "
+                "the files are one school's, add `school: NAME`."
+            )
+            job.findings.ask(batch.source.file, f"school {name}", question)
         named.append(replace(batch, fields=batch.fields | {"school": schools}))
     for document in unread:
         if not job.findings.schools.get(document.name):

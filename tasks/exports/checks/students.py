@@ -2,7 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import compute
 
+from classlens.configs.vocabulary import squeeze
 from classlens.reports.saved.base import N_
 from classlens.tasks.exports.cells import Cells, Indices, Mask, first_rows, number_groups
 from classlens.tasks.exports.checks.combine import note_by_file
@@ -30,6 +34,18 @@ def with_students(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     no_id = N_("Students without an id are not followed beyond {names}.")
     note_by_file(frame[~has_id], "term", no_id, job)
     return frame.assign(student=student, followed=followed)
+
+
+def name_hashes(names: "pd.Series[str]") -> NDArray[np.uint64]:
+    """A number for each name, whatever its case, accents and order of words. 0 for none."""
+    texts = pa.array(names.cat.categories, pa.large_string())
+    words = compute.ascii_split_whitespace(compute.replace_substring(texts, ",", " "))
+    distinct = Cells.from_arrow(pa.chunked_array([compute.list_flatten(words)]))
+    plain = np.array([word if word.isdecimal() else squeeze(word) for word in distinct.values], "O")
+    hashes = np.where(plain == "", 0, pd.util.hash_array(plain, categorize=False))
+    sums = np.zeros(len(texts), dtype=np.uint64)
+    np.add.at(sums, np.asarray(compute.list_parent_indices(words)), hashes[distinct.codes])
+    return sums[names.cat.codes.to_numpy()]
 
 
 def _id_numbers(frame: pd.DataFrame) -> Indices:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from classlens.configs.vocabulary import Profile, Words
+from classlens.configs.vocabulary import Profile, Words, fold
 from classlens.tasks.exports.cells import Cells, Indices, Mask
 from classlens.tasks.exports.findings import Refusal
 from classlens.tasks.exports.job import Job
@@ -24,6 +24,7 @@ _LAST_RESORT = 99
 #: Unlike a name or a footer, an id is one word with a digit or an @ in it.
 ID = re.compile(r"[^ \d@]*[\d@][^ ]*")
 _FORMATTED_NUMBER = re.compile(r"(\d+)[.,]0|[1-9]\d{0,2}([., ])\d{3}(?:\2\d{3})*")
+_DECIMAL = re.compile(r"\d+[.,]\d*[1-9]")
 _YEAR_GROUP = re.compile(r"(?i)(?:[^\W\d]{2,} ?|y)?(0?[1-9]|1[0-3])(?:st|nd|rd|th)?|[kr]g?|[ivx]+")
 
 
@@ -38,6 +39,8 @@ class Roles:
     profile: Profile | None
     #: What each assignment is out of, by column index, where the mark is a percent of points.
     points: dict[int, str]
+    #: The class column of each subject that has its own, by the subject's key.
+    sets: dict[str | int, Column]
 
     def columns(self, *roles: str) -> list[Column]:
         return [self.labels[role] for role in roles if role in self.labels]
@@ -52,6 +55,7 @@ class Roles:
             labels={role: column.take(rows) for role, column in self.labels.items()},
             names=[column.take(rows) for column in self.names],
             others=[column.take(rows) for column in self.others],
+            sets={subject: column.take(rows) for subject, column in self.sets.items()},
         )
 
 
@@ -59,7 +63,8 @@ def assign_roles(table: Table, job: Job) -> Roles:
     profile = next((each for each in job.words.profiles if _fits(each, table)), None)
     claims: dict[str, list[tuple[int, Column]]] = defaultdict(list)
     others = []
-    for column in table.columns:
+    sets = {} if profile else _subject_classes(table, job)
+    for column in (column for column in table.columns if column not in sets.values()):
         claim = stated_role(column, job) or _found_role(column, profile, job)
         if claim is None and not column.labels and _follows_name(column, claims):
             claim = "name", 0
@@ -76,11 +81,31 @@ def assign_roles(table: Table, job: Job) -> Roles:
     for attribute in job.attributes:
         if found := _attribute(attribute, [*others, *labels.values()], job):
             labels.setdefault(attribute, found)
-            others = [
-                column for column in others if column is not found or job.is_subject(attribute)
-            ]
+            if attribute in job.settings.student_groups or not job.is_subject(attribute):
+                others = [column for column in others if column is not found]
     points = _points(profile, table) if profile else {}
-    return _with_year_group(Roles(len(table.rows), labels, names, others, profile, points), job)
+    roles = Roles(len(table.rows), labels, names, others, profile, points, sets)
+    return _with_year_group(roles, job)
+
+
+def _subject_classes(table: Table, job: Job) -> dict[str | int, Column]:
+    """Columns such as `Maths Set`, whose subject heads another column too."""
+    found: dict[str | int, Column] = {}
+    for column in table.columns:
+        header = " ".join(column.words)
+        word = job.words.subject_classes.search(header)
+        if not word or stated_role(column, job) or role_of(header, job):
+            continue
+        subject = header.replace(header[slice(*word.span())], "").strip(" -–_/:,.()")
+        rest = (" ".join(other.words) for other in table.columns if other is not column)
+        is_subject = job.is_subject(subject) or any(
+            f"{fold(other)} ".startswith(f"{fold(subject)} ") for other in rest
+        )
+        are_groups = 2 * len(column.cells.values) <= max(len(table.rows), 8)
+        has_decimals = column.cells.share(_DECIMAL.fullmatch) > 0
+        if subject and is_subject and are_groups and not has_decimals:
+            found.setdefault(job.subject_key(subject), _without_number_format(column))
+    return found
 
 
 def rank_in(words: Words, column: Column) -> int | None:
@@ -108,7 +133,8 @@ def _found_role(column: Column, profile: Profile | None, job: Job) -> tuple[str,
     if profile:
         ranks = ((role, rank_in(words, column)) for role, words in profile.labels.items())
         return next(((role, rank) for role, rank in ranks if rank is not None), None)
-    is_chosen = any(map(column.is_called, job.settings.columns.score))
+    is_chosen = any(map(column.is_called, job.settings.columns.score + job.settings.columns.exam))
+    is_chosen |= any(map(column.is_called, job.settings.student_groups))
     if is_chosen or not column.words or any(map(job.is_subject, column.words)):
         return None
     found = role_of(" ".join(column.words), job) or role_of(column.words[-1], job)

@@ -28,6 +28,9 @@ class Measure:
     formula: str = ""
     #: The scale that its formula puts it on, if any.
     scale: Scale | None = None
+    #: The second mark that the config asks for, and the header of one that it could ask for.
+    exam: Column | None = None
+    spare_exam: str = ""
 
 
 def choose_measures(
@@ -37,6 +40,9 @@ def choose_measures(
         return _from_points(roles, job)
     is_long = "subject" in roles.labels
     offers = find_offers(roles, is_long or is_filed_by_subject or bool(title.subject), job)
+    exams = [offer for offer in offers if offer.is_exam]
+    # An exam still counts towards an average that is worked out from its parts.
+    offers = [offer for offer in offers if not offer.is_exam or offer.kind in PARTS]
     if is_long or _is_one_subject(offers, title, job):
         offers = _for_one_subject(offers, title, job)
     else:
@@ -47,7 +53,27 @@ def choose_measures(
     measures = [_choose(each, each[0].subject or title.subject, job) for each in rivals.values()]
     if any(each and each.formula for each in measures):
         _check_parts_are_headed(roles)
-    return [_without_excused(each, roles, job) for each in measures if each]
+    spare = [offer for offer in offers if offer.kind == "final_exam" and not offer.is_empty]
+    return [
+        _with_exam(_without_excused(measure, roles, job), exams, spare, job)
+        for measure in measures
+        if measure
+    ]
+
+
+def _with_exam(measure: Measure, exams: list[Offer], spare: list[Offer], job: Job) -> Measure:
+    def own(offers: list[Offer]) -> Column | None:
+        columns = (
+            offer.column
+            for offer in offers
+            if job.subject_key(offer.subject) == job.subject_key(measure.subject)
+            and offer.term in ("", measure.term or offer.term)
+            and measure.columns != (offer.column,)
+        )
+        return next(columns, None)
+
+    other = own(spare)
+    return replace(measure, exam=own(exams), spare_exam=other.words[-1] if other else "")
 
 
 def _is_one_subject(offers: list[Offer], title: Clues, job: Job) -> bool:

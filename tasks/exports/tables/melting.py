@@ -1,17 +1,21 @@
 """Turns a table's students into one entry per mark."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
+from classlens.configs.vocabulary import squeeze
 from classlens.reports.saved.base import N_
 from classlens.tasks.exports.batch import Batch, Source
 from classlens.tasks.exports.cells import Cells, Indices, number_groups
-from classlens.tasks.exports.classes import one_class_each, undo_dates
-from classlens.tasks.exports.findings import Refusal, listed
+from classlens.tasks.exports.classes import one_class_each, undo_dates, year_of
+from classlens.tasks.exports.findings import Refusal, listed, quoted
 from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.scores import is_pass_fail
+from classlens.tasks.exports.scores import is_no_mark, is_pass_fail
 from classlens.tasks.exports.tables.columns import Roles
+from classlens.tasks.exports.tables.formulas import Marks
+from classlens.tasks.exports.tables.layout import Column
 from classlens.tasks.exports.tables.measures import Measure, choose_measures
 from classlens.tasks.exports.tables.paths import read_name
 from classlens.tasks.exports.tables.placing import Placing, place_table
@@ -34,6 +38,8 @@ def melt(roles: Roles, rows: Indices, title: Clues, source: Source, job: Job) ->
     needs = {"class", "subject", "term"} - roles.labels.keys()
     needs -= {"subject"} if all(each.subject for each in measures) else set()
     needs -= {"term"} if all(each.term for each in measures) else set()
+    sets = [roles.sets.get(job.subject_key(measure.subject)) for measure in measures]
+    needs -= {"class"} if all(sets) else set()
     placing = place_table(source, roles, title, needs, job)
     _note_columns(roles, measures, source, job)
 
@@ -43,10 +49,39 @@ def melt(roles: Roles, rows: Indices, title: Clues, source: Source, job: Job) ->
     fields["place"] = Cells.join([each.marks.places for each in measures])
     fields["subject"] = Cells.join([_subjects(each, roles, placing) for each in measures])
     fields["term"] = Cells.join([_terms(each, roles, placing, job) for each in measures])
+    if job.settings.columns.exam:
+        blank = Column(0, (), Cells.repeat("", roles.height))
+        exams = [Marks.of(measure.exam or blank) for measure in measures]
+        fields["exam_text"] = Cells.join([exam.texts for exam in exams])
+        fields["exam_place"] = Cells.join([exam.places for exam in exams])
     scale = measures[0].scale
     scales = dict.fromkeys(fields["subject"].values, scale) if scale else {}
     rows = np.tile(rows + 1, len(measures))
-    return Batch(source, rows, fields, placing.unexplained, scales, year_group=placing.year_group)
+    batch = Batch(source, rows, fields, placing.unexplained, scales, year_group=placing.year_group)
+    return _in_sets(batch, sets, job) if any(sets) else batch
+
+
+def _in_sets(batch: Batch, sets: list[Column | None], job: Job) -> Batch:
+    """Puts each subject's marks in its own classes. The year group still comes from the form."""
+    blank = Cells.repeat("", len(batch.rows) // len(sets))
+    own = Cells.join([_set_names(column) if column else blank for column in sets])
+    forms, years = batch["class"], batch["year"]
+    fields = batch.fields | {
+        "class": own.where(own.test(bool), forms),
+        "year": years.where(years.test(bool), forms.map(year_of)),
+    }
+    # With neither a class nor a mark in a subject, a student does not take it.
+    has_sets = np.repeat([column is not None for column in sets], len(blank))
+    takes = ~has_sets | own.test(bool) | ~batch["text"].test(lambda text: is_no_mark(text, job))
+    fields = {name: cells.take(takes) for name, cells in fields.items()}
+    return replace(batch, rows=batch.rows[takes], fields=fields, sets=frozenset(own.values))
+
+
+def _set_names(column: Column) -> Cells[str]:
+    """A bare `2` under `Maths Set` is Maths Set 2."""
+    header = " ".join(column.words)
+    names = column.cells.map(lambda name: name if squeeze(name) else "")
+    return names.map(lambda name: f"{header} {name}" if re.fullmatch(r"\d\d?|\w", name) else name)
 
 
 def _is_summary(roles: Roles) -> bool:
@@ -65,6 +100,10 @@ def _student_fields(
     }
     fields["school"] = _label(roles, "school", placing.school)
     fields["class"] = Cells.repeat(placing.class_name, roles.height)
+    if not placing.class_name and job.settings.student_groups:
+        fields["class"] = _label(roles, "year", "").map(
+            lambda year: f"Year {year}" if year.isdecimal() else year
+        )
     if "class" in roles.labels:
         column = roles.labels["class"]
         # A vendor's section numbers may look like dates by chance.
@@ -72,9 +111,7 @@ def _student_fields(
         fields["class"] = column.cells if are_sections else undo_dates(column, source, job)
         if roles.profile and roles.profile.joins_classes:
             fields["class"] = one_class_each(fields["class"], source, job)
-    ids = fields["student_id"] = _ids(roles)
-    if "" in ids.values:
-        fields["name"] = joined_names(roles).blanked(ids.test(bool))
+    fields["student_id"], fields["name"] = _ids(roles), joined_names(roles)
     return fields
 
 
@@ -131,6 +168,14 @@ def _note_columns(roles: Roles, measures: list[Measure], source: Source, job: Jo
 
     for measure in measures:
         first, *more = (column.title for column in measure.columns)
+        if measure.subject and not job.is_subject(measure.subject):
+            question = (
+                f"Is {quoted(measure.subject)} a subject? It is read as one. If it is not, add "
+                f"`columns: {{ignore: {quoted(measure.subject)}}}`."
+            )
+            job.findings.ask(source.file, f"subject {measure.subject}", question)
+        if measure.spare_exam:
+            job.findings.spare_exams.add(measure.spare_exam)
         if measure.formula:
             note(measure.formula)
         elif first != measure.subject and not more:

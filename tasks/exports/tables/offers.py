@@ -35,6 +35,8 @@ class Offer:
     rank: int = 0
     #: Whether the config's `columns: {score: ...}` names it.
     is_chosen: bool = False
+    #: The same for `columns: {exam: ...}`.
+    is_exam: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -50,16 +52,38 @@ def find_offers(roles: Roles, names_subject: bool, job: Job) -> list[Offer]:
             offer = Offer(column, kind="assignment" if rank is None else "score", rank=rank or 0)
         else:
             offer = _read_header(column, names_subject, job)
-        names = job.settings.columns.score
-        if met := {name for name in names if name == offer.kind or column.is_called(name)}:
-            job.findings.headers_met |= met
-            subject = offer.subject if job.is_subject(offer.subject) or offer.kind else ""
-            offers.append(replace(offer, subject=subject, is_chosen=True))
+        if exam := _as_stated(offer, job.settings.columns.exam, job):
+            offers.append(replace(exam, is_exam=True))
+        elif chosen := _as_stated(offer, job.settings.columns.score, job):
+            offers.append(replace(chosen, is_chosen=True))
         elif _holds_marks(offer, job):
             offers.append(offer)
     if any(job.is_subject(offer.subject) for offer in offers):
         offers = [offer for offer in offers if not _is_tally(offer, job)]
     return [offer for offer in offers if not _is_derived(offer, offers, job)]
+
+
+def _as_stated(offer: Offer, names: tuple[str, ...], job: Job) -> Offer | None:
+    """The offer, if the config names its header, its kind, or what stands beside its subject."""
+    column = offer.column
+    for name in names:
+        rest = [label for label in column.words if squeeze(label) != squeeze(name)]
+        if name == offer.kind or column.is_called(name):
+            subject = offer.subject if job.is_subject(offer.subject) or offer.kind else ""
+            if not subject and rest and len(rest) < len(column.words):
+                subject = _read_label(rest[-1], True, job)[0]
+        elif not (subject := _beside(name, column.title, job)):
+            continue
+        job.findings.headers_met.add(name)
+        return replace(offer, subject=subject)
+    return None
+
+
+def _beside(name: str, header: str, job: Job) -> str:
+    """The subject of `Maths Classwork`, given `Classwork`."""
+    match = re.search(rf"\b{re.escape(fold(name).strip())}\b", fold(header))
+    rest = (header[: match.start()] + header[match.end() :]).strip(_EDGES) if match else ""
+    return rest if job.is_subject(rest) else ""
 
 
 def _read_header(column: Column, names_subject: bool, job: Job) -> Offer:
@@ -145,7 +169,7 @@ def _holds_marks(offer: Offer, job: Job) -> bool:
 
 def _is_tally(offer: Offer, job: Job) -> bool:
     """Under an unknown header, 0 to 4 on a long scale is a flag or a count, such as `Siblings`."""
-    if offer.kind or offer.is_chosen or job.is_subject(offer.subject):
+    if offer.kind or offer.is_chosen or offer.is_exam or job.is_subject(offer.subject):
         return False
     scale, cells = job.scale_of(offer.subject), offer.column.cells
     is_long_scale = scale is not None and scale.high >= 10

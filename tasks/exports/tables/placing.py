@@ -44,6 +44,9 @@ def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job
     if _count_students(roles) == 1:
         # One student's file or sheet may well be named after them.
         free = [name for name in free if name.text not in (source.sheet, source.path.stem)]
+    if not class_name and job.settings.student_groups and "year" in roles.labels:
+        # Groups of students can be compared within a year group that has no classes.
+        needs = needs - {"class"}
     if "class" in needs and not class_name:
         class_name = _take_class(free, has_term or source.is_one_of_several, roles)
     if not has_term:

@@ -40,7 +40,8 @@ def joined_names(roles: Roles) -> Cells[str]:
     def join(left: Cells[str], right: Cells[str]) -> Cells[str]:
         return left.pair(right).map(lambda parts: " ".join(parts).strip())
 
-    return reduce(join, (column.cells for column in roles.names), Cells.repeat("", roles.height))
+    parts = [column.cells for column in roles.names]
+    return reduce(join, parts) if parts else Cells.repeat("", roles.height)
 
 
 def with_blocks_filled(roles: Roles) -> Roles:
