@@ -29,6 +29,8 @@ class JobResult:
     exit_code: int
     #: Whether a later try might send mail that did not go now.
     mail_waits: bool = False
+    #: Whether a message was refused, could not be sent, or may not have arrived.
+    mail_failed: bool = False
 
 
 def dispatch(config: Config, run: Run, options: MailOptions) -> JobResult:
@@ -51,6 +53,7 @@ def dispatch(config: Config, run: Run, options: MailOptions) -> JobResult:
         troubles=tuple(troubles),
         exit_code=2 if manifest.held_faults else 1 if troubles else 0,
         mail_waits=bool(statuses & {Status.HELD, Status.FAILED}),
+        mail_failed=not delivery.ok,
     )
 
 
