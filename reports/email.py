@@ -1,5 +1,6 @@
 """The email: the findings first, a chart or two, and the report attached."""
 
+from collections.abc import Collection, Mapping
 from email.message import EmailMessage
 from hashlib import sha256
 from typing import NamedTuple
@@ -13,16 +14,21 @@ from classlens.reports.findings import first_screen
 from classlens.reports.heading import heading_of
 from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
-from classlens.reports.render import render_report, render_workbook
+from classlens.reports.privacy import recipients_copy
+from classlens.reports.render import PAGE, WORKBOOK, render_report, render_workbook, without_links
 from classlens.reports.results import Results
 from classlens.reports.sections.groups import spread_chart
 from classlens.reports.sections.overview import verdicts_chart
-from classlens.reports.view import CohortView, cohorts_of, current
+from classlens.reports.view import CohortView, cohorts_of, current, school_name
 
 _TYPES = {
-    "report.html": ("text", "html"),
-    "report.xlsx": ("application", "vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    PAGE: ("text", "html"),
+    WORKBOOK: ("application", "vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
 }
+_MOST_CORRECTED = 20
+
+#: A school, one of its classes, and a subject in which that class's marks changed.
+CorrectedMarks = tuple[str, str, str]
 
 
 class Picture(NamedTuple):
@@ -35,21 +41,31 @@ class Picture(NamedTuple):
         return f"{sha256(self.caption.encode() + self.png).hexdigest()[:24]}@classlens"
 
 
-def compose(results: Results, language: str, *, attach_limit: int) -> EmailMessage:
+def compose(
+    results: Results,
+    language: str,
+    *,
+    attach_limit: int,
+    stored: Mapping[str, bytes] | None = None,
+    corrected: Collection[CorrectedMarks] | None = None,
+) -> EmailMessage:
     """The message about the newest term, still without From, To, Date and Message-ID.
 
-    The report, and then its workbook, are attached while together within `attach_limit` bytes.
+    The page, and then its workbook, are attached while together within `attach_limit` bytes.
+    `stored` has them by name, if they are rendered already. With `corrected`, even if it is
+    empty, the message is marked as a correction.
     """
-    words = words_for(language)
+    words, results = words_for(language), recipients_copy(results)
     cohorts = current(cohorts_of(results, words))
     heading = heading_of(results, cohorts, words)
-    attachments = _attachments(results, language, attach_limit)
+    attachments = _attachments(results, language, stored, attach_limit)
     pictures = [
         Picture(caption, drawing, to_png(drawing))
         for caption, drawing in _charts(cohorts, results.district, words)
     ]
     content = {
         "heading": heading,
+        "correction": None if corrected is None else _correction(corrected, cohorts, words),
         "invented": results.invented,
         "answers": first_screen(results, cohorts, words),
         "pictures": pictures,
@@ -58,6 +74,8 @@ def compose(results: Results, language: str, *, attach_limit: int) -> EmailMessa
 
     message = EmailMessage()
     subject = " · ".join(filter(None, [heading.title, heading.owner, heading.term]))
+    if corrected is not None:
+        subject = words.say("Correction: {subject}", subject=subject)
     message["Subject"] = _header_text(subject)
     text = render_page("templates/email.txt.jinja", language, **content)
     message.set_content(text, cte="quoted-printable")
@@ -73,8 +91,10 @@ def compose(results: Results, language: str, *, attach_limit: int) -> EmailMessa
             filename=f"chart-{number}.png",
             disposition="inline",
         )
+    if pictures:
+        body.set_param("type", "text/html")  # RFC 2387 asks for the type of the first part
     for name, file in attachments.items():
-        charset = {"charset": "utf-8"} if name.endswith(".html") else {}
+        charset = {"charset": "utf-8"} if name == PAGE else {}
         message.add_attachment(file, *_TYPES[name], filename=name, params=charset)
     message["Content-Language"] = language  # last, or it would move into the first part
     return message
@@ -86,15 +106,33 @@ def _header_text(text: str) -> str:
     return " ".join(printable.replace("=?", "= ?").split())
 
 
-def _attachments(results: Results, language: str, limit: int) -> dict[str, bytes]:
-    attached = {}
-    for name, render in [("report.html", render_report), ("report.xlsx", render_workbook)]:
-        file = render(results, language)
-        limit -= len(file)
-        if limit < 0:
-            break
-        attached[name] = file
-    return attached
+def _attachments(
+    results: Results, language: str, stored: Mapping[str, bytes] | None, limit: int
+) -> dict[str, bytes]:
+    page = without_links(stored[PAGE]) if stored else render_report(results, language)
+    if len(page) > limit:
+        return {}
+    workbook = stored[WORKBOOK] if stored else render_workbook(results, language)
+    return {PAGE: page, WORKBOOK: workbook} if len(page) + len(workbook) <= limit else {PAGE: page}
+
+
+def _correction(
+    corrected: Collection[CorrectedMarks], cohorts: list[CohortView], words: Words
+) -> list[str]:
+    """What was corrected, of what this recipient may see. The old figures are not repeated."""
+    changed, lines = set(corrected), []
+    for cohort in cohorts:
+        for result in cohort.now.classes:
+            subjects = [one for one in result.means if (result.school, result.name, one) in changed]
+            if subjects:
+                name = cohort.label(result)
+                if len({one.now.school for one in cohorts}) > 1:
+                    name += f" ({school_name(result.school, words)})"
+                lines.append(f"{name}: {words.join(subjects)}")
+    if len(lines) > _MOST_CORRECTED:
+        more = len(lines) - _MOST_CORRECTED
+        lines[_MOST_CORRECTED:] = [words.plural("and {n} more class", "and {n} more classes", more)]
+    return lines
 
 
 def _closing(attached: bool, words: Words) -> str:

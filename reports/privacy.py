@@ -6,11 +6,14 @@ what this protects, and what it does not.
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from typing import TypeVar
 
 from classlens.configs.scale import Scale
 from classlens.reports.results import Analysis, ClassResult, Figures, Halves, Results, SinceLastTerm
+from classlens.reports.saved.base import Note
 from classlens.reports.saved.methods import Merge, MethodResult
 from classlens.reports.saved.progress import Finding, Progress, Sensitivity
+from classlens.reports.saved.questions import Gap, Marking, Questions
 
 #: The weakest band's count stops this many short of the whole class. One would not do: a count
 #: that is held back only for "all, or all but one" says just that.
@@ -18,6 +21,7 @@ WITHHELD_STUDENTS = 2
 
 #: The decimals of each subject's figures. Minus one rounds to tens.
 Digits = Mapping[str, int]
+Estimated = TypeVar("Estimated", Progress, Marking, Gap)
 
 
 def recipients_copy(results: Results) -> Results:
@@ -28,9 +32,6 @@ def recipients_copy(results: Results) -> Results:
         for subject in analysis.by_subject
     }
     shown = {(one.school, one.name) for analysis in results.analyses for one in analysis.classes}
-    notes = [*results.notes]
-    for file in results.files:
-        notes += [note.model_copy(update={"school": file.school}) for note in file.notes]
     return results.model_copy(
         update={
             "findings": tuple(_finding(finding, digits) for finding in results.findings),
@@ -40,7 +41,7 @@ def recipients_copy(results: Results) -> Results:
                 for one in results.school_progress
             ),
             "files": (),
-            "notes": tuple(note for note in notes if note.for_recipients),
+            "notes": _notes(results),
             "held": tuple(file.model_copy(update={"file": ""}) for file in results.held),
             "provenance": results.provenance.model_copy(update={"inputs": {}}),
         }
@@ -58,6 +59,14 @@ def mark_digits(scale: Scale) -> int:
 def withheld(figures: Figures) -> int:
     """How many students are in no band's count. If any, each count is a lower limit."""
     return figures.marks - sum(figures.bands)
+
+
+def _notes(results: Results) -> tuple[Note, ...]:
+    """Each once, though several files may give the same."""
+    notes = [*results.notes]
+    for file in results.files:
+        notes += [note.model_copy(update={"school": file.school}) for note in file.notes]
+    return tuple({(note.school, str(note)): note for note in notes if note.for_recipients}.values())
 
 
 def _round(mark: float, digits: int) -> float:
@@ -87,15 +96,32 @@ def _finding(finding: Finding, digits: Digits) -> Finding:
     )
 
 
+def _estimated(found: Estimated, digits: int) -> Estimated:
+    estimate = _round(found.estimate, digits)
+    interval = _interval(estimate, found.interval, digits)
+    return found.model_copy(update={"estimate": estimate, "interval": interval})
+
+
 def _progress(progress: Progress, digits: int) -> Progress:
-    estimate = _round(progress.estimate, digits)
-    return progress.model_copy(
-        update={
-            "estimate": estimate,
-            "interval": _interval(estimate, progress.interval, digits),
-            "unusualness": round(progress.unusualness, 1),
-        }
-    )
+    unusualness = round(progress.unusualness, 1)
+    return _estimated(progress, digits).model_copy(update={"unusualness": unusualness})
+
+
+def _questions(questions: Questions, digits: Digits) -> Questions:
+    marking = {
+        subject: tuple(_marking(one, digits[subject]) for one in classes)
+        for subject, classes in questions.marking.items()
+    }
+    gaps = {
+        subject: tuple(_estimated(gap, digits[subject]) for gap in gaps)
+        for subject, gaps in questions.gaps.items()
+    }
+    return questions.model_copy(update={"marking": marking, "gaps": gaps})
+
+
+def _marking(marking: Marking, digits: int) -> Marking:
+    exam_mean = _round(marking.exam_mean, digits)
+    return _estimated(marking, digits).model_copy(update={"exam_mean": exam_mean})
 
 
 def _analysis(analysis: Analysis, shown: Collection[tuple[str, str]]) -> Analysis:
@@ -122,6 +148,7 @@ def _analysis(analysis: Analysis, shown: Collection[tuple[str, str]]) -> Analysi
             "tree": _tree(analysis.tree),
             "methods": {name: _method(method) for name, method in analysis.methods.items()},
             "since": analysis.since and _since(analysis.since, digits, shown),
+            "questions": analysis.questions and _questions(analysis.questions, digits),
             "sensitivity": Sensitivity(
                 gap=_marks(analysis.sensitivity.gap, digits),
                 change=_marks(analysis.sensitivity.change, digits),

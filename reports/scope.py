@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from classlens.reports.results import Analysis, ClassResult, Results
 from classlens.reports.saved.progress import Finding, Progress, Sensitivity
+from classlens.reports.saved.questions import Questions
 
 #: Progress beyond this many units of ordinary wobble is unusual.
 _UNUSUAL = 2
@@ -172,8 +173,16 @@ def _analysis_in(analysis: Analysis, subjects: Collection[str]) -> Analysis:
                 gap=_only(analysis.sensitivity.gap, subjects),
                 change=_only(analysis.sensitivity.change, subjects),
             ),
-            "questions": None,
+            "questions": analysis.questions and _questions_in(analysis.questions, subjects),
         }
+    )
+
+
+def _questions_in(questions: Questions, subjects: Collection[str]) -> Questions:
+    return Questions(
+        marking=_only(questions.marking, subjects),
+        gaps=_only(questions.gaps, subjects),
+        sets=_only(questions.sets, subjects),
     )
 
 

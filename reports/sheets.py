@@ -34,7 +34,7 @@ def sheets(results: Results, words: Words) -> Iterator[Table]:
         yield for_every_term(say("Overlap"), all_pairs_table)
         yield for_every_term(say("Methods"), methods_table)
         yield for_every_term(say("Groups by method"), labels_table)
-    yield sources.files_table(results, words)
+    yield sources.counts_table(results, cohorts, words)
     yield sources.left_out_table(results, cohorts, words)
     yield sources.notes_table(results, words)
     yield sources.provenance_table(results, words)

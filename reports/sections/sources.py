@@ -1,27 +1,27 @@
-"""What was read, what was left out, and how to get the same report again."""
+"""How many marks a report rests on, what was left out, and how to get the same report again."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from classlens.reports.language import Words
-from classlens.reports.results import LeftOut, Results
+from classlens.reports.results import Results
 from classlens.reports.sections.section import Section
 from classlens.reports.tables import Cell, Table
-from classlens.reports.view import CohortView
+from classlens.reports.view import CohortView, current, school_name
 
 #: A longer table is folded.
-_MOST_ROWS = 15
+_MOST_ROWS = 6
 
 
 def reading_section(results: Results, cohorts: list[CohortView], words: Words) -> Section:
     """`cohorts` are those of every term."""
-    lead = words.plural(
-        "{marks} marks were read from {n} file. Check these counts against your own system.",
-        "{marks} marks were read from {n} files. Check these counts against your own system.",
-        len({file.file for file in results.files}),
-        marks=words.number(sum(file.marks for file in results.files)),
+    lead = words.say(
+        "This term’s figures rest on {marks} marks. Check the counts against your own system.",
+        marks=words.number(sum(map(_marks, current(cohorts)))),
     )
     privacy = words.say(
-        "To protect students, no figure is shown that rests on fewer than {count} marks.",
+        "To protect students, averages are rounded, and none is shown that rests on fewer than "
+        "{count} marks.",
         count=results.provenance.min_class_size,
     )
     return Section(
@@ -30,11 +30,15 @@ def reading_section(results: Results, cohorts: list[CohortView], words: Words) -
         lead,
         text=[privacy, *dict.fromkeys(_letter_grades(cohorts))],
         tables=[
-            files_table(results, words),
+            counts_table(results, cohorts, words),
             left_out_table(results, cohorts, words),
             notes_table(results, words),
         ],
     )
+
+
+def _marks(cohort: CohortView) -> int:
+    return sum(subject.figures.marks for subject in cohort.now.by_subject)
 
 
 def _letter_grades(cohorts: list[CohortView]) -> Iterator[str]:
@@ -50,79 +54,74 @@ def _table(title: str, header: list[str], rows: list[list[Cell]]) -> Table:
     return Table(title, header, rows, folded=len(rows) > _MOST_ROWS).without_empty_columns()
 
 
-def _school(results: Results, school: str | None) -> str | None:
+def _school(results: Results, school: str | None, words: Words) -> str | None:
     """Worth a column only where there are several."""
-    return school if len(results.schools) > 1 else None
+    return school_name(school, words) if school and len(results.schools) > 1 else None
 
 
-def files_table(results: Results, words: Words) -> Table:
+def counts_table(results: Results, cohorts: list[CohortView], words: Words) -> Table:
+    """A row for each school and term, the newest first."""
     say = words.say
+    students: Counter[tuple[str | None, str]] = Counter()
+    for count in results.head_counts:
+        students[count.school, count.term] += count.students
+        students[None, count.term] += count.students
+    by_term: dict[tuple[str | None, str], list[CohortView]] = {}
+    for cohort in reversed(cohorts):
+        by_term.setdefault((cohort.now.school, cohort.now.term), []).insert(0, cohort)
     rows: list[list[Cell]] = [
         [
-            file.file,
-            _school(results, file.school),
-            words.join(file.terms, 4),
-            words.join(file.subjects, 12),
-            file.classes,
-            file.students,
-            file.marks,
-            file.missing,
+            term,
+            _school(results, school, words),
+            sum(len(cohort.now.classes) for cohort in together),
+            students[school, term] or None,
+            len({subject for cohort in together for subject in cohort.subjects}),
+            sum(map(_marks, together)),
         ]
-        for file in results.files
+        for (school, term), together in by_term.items()
     ]
-    header = [say("File"), say("School"), say("Term"), say("Subjects"), say("Classes")]
-    return _table(say("Files"), [*header, say("Students"), say("Marks"), say("Missing")], rows)
+    header = [say("Term"), say("School"), say("Classes"), say("Students"), say("Subjects")]
+    return _table(say("Marks counted"), [*header, say("Marks")], rows)
 
 
 def left_out_table(results: Results, cohorts: list[CohortView], words: Words) -> Table:
     say = words.say
-
-    def reason(each: LeftOut) -> str:
-        if each.reason == "lacks_subject":
-            return say("Too few marks in {subjects}", subjects=words.join(each.lacks))
-        return say(
-            "Fewer than {count} students with marks", count=results.provenance.min_class_size
-        )
-
+    reason = say("Fewer than {count} students with marks", count=results.provenance.min_class_size)
     rows: list[list[Cell]] = [
         [
-            each.name,
-            _school(results, each.school),
+            small.name,
+            _school(results, small.school, words),
             cohort.now.term,
             cohort.now.course,
-            each.enrolled,
-            reason(each),
+            small.enrolled,
+            say("Too few marks in {subjects}", subjects=words.join(small.lacks))
+            if small.reason == "lacks_subject"
+            else reason,
         ]
         for cohort in reversed(cohorts)
-        for each in cohort.now.left_out
+        for small in cohort.now.left_out
     ]
     header = [say("Class"), say("School"), say("Term"), say("Subject"), say("Enrolled")]
     return _table(say("Classes left out"), [*header, say("Reason")], rows)
 
 
 def notes_table(results: Results, words: Words) -> Table:
-    """Warnings first."""
+    """Schools that are held back, then warnings, then the other notes."""
     say = words.say
-    notes = [(note, note.school, None) for note in results.notes]
-    in_files = [(note, file.school, file.file) for file in results.files for note in file.notes]
+    faulty = say("An export has faults. Its school’s report waits until they are corrected.")
     rows: list[list[Cell]] = [
-        [say("Held back"), _school(results, held.school), held.file, _faults(held.faults, words)]
-        for held in results.held
+        [say("Held back"), _school(results, school, words), faulty]
+        for school in dict.fromkeys(file.school for file in results.held)
     ]
     rows += [
         [
             say("Warning") if note.warning else say("Note"),
-            _school(results, school),
-            file,
+            _school(results, note.school, words),
             words.note(note),
         ]
-        for note, school, file in sorted([*notes, *in_files], key=lambda row: not row[0].warning)
+        for note in sorted(results.notes, key=lambda note: not note.warning)
     ]
-    return _table(say("Notes"), [say("Kind"), say("School"), say("File"), say("Note")], rows)
-
-
-def _faults(count: int, words: Words) -> str:
-    return words.plural("The file has {n} fault.", "The file has {n} faults.", count)
+    return _table(say("Notes"), [say("Kind"), say("School"), say("Note")], rows)
 
 
 def provenance_section(results: Results, words: Words) -> Section:
@@ -137,13 +136,11 @@ def provenance_section(results: Results, words: Words) -> Section:
 def provenance_table(results: Results, words: Words) -> Table:
     say, made = words.say, results.provenance
     rows: list[list[Cell]] = [
-        [say("Run"), made.run],
-        [say("Created"), made.created],
+        [say("Created"), words.date(made.created)],
         [say("Random seed"), str(made.seed)],
         [say("Standardisation"), made.standardise],
         [say("Smallest class shown"), str(made.min_class_size)],
         [say("Settings (SHA-256)"), made.config_hash],
     ]
-    rows += [[f"{name} (SHA-256)", digest] for name, digest in made.inputs.items()]
     rows += [[name, version] for name, version in made.versions.items()]
     return Table(say("Record of the run"), [say("Item"), say("Value")], rows, folded=True)
