@@ -1,79 +1,184 @@
-"""An invented school, written as ordinary exports, with a story for the report to find.
+"""An invented high school, written as ordinary exports, with a few stories for the report to find.
 
-Its fourteen classes stand at three levels. 10A9 is split into a strong and a weak half. After
-the summer 10A1 becomes 11A1, and so on. In the last term 11A12 rises from the lowest level to the
-middle one, and the physics paper is harder for everyone.
+Three year groups of ten classes take four subjects in common and three of six electives. After
+the summer 10A1 becomes 11A1, and so on. Every paper, marker and class wobbles a little each term.
+Today's Year 12 is streamed in three tiers, and the other years were dealt by lot. The stories:
+
+- In the last term 11A6 falls in chemistry, and 12A9 rises in every subject.
+- In the last term Year 10's maths paper is harder.
+- 10A4 was made of a strong and a weak half.
 """
 
 import csv
 import io
+from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from classlens.algorithms.arrays import Floats, Ints
 from classlens.configs import Fault, InputError
 
-SUBJECTS = ("Maths", "Physics", "English")
-#: Each term, with the year that the students are in.
-TERMS = {
-    "2025-2026 Term 1": 10,
-    "2025-2026 Term 2": 10,
-    "2026-2027 Term 1": 11,
-    "2026-2027 Term 2": 11,
-}
-LEVELS = (7.7, 7.7, 7.7, 7.7, 6.3, 6.3, 6.3, 6.3, 6.3, 4.9, 4.9, 4.9, 4.9, 4.9)
-SPLIT_CLASS, RISING_CLASS = 9, 12
+
+class DemoNames(NamedTuple):
+    school: str
+    term: str
+    columns: tuple[str, str]
+    absent: str
+    subjects: tuple[str, ...]
+
+
+_NAMES = {
+    "en": DemoNames(
+        "Demo High School", "Term", ("Student ID", "Class"), "absent",
+        ("Maths", "Literature", "English", "History",
+         "Physics", "Chemistry", "Biology", "Computing", "Geography", "Economics"),
+    ),
+    "vi": DemoNames(
+        "Trường THPT Minh Họa", "Học kỳ", ("Mã học sinh", "Lớp"), "vắng",
+        ("Toán", "Ngữ văn", "Tiếng Anh", "Lịch sử",
+         "Vật lí", "Hóa học", "Sinh học", "Tin học", "Địa lí", "Kinh tế và pháp luật"),
+    ),
+}  # fmt: skip
+_SUBJECTS = _NAMES["en"].subjects
+_COMMON_SUBJECTS = 4
+#: The electives of each class of a year group, from A1 to A10.
+_ELECTIVES = (
+    *[("Physics", "Chemistry", "Biology")] * 4,
+    *[("Physics", "Chemistry", "Computing")] * 3,
+    *[("Computing", "Geography", "Economics")] * 3,
+)
+#: Each term: the year in which its school year began, and its number.
+_TERMS = ((2025, 1), (2025, 2), (2026, 1), (2026, 2))
+#: Students are known by the year in which they entered Year 10.
+_INTAKES = (2023, 2024, 2025, 2026)
+#: Marks above the year group's average, for each class of a streamed intake.
+_STREAMS = np.array([1.1] * 3 + [0] * 4 + [-1.1] * 3)
+_STREAMED_INTAKE = 2024
+_SPLIT_CLASS = (2026, 4)
+#: The last term's changes: intake, class number, subject and marks. None means all.
+_CHANGES = ((2025, 6, "Chemistry", -1.8), (2024, 9, None, 1.1), (2026, None, "Maths", -1.0))
 
 _CONFIG = """\
 # An invented school, written by `classlens demo`. No mark here is a real student's.
 exports: exports
-scale: {worst: 0, best: 10}
-school: Demo High School
+scale: {{worst: 0, best: 10}}
+school: {school}
 invented: true
 output: .
+language: {language}
 """
+#: How the SHA-256 of each file of the first release's demo begins. Those may be replaced too.
+_FIRST_DEMO = ("624a18177e", "ee9e8865b2", "37b034d8ef", "59cd66c820", "10be419f23", "e22c70e430")
 
 
 def write_demo(folder: Path, language: str = "en") -> Path:
     """Writes the exports and a config into `folder`, and returns the config's path."""
-    config = folder / "config.yaml"
-    _refuse_real_work(folder, config)
+    terms = _invent_terms(np.random.default_rng(2027))
+    demos = {code: _demo_files(terms, code) for code in _NAMES}
+    for path in _earlier_demo(folder, {file for demo in demos.values() for file in demo.values()}):
+        path.unlink()
     (folder / "exports").mkdir(parents=True, exist_ok=True)
-    config.write_text(f"{_CONFIG}language: {language}\n", encoding="utf-8")
-    for term, text in _exports(np.random.default_rng(2027)).items():
-        (folder / "exports" / f"{term}.csv").write_text(text, encoding="utf-8", newline="")
-    return config
+    for name, file in demos[language].items():
+        (folder / name).write_bytes(file)
+    return folder / "config.yaml"
 
 
-def _refuse_real_work(folder: Path, config: Path) -> None:
-    is_demo = config.exists() and config.read_bytes().startswith(_CONFIG.splitlines()[0].encode())
-    taken = [name for name in ("config.yaml", "exports", "report.html") if (folder / name).exists()]
-    if taken and not is_demo:
-        problem = f"the demo would overwrite or mix with `{taken[0]}` there"
-        raise InputError([Fault(str(folder), problem, "Give `--out` a new folder.")])
+def _earlier_demo(folder: Path, demo_files: set[bytes]) -> list[Path]:
+    """Its config and exports. Anything else in their place is someone's work, and is refused."""
+    config = folder / "config.yaml"
+    if not config.exists():
+        _refuse([folder / name for name in ("exports", "report.html") if (folder / name).exists()])
+        return []
+    found = [config, *sorted(folder.glob("exports/**/*.csv"))]
+    _refuse([path for path in found if not _is_demo(path.read_bytes(), demo_files)])
+    return found
 
 
-def _exports(rng: np.random.Generator) -> dict[str, str]:
-    classes = np.repeat(np.arange(1, len(LEVELS) + 1), rng.integers(33, 41, len(LEVELS)))
-    count = len(classes)
-    ability = 0.75 * rng.standard_normal(count)
-    halves = 0.6 * ability + np.where(np.arange(count) % 2, 1.7, -1.7)
-    ability = np.array(LEVELS)[classes - 1] + np.where(classes == SPLIT_CLASS, halves, ability)
-    lasting = ability[:, None] + [-0.1, 0, 0.2] + 0.45 * rng.standard_normal((count, len(SUBJECTS)))
-    leaves_in_summer = rng.random(count) < 0.02
+def _is_demo(file: bytes, demo_files: set[bytes]) -> bool:
+    return file in demo_files or sha256(file).hexdigest().startswith(_FIRST_DEMO)
 
-    exports = {}
-    for index, (term, year) in enumerate(TERMS.items()):
-        marks = lasting + 0.5 * rng.standard_normal(lasting.shape)
-        if index == len(TERMS) - 1:
-            marks[classes == RISING_CLASS] += 1.4
-            marks[:, SUBJECTS.index("Physics")] -= 0.5
-        cells = np.clip(np.round(marks * 4) / 4, 0, 10).astype(str)
-        cells[rng.random(cells.shape) < 0.01] = "absent"
+
+def _refuse(in_the_way: list[Path]) -> None:
+    if in_the_way:
+        path = in_the_way[0]
+        problem = f"the demo would overwrite or mix with `{path.name}` there"
+        raise InputError([Fault(str(path.parent), problem, "Give `--out` a new folder.")])
+
+
+class InventedStudent(NamedTuple):
+    """One row of an export."""
+
+    id: str
+    class_name: str
+    #: By the subject's English name. NaN where the student was absent.
+    marks: dict[str, float]
+
+
+def _demo_files(terms: list[list[InventedStudent]], language: str) -> dict[str, bytes]:
+    names = _NAMES[language]
+    files = {"config.yaml": _CONFIG.format(school=names.school, language=language)}
+    for (began, number), students in zip(_TERMS, terms, strict=True):
         text = io.StringIO()
         table = csv.writer(text)
-        table.writerow(["Student ID", "Class", *SUBJECTS])
-        for student in np.flatnonzero(~leaves_in_summer | (year == 10)):
-            table.writerow([f"S{student + 1:04}", f"{year}A{classes[student]}", *cells[student]])
-        exports[term] = text.getvalue()
-    return exports
+        table.writerow([*names.columns, *names.subjects])
+        for student in students:
+            marks = [str(student.marks.get(subject, "")) for subject in _SUBJECTS]
+            cells = [names.absent if mark == "nan" else mark for mark in marks]
+            table.writerow([student.id, student.class_name, *cells])
+        files[f"exports/{began}-{began + 1} {names.term} {number}.csv"] = text.getvalue()
+    return {name: text.encode() for name, text in files.items()}
+
+
+def _invent_terms(rng: np.random.Generator) -> list[list[InventedStudent]]:
+    terms: list[list[InventedStudent]] = [[] for _ in _TERMS]
+    for intake in reversed(_INTAKES):
+        classes = np.repeat(np.arange(len(_ELECTIVES)), rng.integers(33, 42, len(_ELECTIVES)))
+        lasting = _lasting_marks(rng, intake, classes)
+        leaves_in_summer = rng.random(len(classes)) < 0.02
+        for students, term in zip(terms, _TERMS, strict=True):
+            year = 10 + term[0] - intake
+            if year not in (10, 11, 12):
+                continue
+            marks = _term_marks(rng, lasting + _planted(intake, term)[classes], classes)
+            has_left = leaves_in_summer & (term[0] > max(intake, _TERMS[0][0]))
+            for row in np.flatnonzero(~has_left):
+                taken = [*_SUBJECTS[:_COMMON_SUBJECTS], *_ELECTIVES[classes[row]]]
+                own = {subject: float(marks[row, _SUBJECTS.index(subject)]) for subject in taken}
+                name = f"{year}A{classes[row] + 1}"
+                students.append(InventedStudent(f"S{intake}{row + 1:03}", name, own))
+    return terms
+
+
+def _lasting_marks(rng: np.random.Generator, intake: int, classes: Ints) -> Floats:
+    """What each student would get in each subject, on an ordinary paper and an ordinary day."""
+    ability = 0.8 * rng.standard_normal(len(classes))
+    if intake == _STREAMED_INTAKE:
+        ability = 0.7 * ability + _STREAMS[classes]
+    if intake == _SPLIT_CLASS[0]:
+        halves = 0.4 * ability + np.where(np.arange(len(classes)) % 2, 1.5, -1.5)
+        ability = np.where(classes + 1 == _SPLIT_CLASS[1], halves, ability)
+    talent = 0.5 * rng.standard_normal((len(classes), len(_SUBJECTS)))
+    marks: Floats = rng.uniform(6.7, 7.2, len(_SUBJECTS)) + ability[:, None] + talent
+    return marks
+
+
+def _planted(intake: int, term: tuple[int, int]) -> Floats:
+    """The stories' effect on each class in each subject."""
+    effects = np.zeros((len(_ELECTIVES), len(_SUBJECTS)))
+    for whose, number, subject, marks in _CHANGES:
+        if whose == intake and term == _TERMS[-1]:
+            rows = slice(None) if number is None else number - 1
+            effects[rows, slice(None) if subject is None else _SUBJECTS.index(subject)] += marks
+    return effects
+
+
+def _term_marks(rng: np.random.Generator, expected: Floats, classes: Ints) -> Floats:
+    papers = 0.08 * rng.standard_normal(len(_SUBJECTS))
+    markers = 0.12 * rng.standard_normal((len(_ELECTIVES), len(_SUBJECTS)))
+    moods = 0.06 * rng.standard_normal((len(_ELECTIVES), 1))
+    luck = 0.55 * rng.standard_normal(expected.shape)
+    marks: Floats = (expected + papers + (markers + moods)[classes] + luck).round(1).clip(0, 10)
+    marks[rng.random(marks.shape) < 0.01] = np.nan
+    return marks
