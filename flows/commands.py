@@ -10,8 +10,8 @@ from classlens.flows.server.launch import prefect_server
 from classlens.tasks.errors import RunError
 from classlens.tasks.mail import send_test
 from classlens.tasks.mail.dispatch import MailOptions
-from classlens.tasks.store.purge import purgeable
-from classlens.tasks.store.runs import list_runs, output_lock, remove, state_folder
+from classlens.tasks.store.purge import purge_output
+from classlens.tasks.store.runs import list_runs, output_lock, state_folder
 from classlens.tasks.terminal import print_status
 
 
@@ -115,14 +115,8 @@ def purge(config_path: Path, keep: int, dry_run: bool) -> int:
     if keep < 1:
         raise InputError([Fault("--keep", "the newest run always stays", "Give 1 or more.")])
     output = load_config(config_path).output
-    with output_lock(output):
-        paths = purgeable(output, keep)
-        for path in paths:
-            if not dry_run:
-                remove(path)
-            print(f"{'Would delete' if dry_run else 'Deleted'} {path}")
-    if not paths:
-        print("There is nothing to delete.")
+    lines = purge_output(output, keep, dry_run=dry_run)
+    print("\n".join(lines) or "There is nothing to delete.")
     return 0
 
 

@@ -1,10 +1,8 @@
-"""The output folder: every run kept whole under `runs/`, and the newest one shown beside it."""
+"""The output folder, with every run kept whole under `runs/`."""
 
-import errno
-import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -12,17 +10,20 @@ from typing import TypeVar
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from classlens.configs.faults import Fault, InputError
 from classlens.reports.results import Results
 from classlens.reports.saved.base import Saved
 from classlens.tasks.errors import RunError
-from classlens.tasks.store.files import write_atomically
+from classlens.tasks.store.files import checksum, refuse, write_atomically
+from classlens.tasks.store.folders import cache_entries, files_of_run, run_folders, run_number
 from classlens.tasks.store.manifest import Manifest
+from classlens.tasks.store.shown import SHOWN_FILES, in_the_way_of_showing, show_run
 from classlens.tasks.terminal import print_status
 
 FORMAT = 1
 MARKS_FILE = "marks.parquet"
-#: What `<output>` shows of the newest run.
-_SHOWN = ("schools", "report.xlsx", "results.json", "report.html")
+#: The cache keeps what this many of the newest runs used.
+_RUNS_KEPT_IN_CACHE = 5
 _LONGEST_WAIT_MINUTES = 60
 
 _Stored = TypeVar("_Stored", bound=Saved)
@@ -39,7 +40,10 @@ class Run:
         return read_stored(Results, self.folder / "results.json")
 
     def is_whole(self) -> bool:
-        return all((self.folder / name).is_file() for name in ("report.html", "results.json"))
+        """Whether all its files are as they were written. `purge` may have taken the marks."""
+        files = files_of_run(self.folder)
+        names = {"report.html", "results.json", *files.checksums} - {MARKS_FILE}
+        return all(files.status(name) == "own" for name in names)
 
 
 def read_stored(kind: type[_Stored], path: Path) -> _Stored:
@@ -57,9 +61,26 @@ def read_stored(kind: type[_Stored], path: Path) -> _Stored:
 
 def state_folder(output: Path) -> Path:
     """Holds caches, Prefect's database and the mail ledger, for the owner's eyes only."""
+    _require_parent(output)
     state = output / "state"
+    refuse(path for path in (output, state) if path.is_file())
     state.mkdir(parents=True, exist_ok=True, mode=0o700)
     return state
+
+
+def _require_parent(output: Path) -> None:
+    """A new output has no record of sent mail, so one made by mistake would mail everyone again."""
+    if not output.parent.is_dir():
+        problem = f"the folder {output.parent} does not exist"
+        fix = "If it is on a share or another drive, connect that. If it is new, create it."
+        raise InputError([Fault("output", problem, fix)])
+
+
+def check_output(output: Path) -> None:
+    """Raises `InputError` if a run could not be stored and shown. It changes nothing."""
+    _require_parent(output)
+    folders = (output / name for name in ("runs", "mail", "state", "state/cache", "state/prefect"))
+    refuse([*filter(Path.is_file, folders), *in_the_way_of_showing(output, SHOWN_FILES)])
 
 
 @contextmanager
@@ -84,9 +105,8 @@ def output_lock(output: Path) -> Iterator[None]:
 
 
 def list_runs(output: Path) -> list[Run]:
-    """Oldest first. A folder gets its number only once it is complete."""
-    folders = (path for path in output.glob("runs/*-*") if path.name.partition("-")[0].isdecimal())
-    return [Run(folder) for folder in sorted(folders, key=_number)]
+    """Leaves out the folders that `purge` had to keep for someone else's files."""
+    return [Run(folder) for folder in run_folders(output) if (folder / "run.json").exists()]
 
 
 def newest_run(output: Path) -> Run | None:
@@ -95,78 +115,34 @@ def newest_run(output: Path) -> Run | None:
 
 def publish(output: Path, name: str, files: Iterable[tuple[str, bytes]]) -> Run:
     """Stores a run and shows it. If this fails or is killed, the run before stays on show."""
-    draft = output / "runs" / ".draft"
+    check_output(output)
+    number = max(map(run_number, run_folders(output)), default=0) + 1
+    run, draft = Run(output / "runs" / f"{number:04}-{name}"), output / "runs" / ".draft"
     shutil.rmtree(draft, ignore_errors=True)
     try:
+        checksums = {}
         for path, content in files:
             write_atomically(draft / path, content)
-        last = newest_run(output)
-        number = _number(last.folder) + 1 if last else 1
-        run = Run(draft.rename(draft.with_name(f"{number:04}-{name}")))
+            checksums[path] = checksum(content)
+        refuse(in_the_way_of_showing(output, checksums))
+        files_of_run(run.folder).add_to_list(checksums)
+        draft.rename(run.folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-    show(output, run)
+    show_run(run.folder)
+    _prune_cache(output)
     return run
 
 
 def show(output: Path, run: Run) -> None:
-    """Makes `<output>/report.html` and its companions those of `run`."""
-    present = [name for name in _SHOWN if (run.folder / name).exists()]
-    if (output / "schools").is_dir() and not _is_ours(output / "schools"):
-        raise RunError(f"{output / 'schools'} is not classlens's. Give `output` its own folder.")
-    try:
-        # Each name leads through one link, so that moving that link changes them all at once.
-        for name in present:
-            _link(output / name, Path("latest", name))
-        _link(output / "latest", run.folder.relative_to(output))
-    except _NoLinks:
-        for name in present:
-            _copy(run.folder / name, output / name)
-    for name in set(_SHOWN) - set(present):
-        remove(output / name)
+    show_run(run.folder)
 
 
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
-def _number(folder: Path) -> int:
-    return int(folder.name.partition("-")[0])
-
-
-def _is_ours(schools: Path) -> bool:
-    paths = (path for path in schools.rglob("*") if path.is_file())
-    return schools.is_symlink() or all(path.name.startswith(("report.", ".")) for path in paths)
-
-
-class _NoLinks(Exception):
-    """Windows, and some network drives, make no symbolic links for ordinary accounts."""
-
-
-def _link(path: Path, target: Path) -> None:
-    if path.is_symlink() and path.readlink() == target:
-        return
-    if os.name == "nt":
-        raise _NoLinks
-    draft = path.with_name(".link")
-    draft.unlink(missing_ok=True)
-    try:
-        draft.symlink_to(target)
-    except OSError as error:
-        if error.errno in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS):
-            raise _NoLinks from None
-        raise
-    if not path.is_symlink() and path.is_dir():
-        remove(path)  # the output folder was copied, and its links became folders
-    draft.replace(path)
-
-
-def _copy(source: Path, target: Path) -> None:
-    if source.is_dir():
-        remove(target)
-        shutil.copytree(source, target)
-    else:
-        write_atomically(target, source.read_bytes())
+def _prune_cache(output: Path) -> None:
+    """A run touches each entry that it uses, so an entry's time says when it was last needed."""
+    for run in list_runs(output)[-_RUNS_KEPT_IN_CACHE - 1 : -_RUNS_KEPT_IN_CACHE]:
+        finished = (run.folder / "run.json").stat().st_mtime
+        for entry in cache_entries(output):
+            if entry.stat().st_mtime < finished:
+                with suppress(OSError):  # the next run tries again
+                    entry.unlink()
