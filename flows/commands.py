@@ -10,14 +10,17 @@ from classlens.flows.server.launch import prefect_server
 from classlens.tasks.errors import RunError
 from classlens.tasks.mail import send_test
 from classlens.tasks.mail.dispatch import MailOptions
+from classlens.tasks.store.folders import PROPOSAL_NAMES, proposal_files
 from classlens.tasks.store.purge import purge_output
-from classlens.tasks.store.runs import list_runs, output_lock, state_folder
+from classlens.tasks.store.runs import check_output, list_runs, output_lock, state_folder
 from classlens.tasks.terminal import print_status
 
 
 def demo(out: Path, language: str) -> int:
     from classlens.tasks.demo import write_demo
 
+    if out.is_dir():
+        check_output(out)
     return finish(run_job(write_demo(out, language), MailOptions(send=False)))
 
 
@@ -85,6 +88,7 @@ def rebalance(config_path: Path, max_moves: int | None) -> int:
     if max_moves is not None and max_moves < 0:
         raise InputError([Fault("--max-moves", "it is negative", "Give 0 or more.")])
     config = load_config(config_path)
+    proposal_files(config.output).refuse_others(PROPOSAL_NAMES)
     home = state_folder(config.output) / "prefect"
     with output_lock(config.output), prefect_server(home, config.prefect) as server:
         print_status("Starting Prefect.")

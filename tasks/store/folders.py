@@ -5,20 +5,27 @@ lies beside it, and counts as edited if it changed after the others were written
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from classlens.configs.faults import Fault, InputError
 from classlens.tasks.store.files import Checksums, OwnFiles, checksum, listing_path, names_under
 
 #: A run's number, and when it was made.
 RUN_NAME = re.compile(r"\d{4,}-\d{8}-\d{6}-\d{3}")
+PROPOSAL_NAMES = (
+    "placements.csv",
+    "classes.xlsx",
+    "report.en.html",
+    "report.vi.html",
+    "report.html",
+)
 _CACHE_ENTRY = re.compile("[0-9a-f]{64}")
 _PAGES = r"(schools/[a-z0-9-]*[0-9a-f]{8}/)?(report\.html|report\.xlsx|methods\.html)"
 _RUN_FILE = re.compile(
     rf"{_PAGES}|(results|run|terms)\.json|reading\.txt|(marks|tables/[a-z]+)\.parquet"
 )
 _MESSAGE_FILE = re.compile(r"[^/]+/(preview|\S+@\S+( \(.+\))?(~[0-9a-f]{12})?)\.eml")
-_PROPOSAL_FILE = re.compile(r"placements\.csv|classes\.xlsx|report(\.en|\.vi)?\.html")
 _DEMO_FILE = re.compile(r"config\.yaml|exports/202[56]-202[67] Term [12]\.csv")
 _DEMO_HEADING = b"# An invented school, written by `classlens demo`."
 #: Copying a folder gives its files new times, in any order but close together.
@@ -51,9 +58,15 @@ def proposal_files(output: Path) -> OwnFiles:
     return OwnFiles(output / "rebalance", listing_path(output, "rebalance"), _recognise_proposal)
 
 
-def demo_files(folder: Path) -> OwnFiles:
-    """The demo's config and exports. Its output is the same folder."""
-    return OwnFiles(folder, listing_path(folder, "demo"), _recognise_demo)
+def write_demo_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Writes the demo's config and exports, unless they would replace or mix with real work."""
+    demo = OwnFiles(folder, listing_path(folder, "demo"), _recognise_demo)
+    names = [*files, *(f"exports/{name}" for name in names_under(folder / "exports"))]
+    edited = [folder / name for name in names if demo.status(name) == "edited"]
+    if taken := [*demo.in_the_way(names), *edited]:
+        problem = "the demo would replace this, or mix with it"
+        raise InputError([Fault(str(taken[0]), problem, "Give `--out` a new folder.")])
+    demo.replace_all(files)
 
 
 def _recognise_run(run: Path) -> Checksums:
@@ -76,7 +89,7 @@ def _recognise_mail(folder: Path) -> Checksums:
 
 
 def _recognise_proposal(folder: Path) -> Checksums:
-    names = list(filter(_PROPOSAL_FILE.fullmatch, names_under(folder)))
+    names = [name for name in PROPOSAL_NAMES if (folder / name).is_file()]
     pages = [folder / name for name in names if name.endswith(".html")]
     times = [page.stat().st_mtime for page in pages if b" classlens." in page.read_bytes()]
     # It had a page for each language as well as report.html.
