@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
 from scipy.special import betainc, betaln, hyp2f1
 
 from classlens.algorithms.arrays import TIE, Floats, Ints, as_points, group_means, one_hot, renumber
@@ -61,6 +62,20 @@ def inertia(points: ArrayLike, labels: ArrayLike, metric: ArrayLike | None = Non
     return Inertia(squares(rows - centres), between, len(rows), int(groups.max()) + 1)
 
 
+def f_by_variable(points: Floats, labels: Ints) -> Floats:
+    """Each variable's own F, over the items that have it. NaN where F is not a finite number."""
+    present, members = ~np.isnan(points), one_hot(labels)
+    gaps = np.where(present, points - np.nanmean(points, axis=0), 0)
+    counts = members.T @ present
+    centres = members.T @ gaps / np.maximum(counts, 1)
+    between = (counts * centres**2).sum(axis=0)
+    within = (present * (gaps - centres[labels]) ** 2).sum(axis=0)
+    groups, items = (counts > 0).sum(axis=0), counts.sum(axis=0)
+    defined = (groups > 1) & (within > TIE * between)
+    f: Floats = between * (items - groups) / np.where(defined, within * (groups - 1), np.nan)
+    return f
+
+
 def silhouette(distances: ArrayLike, labels: ArrayLike) -> float:
     """The mean silhouette, from -1 to 1, given a square matrix of distances.
 
@@ -104,6 +119,22 @@ def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
     by_chance = 2 * in_ours * in_theirs
     room = (in_ours + in_theirs) * pairs - by_chance
     return (2 * in_both * pairs - by_chance) / room if room else 1.0
+
+
+def shared_items(first: Ints, second: Ints, weights: Floats | float = 1) -> Floats:
+    """First labels x second labels: how many items have both, or their total weight."""
+    shared = np.zeros((first.max() + 1, second.max() + 1))
+    np.add.at(shared, (first, second), weights)
+    return shared
+
+
+def matched_groups(shared: Floats | Ints) -> dict[int, int]:
+    """For each column of `shared_items`, the row that it continues, if any.
+
+    No row is continued twice, and the matches keep as many items in their group as any could.
+    """
+    rows, columns = linear_sum_assignment(shared, maximize=True)
+    return {int(new): int(old) for old, new in zip(rows, columns, strict=True) if shared[old, new]}
 
 
 def stirling(n: int, k: int) -> int:

@@ -24,12 +24,16 @@ def known_word(given: object, valid: Collection[str], what: str) -> str:
 
 @dataclass(frozen=True)
 class Option:
-    """One option. The type of its default says if it is a word, a switch or a number."""
+    """One option: a switch if its default is one, else a word, a number or either."""
 
-    default: str | bool | int | float
+    #: None for an option that does nothing, and is not saved, unless it is given.
+    default: str | bool | int | float | None
     choices: tuple[str, ...] = ()
     #: The least and the greatest number allowed.
-    limits: tuple[float, float] = (-math.inf, math.inf)
+    limits: tuple[float, float] | None = None
+    whole: bool = False
+    #: Earlier options that would contradict this one.
+    not_with: tuple[str, ...] = ()
     #: An earlier option, and the values of it beside which this one means something.
     only_with: tuple[str, tuple[str, ...]] | None = None
     #: Why the choices are so few, where a user would expect more.
@@ -38,15 +42,15 @@ class Option:
     def read(self, given: object, name: str) -> str | bool | int | float:
         if isinstance(self.default, bool):
             return _SWITCH[known_word(given, _SWITCH, f"a value for {name}")]
-        if isinstance(self.default, str):
+        if self.limits is None or (self.choices and str(given).strip()[:1].isalpha()):
             return known_word(given, self.choices, f"a choice for {name}{self.because}")
         least, greatest = self.limits
         try:
-            number = type(self.default)(str(given))
+            number = int(str(given)) if self.whole else float(str(given))
         except ValueError:
             number = math.nan
         if not least <= number <= greatest:
-            kind = "a whole number" if isinstance(self.default, int) else "a number"
+            kind = "a whole number" if self.whole else "a number"
             raise ValueError(f"{name} cannot be '{given}'. Use {kind} from {least} to {greatest}.")
         return number
 
@@ -68,7 +72,9 @@ def read_options(
                     f"Remove it, or set {other} to one of: {', '.join(values)}."
                 )
         elif key in given:
+            if clashes := [other for other in option.not_with if other in given]:
+                raise ValueError(f"{method} cannot have both {clashes[0]} and {key}. Remove one.")
             options[key] = option.read(given[key], f"{method}'s {key}")
-        else:
+        elif option.default is not None:
             options[key] = option.default
     return options

@@ -15,6 +15,7 @@ VIEWS = {
 #: How a method came to its number of groups.
 RULES = {
     "fixed": "the number set in the config",
+    "level": "the cut level set in the config",
     "jump": "the largest jump between merges",
     "silhouette": "the clearest separation (silhouette)",
     "f": "the strongest F statistic",

@@ -4,8 +4,9 @@ The config imports this, so it imports nothing heavy: a method's code is named, 
 To add a method, write a function like those in `methods/` and give it an entry in `METHODS`.
 """
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from classlens.algorithms.options import Option, Options, known_word, read_options
@@ -40,6 +41,12 @@ DISTANCES = {
     ),
 }
 _VIEW_OF_DISTANCE = {name: seen for seen, names in DISTANCES.items() for name in names}
+#: What any method takes that can be told how many groups to make: a number, or a range to weigh.
+GROUP_OPTIONS = {
+    "groups": Option(None, limits=(1, 1000), whole=True),
+    "min_groups": Option(None, limits=(1, 100), whole=True, not_with=("groups",)),
+    "max_groups": Option(None, limits=(2, 100), whole=True, not_with=("groups",)),
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,12 @@ class Method:
     options: Mapping[str, Option] = field(default_factory=dict)
     #: With more classes than this in a cohort, the method is skipped.
     most_classes: int = 5000
+    #: Whether it cannot be told how many groups to make.
+    own_number: bool = False
+
+    @property
+    def all_options(self) -> Mapping[str, Option]:
+        return self.options if self.own_number else {**GROUP_OPTIONS, **self.options}
 
 
 DENSITY_FORMS = ("auto", "joint", "per_subject")
@@ -61,11 +74,14 @@ _TREE_RULES = ("jump", "silhouette")
 _BY_JUMP = Option("jump", _TREE_RULES)
 _BY_SILHOUETTE = Option("silhouette", _TREE_RULES)
 _EPSILON_LIMITS = (1e-9, 1)
+_BANDWIDTH = Option(None, ("scott", "silverman"), limits=(0.2, 5))
+_OF_DENSITIES = ("distance", DISTANCES["distributions"])
 _LINKAGE = {
     "distance": Option("euclidean", tuple(_VIEW_OF_DISTANCE)),
     "power": Option(3.0, limits=(1, 50), only_with=("distance", ("minkowski",))),
     "weight": Option(0.5, limits=(0.01, 0.99), only_with=("distance", ("chernoff", "toussaint"))),
-    "density": Option("auto", DENSITY_FORMS, only_with=("distance", DISTANCES["distributions"])),
+    "density": Option("auto", DENSITY_FORMS, only_with=_OF_DENSITIES),
+    "bandwidth": replace(_BANDWIDTH, only_with=_OF_DENSITIES),
     "rule": _BY_JUMP,
 }
 
@@ -106,7 +122,9 @@ METHODS = {
         options={
             "algorithm": Option("batch", ("batch", "transfer")),
             "start": Option("spread", ("spread", "plus_plus", "random", "su")),
-            "starts": Option(10, limits=(1, 1000), only_with=("start", ("plus_plus", "random"))),
+            "starts": Option(
+                10, limits=(1, 1000), whole=True, only_with=("start", ("plus_plus", "random"))
+            ),
             "running_means": Option(False, only_with=("start", ("spread", "plus_plus"))),
         },
     ),
@@ -116,6 +134,7 @@ METHODS = {
         "centres:su",
         options={"epsilon": Option(0.01, limits=_EPSILON_LIMITS)},
         most_classes=2000,
+        own_number=True,
     ),
     "fcm": Method(
         "Fuzzy c-means",
@@ -142,6 +161,7 @@ METHODS = {
         options={
             "metric": Option("hamming", ("hamming", "euclidean")),
             "form": Option("min_max", ("min_max", "max_min", "max_product")),
+            "level": Option(None, limits=(0, 1), not_with=tuple(GROUP_OPTIONS)),
             "rule": _BY_JUMP,
         },
     ),
@@ -161,6 +181,7 @@ METHODS = {
         "flags:by_votes",
         sees="flags",
         options={"attributes": Option(False)},
+        own_number=True,
     ),
     "binary_ward": Method(
         "Ward's method on flags",
@@ -174,7 +195,11 @@ METHODS = {
         "Joins the classes whose marks overlap most, so it sees spread and shape as well as level.",
         "widths:tree",
         sees="distributions",
-        options={"density": Option("auto", DENSITY_FORMS), "rule": _BY_SILHOUETTE},
+        options={
+            "density": Option("auto", DENSITY_FORMS),
+            "bandwidth": _BANDWIDTH,
+            "rule": _BY_SILHOUETTE,
+        },
         most_classes=2000,
     ),
     "width_partition": Method(
@@ -184,6 +209,7 @@ METHODS = {
         sees="distributions",
         options={
             "density": Option("auto", DENSITY_FORMS),
+            "bandwidth": _BANDWIDTH,
             "start": Option("tree", ("tree", "random")),
             "rule": _BY_SILHOUETTE,
         },
@@ -195,7 +221,12 @@ METHODS = {
 def resolve(name: object, options: Mapping[str, object]) -> tuple[str, dict[str, Any]]:
     """A method's id and its full options, or a ValueError that says what is wrong and the fix."""
     method = known_word(name, METHODS, "a method")
-    return method, read_options(method, METHODS[method].options, options)
+    if METHODS[method].own_number and (asked := [key for key in options if key in GROUP_OPTIONS]):
+        raise ValueError(f"{method} finds its own number of groups. Remove {asked[0]}.")
+    checked = read_options(method, METHODS[method].all_options, options)
+    if checked.get("min_groups", 0) > checked.get("max_groups", math.inf):
+        raise ValueError(f"{method}'s min_groups is above its max_groups. Swap them.")
+    return method, checked
 
 
 def view(name: str, options: Options) -> str:

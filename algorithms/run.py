@@ -11,9 +11,11 @@ from classlens.algorithms.classes import Classes
 from classlens.algorithms.density.fit import Densities, fit_densities
 from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.phrases import Remark, Skipped
-from classlens.algorithms.registry import METHODS, resolve
+from classlens.algorithms.registry import GROUP_OPTIONS, METHODS, resolve
 
 __all__ = ["Densities", "Grouping", "Skipped", "fit_densities", "run_method"]
+#: Options that settle the number of groups in the caller's place.
+_NUMBER_OF_GROUPS = {*GROUP_OPTIONS, "level"}
 
 
 def run_method(
@@ -26,8 +28,9 @@ def run_method(
 ) -> Grouping:
     """Group the classes into `groups`, or into as many as the method's own rule finds.
 
-    Options that are left out take their defaults. `densities`, from `fit_densities`, saves
-    fitting them again. Raises `Skipped` if the method cannot run on these classes.
+    Options that are left out take their defaults, and one on the number of groups outranks
+    `groups`. `densities`, from `fit_densities`, saves fitting them again.
+    Raises `Skipped` if the method cannot run on these classes.
     """
     name, checked = resolve(name, options)
     method = METHODS[name]
@@ -38,9 +41,16 @@ def run_method(
     if len(classes) > method.most_classes:
         raise Skipped(Remark.TOO_MANY_CLASSES.value)
     code: Callable[[Job], Grouping] = resolve_name(f"classlens.algorithms.methods.{method.code}")
-    grouping = code(Job(classes, checked, groups, rng, densities))
+    groups = None if checked.keys() & _NUMBER_OF_GROUPS else groups
+    groups, least, most = (
+        checked.pop("groups", groups),
+        checked.pop("min_groups", 1),
+        checked.pop("max_groups", None),
+    )
+    grouping = code(Job(classes, checked, groups, rng, densities, least, most))
 
-    fell_short = grouping.rule == "fixed" and grouping.labels.max() + 1 != groups
+    found = grouping.labels.max() + 1
+    fell_short = found != groups if grouping.rule == "fixed" else found < least
     remarks = (*grouping.remarks, *([Remark.FEWER_GROUPS] if fell_short else []))
     # A perfect fit makes some scores infinite. They have done their job, and JSON cannot hold them.
     return replace(

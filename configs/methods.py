@@ -35,7 +35,7 @@ class MethodChoice(Settings):
         return {"name": name, "options": options, "label": name}
 
     def _described(self) -> "MethodChoice":
-        known = METHODS[self.name].options
+        known = METHODS[self.name].all_options
         changes = ", ".join(
             f"{key}={str(value).lower()}"
             for key, value in self.options.items()

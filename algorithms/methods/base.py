@@ -15,11 +15,19 @@ from classlens.algorithms.options import Options
 class Job:
     #: Two or more.
     classes: Classes
+    #: The method's own, without those on the number of groups.
     options: Options
     #: The number of groups asked for, or None to leave it to the method's rule.
     groups: int | None
     rng: np.random.Generator
     shared_densities: Densities | None = None
+    #: The range that the rule may choose from. With no most, the method has its own.
+    min_groups: int = 1
+    max_groups: int | None = None
+
+    def within_range(self, groups: int) -> int:
+        """For a rule that finds one number of groups: the nearest that is allowed."""
+        return max(min(groups, self.max_groups or groups), self.min_groups)
 
     def densities(self) -> Densities:
         """The shared densities if they are those that the options ask for, else new ones."""

@@ -12,9 +12,9 @@ from classlens.algorithms.clustering.trees import Tree
 from classlens.algorithms.indices import inertia
 from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.methods.choosing import (
-    adding,
     candidates,
     choose,
+    extended,
     inertia_indices,
     own_number,
 )
@@ -35,9 +35,10 @@ def k_means(job: Job) -> Grouping:
     k, grouping = choose(job, distinct, "f", tails, lowest=True)
     if k == 1:
         return grouping
-    grouping = replace(grouping, labels=renumber(fits[k].labels))
-    remarks = [] if fits[k].settled else [Remark.UNSETTLED]
-    return adding(grouping, remarks, inertia_indices(means, grouping.labels))
+    chosen = fits.get(k) or fit(k)
+    grouping = replace(grouping, labels=renumber(chosen.labels))
+    remarks = [] if chosen.settled else [Remark.UNSETTLED]
+    return extended(grouping, remarks, inertia_indices(means, grouping.labels))
 
 
 def su(job: Job) -> Grouping:

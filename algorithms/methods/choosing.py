@@ -11,7 +11,7 @@ from classlens.algorithms.indices import inertia, mean_silhouette
 from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.phrases import Remark
 
-#: No rule weighs more groups than this, which is already more than a school can act on.
+#: Unless asked to, no rule weighs more groups than this: more than a school can act on.
 MOST_GROUPS = 15
 #: Distances below this, between standardised marks, are rounding.
 _NOTHING = 1e-9
@@ -21,7 +21,8 @@ def candidates(job: Job, distinct: int, most: int = MOST_GROUPS) -> range:
     """The numbers of groups to weigh, given how many classes the method can tell apart."""
     if job.groups is not None:
         return range(min(job.groups, distinct), min(job.groups, distinct) + 1)
-    return range(2, min(distinct, len(job.classes) - 1, most) + 1)
+    most = job.max_groups or max(most, job.min_groups)
+    return range(max(job.min_groups, 2), min(distinct, len(job.classes) - 1, most) + 1)
 
 
 def choose(
@@ -33,9 +34,10 @@ def choose(
         k, rule, scores = min(job.groups, distinct), "fixed", {}
     elif scores:
         k = list(scores)[first_least(np.array(list(scores.values())) * (1 if lowest else -1))]
-        remarks += [Remark.AT_CAP] if k == MOST_GROUPS else []
+        remarks += [Remark.AT_CAP] if k == max(scores) >= MOST_GROUPS else []
     else:
-        k, remarks = 1, remarks or [Remark.NO_CHOICE]
+        k = min(job.min_groups, distinct)
+        remarks = remarks or ([Remark.NO_CHOICE] if k == 1 else [])
     labels = np.zeros(len(job.classes), dtype=np.intp)
     return k, Grouping(labels, rule, tuple(scores.items()), remarks=tuple(remarks))
 
@@ -59,9 +61,10 @@ def cut_tree(
     return replace(grouping, labels=labels, tree=tree, indices=silhouette_index(distances, labels))
 
 
-def adding(
+def extended(
     grouping: Grouping, remarks: Iterable[str] = (), indices: Mapping[str, float] | None = None
 ) -> Grouping:
+    """The grouping with more remarks and indices."""
     return replace(
         grouping,
         remarks=(*grouping.remarks, *remarks),

@@ -9,7 +9,7 @@ from classlens.algorithms.clustering.condorcet import condorcet
 from classlens.algorithms.clustering.trees import linkage
 from classlens.algorithms.distances import numeric_distances
 from classlens.algorithms.methods.base import Grouping, Job
-from classlens.algorithms.methods.choosing import adding, cut_tree, own_number
+from classlens.algorithms.methods.choosing import cut_tree, extended, own_number
 from classlens.algorithms.phrases import Remark
 
 
@@ -26,7 +26,7 @@ def binary_ward(job: Job) -> Grouping:
     attributes, remarks = _attributes(job)
     distances = numeric_distances(np.hstack([job.classes.flags(), *map(one_hot, attributes)]))
     grouping = cut_tree(job, linkage(distances, "ward", "precomputed"), distances)
-    return adding(replace(grouping, sees="flags"), remarks)
+    return extended(replace(grouping, sees="flags"), remarks)
 
 
 def _attributes(job: Job) -> tuple[list[Ints], list[str]]:

@@ -1,14 +1,26 @@
 """Fuzzy c-means and the fuzzy tree, on class means."""
 
 from dataclasses import asdict, replace
+from functools import cache
 
 from classlens.algorithms.arrays import count_distinct, one_hot, renumber
-from classlens.algorithms.clustering.fuzzy import fuzzy_cmeans, fuzzy_tree
+from classlens.algorithms.clustering.fuzzy import (
+    FuzzyIndices,
+    FuzzyPartition,
+    fuzzy_cmeans,
+    fuzzy_tree,
+)
 from classlens.algorithms.clustering.trees import linkage
 from classlens.algorithms.distances import numeric_distances
 from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.methods.centres import su_tree
-from classlens.algorithms.methods.choosing import MOST_GROUPS, adding, candidates, choose, cut_tree
+from classlens.algorithms.methods.choosing import (
+    MOST_GROUPS,
+    candidates,
+    choose,
+    cut_tree,
+    extended,
+)
 from classlens.algorithms.phrases import Remark, remarks_that_hold
 
 #: Memberships have collapsed when the partition coefficient is within this share of its floor.
@@ -24,25 +36,30 @@ def fcm(job: Job) -> Grouping:
     if options.pop("start") == "su":
         starts, found = su_tree(job.classes)
         if job.groups is None:
+            found = min(job.within_range(found), distinct)
             rule, weighed = "self_updating", range(found, found + 1)
     else:
         starts = linkage(means, "ward")
-    fits = {k: fuzzy_cmeans(means, k, one_hot(starts.cut(k)), **options) for k in weighed}
-    indices = {k: fit.indices() for k, fit in fits.items()}
-    scores = {k: index.xie_beni for k, index in indices.items()}
+
+    @cache
+    def fitted(k: int) -> tuple[FuzzyPartition, FuzzyIndices]:
+        fit = fuzzy_cmeans(means, k, one_hot(starts.cut(k)), **options)
+        return fit, fit.indices()
+
+    scores = {k: fitted(k)[1].xie_beni for k in weighed}
     k, grouping = choose(job, distinct, rule, scores, lowest=True)
     if k == 1:
         return replace(grouping, memberships=one_hot(grouping.labels))
 
-    fit = fits[k]
+    fit, indices = fitted(k)
     # Columns follow the labels; a group that is no class's first choice comes last.
     columns = list(dict.fromkeys([*fit.labels.tolist(), *range(k)]))
     grouping = replace(
         grouping, labels=renumber(fit.labels), memberships=fit.memberships[:, columns]
     )
-    crispness = (k * indices[k].partition_coefficient - 1) / (k - 1)
+    crispness = (k * indices.partition_coefficient - 1) / (k - 1)
     remarks = {Remark.COLLAPSED: crispness < _COLLAPSED, Remark.UNSETTLED: not fit.settled}
-    return adding(grouping, remarks_that_hold(remarks), asdict(indices[k]))
+    return extended(grouping, remarks_that_hold(remarks), asdict(indices))
 
 
 def tree(job: Job) -> Grouping:

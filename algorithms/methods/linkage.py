@@ -15,7 +15,7 @@ from classlens.algorithms.distances import (
     numeric_distances,
 )
 from classlens.algorithms.methods.base import Grouping, Job
-from classlens.algorithms.methods.choosing import adding, cut_tree, inertia_indices
+from classlens.algorithms.methods.choosing import cut_tree, extended, inertia_indices
 from classlens.algorithms.phrases import Remark, Skipped
 from classlens.algorithms.registry import view
 
@@ -29,7 +29,7 @@ def _link(method: str, job: Job) -> Grouping:
     grouping = cut_tree(job, linkage(distances, method, "precomputed"), distances)
     indices = inertia_indices(job.classes.points(), grouping.labels) if method == "ward" else {}
     sees = "means" if Remark.NO_ATTRIBUTES in remarks else sees
-    return adding(replace(grouping, sees=sees), remarks, indices)
+    return extended(replace(grouping, sees=sees), remarks, indices)
 
 
 single = partial(_link, "single")

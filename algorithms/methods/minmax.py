@@ -7,7 +7,7 @@ from classlens.algorithms.clustering.closure import (
     relative_distances,
 )
 from classlens.algorithms.methods.base import Grouping, Job
-from classlens.algorithms.methods.choosing import adding, cut_tree
+from classlens.algorithms.methods.choosing import cut_tree, extended, silhouette_index
 from classlens.algorithms.phrases import Remark
 
 
@@ -21,12 +21,18 @@ def minmax(job: Job) -> Grouping:
     def at_most(k: int) -> Ints:
         return closure.cut(level(k))
 
-    grouping = cut_tree(job, closure.tree, distances, at_most)
+    if "level" in job.options:
+        cut_at = job.options["level"]
+        labels = closure.cut(cut_at)
+        indices = silhouette_index(distances, labels)
+        grouping = Grouping(labels, "level", tree=closure.tree, indices=indices)
+    else:
+        grouping = cut_tree(job, closure.tree, distances, at_most)
+        cut_at = level(int(grouping.labels.max()) + 1)
     labels, form = grouping.labels, job.options["form"]
-    cut_at = level(int(labels.max()) + 1)
     # The three forms give the same groups, and differ in how they say how close those are.
     indices = {"level": cut_at} if form == "min_max" else {"alpha": 1 - cut_at}
     if form == "max_product":
         together = max_product_closure(1 - distances)[labels[:, None] == labels]
         indices["least_similarity"] = float(together.min())
-    return adding(grouping, [Remark.SINGLE_AGAIN], indices)
+    return extended(grouping, [Remark.SINGLE_AGAIN], indices)

@@ -1,5 +1,7 @@
 """TwoStep, on class means and the config's class attributes."""
 
+from functools import partial
+
 import numpy as np
 
 from classlens.algorithms.clustering.two_step import two_step
@@ -17,7 +19,11 @@ def by_likelihood(job: Job) -> Grouping:
         continuous = np.hstack([continuous, numeric[:, whole]])
         nominal = np.array(columns, dtype=object).T if columns else None
         remarks += [] if whole.all() else [Remark.ATTRIBUTE_GAPS]
-    result = two_step(continuous, nominal, job.groups, rule=rule, metric=job.options["metric"])
+    fit = partial(two_step, continuous, nominal, rule=rule, metric=job.options["metric"])
+    result = fit(job.groups)
+    found = int(result.labels.max()) + 1
+    if job.within_range(found) != found:
+        result = fit(job.within_range(found))
     if not result.tree.heights.any():
         remarks.append(Remark.ALL_SAME)
     return Grouping(

@@ -10,7 +10,7 @@ from classlens.algorithms.density.width_clustering import (
     widths_along,
 )
 from classlens.algorithms.methods.base import Grouping, Job
-from classlens.algorithms.methods.choosing import adding, cut_tree, silhouette_index
+from classlens.algorithms.methods.choosing import cut_tree, extended, silhouette_index
 from classlens.algorithms.phrases import Remark, remarks_that_hold
 
 #: Shuffles averaged for each merge's chance level; one, where the densities are sampled.
@@ -24,7 +24,7 @@ def tree(job: Job) -> Grouping:
     by_chance = [widths_along(merges, densities.shuffled_masses(job.rng)) for _ in range(shuffles)]
     merges = replace(merges, chance=np.mean(by_chance, axis=0))
     grouping = cut_tree(job, merges, densities.pair_widths)
-    return adding(replace(grouping, sees="distributions"), densities.remarks)
+    return extended(replace(grouping, sees="distributions"), densities.remarks)
 
 
 def partition(job: Job) -> Grouping:
@@ -39,4 +39,4 @@ def partition(job: Job) -> Grouping:
     indices = {**silhouette_index(distances, result.labels), "widest": float(result.widths.max())}
     grouping = replace(grouping, labels=result.labels, sees="distributions", tree=None)
     unsettled = remarks_that_hold({Remark.UNSETTLED: not result.settled})
-    return adding(grouping, (*densities.remarks, *unsettled), indices)
+    return extended(grouping, (*densities.remarks, *unsettled), indices)

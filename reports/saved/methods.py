@@ -36,12 +36,17 @@ class MethodResult(Saved):
     options: dict[str, JsonValue] = {}
     #: One of `classlens.algorithms.registry.VIEWS`: what the method sees of a class.
     sees: str = "means"
+    #: Each class's group. A group keeps its label from term to term, so labels can have gaps.
     labels: tuple[int, ...] = ()
+    #: By label, the letter of the headline's group that it matches; A2 for a group split off A.
+    headline_groups: dict[int, str] = {}
     evidence: Evidence | None = None
     tree: tuple[Merge, ...] = ()
-    #: Classes x groups.
+    #: Classes x labels. A label that no group has in this term has a column of zeros.
     memberships: tuple[tuple[float, ...], ...] = ()
     indices: dict[str, float] = {}
+    #: For each of `Analysis.subjects`, F of the class averages between the groups, if it has one.
+    subject_f: tuple[float | None, ...] = ()
     #: Sentences from `classlens.algorithms.registry.REMARKS`; `reason` is one too.
     remarks: tuple[str, ...] = ()
     #: Adjusted Rand index with the headline, each other method, and itself last term.
