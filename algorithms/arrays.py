@@ -1,5 +1,6 @@
 """Array types, and the checks that public functions make once so that inner code need not."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -73,6 +74,12 @@ def z_scores(marks: Floats, ddof: int = 0) -> Floats:
     deviation = np.nanstd(marks, axis=0, ddof=ddof)
     centred: Floats = marks - np.nanmean(marks, axis=0)
     return centred / np.where(deviation > TIE, deviation, np.inf)
+
+
+def natural_order(text: str) -> list[str | int]:
+    """A sort key that puts 10A2 before 10A10."""
+    parts = re.split(r"([0-9]{1,18})", text)
+    return [*(int(part) if index % 2 else part for index, part in enumerate(parts)), -1, text]
 
 
 def first_least(values: NDArray[np.floating]) -> int:

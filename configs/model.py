@@ -48,8 +48,6 @@ class Config(ReadingSettings):
     pass_mark: Annotated[dict[Name, float], BeforeValidator(_by_subject)] = {}
     #: The term that long-run progress is measured from. By default, up to three terms back.
     baseline: Name | None = None
-    #: Columns of the exports, such as gender, whose groups of students are compared.
-    student_groups: Annotated[tuple[Name, ...], OneOrMany] = ()
     #: Subjects that are taught in ability sets.
     sets: Annotated[tuple[Name, ...], OneOrMany] = ()
     #: Facts about classes, such as stream or shift, by class name or `school/class`.

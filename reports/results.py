@@ -24,7 +24,8 @@ from classlens.reports.saved.reading import FileCounts, HeldFile
 
 FORMAT = 1
 
-Verdict = Literal["alike", "continuum", "groups", "too_few"]
+#: `ungrouped` is never saved: it marks one subject's part of a grouping made on several.
+Verdict = Literal["alike", "continuum", "groups", "too_few", "ungrouped"]
 Aspect = Literal["level", "profile", "spread", "shape"]
 Descent = Literal["continued", "split", "merged", "reshuffled", "new"]
 
@@ -88,7 +89,10 @@ class History(Saved):
     sources: tuple[Source, ...] = ()
     #: Its name last term; set only for `continued`.
     predecessor: str | None = None
+    #: The letter that its group had then.
     previous_group: str | None = None
+    #: Its group is not the one that continues that group. `moved` also needs a real change.
+    regrouped: bool = False
     #: None when there are no ids.
     joined: int | None = None
     left: int | None = None
@@ -130,11 +134,12 @@ class ClassResult(Saved):
 
 class LeftOut(Saved):
     school: str
+    #: Empty for one or two rows, since such a "class" may be a student's name in the wrong column.
     name: str = Field(alias="class")
     enrolled: int
     students: int
+    #: `lacks_subject`, and the subjects in `lacks`, are found only in results of format 1.
     reason: Literal["too_small", "lacks_subject"]
-    #: The core subjects in which it has too few marks.
     lacks: tuple[str, ...] = ()
 
 
@@ -163,6 +168,8 @@ class Group(Saved):
 class Likeness(Saved):
     """Pair widths, averaged over the core subjects: 0 is identical, 1 is no overlap.
 
+    The width of two classes with no core subject in common is an estimate from their neighbours.
+
     Both lists hold the pairs (0,1), (0,2), ... (1,2), ... of `Analysis.classes`.
     """
 
@@ -171,6 +178,10 @@ class Likeness(Saved):
     chance: tuple[float, ...]
     #: Class indices, with alike classes side by side.
     order: tuple[int, ...]
+    mean_width: float | None = None
+    mean_chance: float | None = None
+    #: For each class, the class that it is most like, allowing for their sizes.
+    nearest: tuple[int, ...] = ()
 
 
 class Tests(Saved):
@@ -189,7 +200,7 @@ class SinceLastTerm(Saved):
     term: str
     cohort: str
     linked_by: Literal["students", "names"]
-    shifts: dict[str, Shift]
+    shifts: dict[str, Shift] = {}
     #: Adjusted Rand index of the two headline groupings, over the classes that continued.
     agreement: float | None
     #: (school, class) of last term's classes whose students are gone.
@@ -217,6 +228,7 @@ class Analysis(Saved):
     #: In the order of the exports or the config.
     by_subject: tuple[Subject, ...] = ()
     tests: Tests | None = None
+    #: None with more than 500 classes, whose pairs are too many to keep.
     likeness: Likeness | None = None
     #: The headline's tree; empty unless the classes differ.
     tree: tuple[Merge, ...] = ()
@@ -269,3 +281,6 @@ class Results(Saved):
     notes: tuple[Note, ...] = ()
     held: tuple[HeldFile, ...] = ()
     provenance: Provenance
+    #: Set in a recipient's part of the result (`reports/scope.py`), and never saved.
+    only_years: tuple[str, ...] = Field(default=(), exclude=True)
+    only_subjects: tuple[str, ...] = Field(default=(), exclude=True)

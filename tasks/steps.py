@@ -9,17 +9,18 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from classlens.algorithms.classes import Classes
+from classlens.algorithms.density.fit import Densities, fit_densities
 from classlens.algorithms.registry import needs_densities
-from classlens.algorithms.run import Densities, fit_densities
 from classlens.configs import Config
 from classlens.configs.methods import MethodChoice
 from classlens.reports.results import Analysis, Results
 from classlens.reports.saved.methods import MethodResult
 from classlens.tasks.analyse import gather_results
-from classlens.tasks.analysis.cohorts import Cohort, form_cohorts
+from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.describe import describe_cohort
-from classlens.tasks.analysis.methods import apply_method, classes_of, failed_method, with_methods
+from classlens.tasks.analysis.methods import apply_method, failed_method, with_methods
 from classlens.tasks.analysis.settings import AnalysisSettings
+from classlens.tasks.analysis.standardise import standardised_cohorts
 from classlens.tasks.caching import Cached, cached_task
 from classlens.tasks.errors import RunError, scrubbed
 from classlens.tasks.inputs import Inputs, read_inputs
@@ -62,7 +63,7 @@ def read(config: Config) -> Sealed[Inputs]:
 @step(name="standardise")
 @scrubbed
 def standardise(config: Config, inputs: Sealed[Inputs]) -> Sealed[list[Cohort]]:
-    return Sealed(form_cohorts(inputs.value.reading, config))
+    return Sealed(standardised_cohorts(inputs.value.reading, config))
 
 
 @step(name="fit_densities")
@@ -80,7 +81,7 @@ def analyse_cohort(where: str, work: Sealed[CohortWork]) -> Sealed[Analysed]:
     describe = partial(describe_cohort, cohort, settings)
     verdict = cached_task("verdict", f"verdict: {where}", folder, content, Analysis, describe)
     # Neither is needed when every method's result is in the cache.
-    classes = cache(lambda: classes_of(cohort, settings))
+    classes = cache(lambda: cohort.core_marks)
     fitted = cache(lambda: densities(Sealed(classes())).value)
 
     def compute(choice: MethodChoice) -> MethodResult:

@@ -70,6 +70,10 @@ def find_differences(real: Traits, shuffled: Traits, resampled: Traits) -> Diffe
     observed = _inertias(_departures(values, real.counts))
     chance /= unit
     p_shuffled = _p_values(observed, _inertias(chance))
+    p_resampled = _p_values(observed, _inertias(_departures(errors, real.counts)))
+    if not real.is_complete:
+        # Shuffling mixes students who take different subjects, which understates the noise.
+        p_shuffled = np.maximum(p_shuffled, p_resampled)
     adjusted = p_shuffled / [view.share for view in VIEWS]
     p = min(1.0, float(adjusted.min()))
     if p > FALSE_ALARMS:
@@ -77,7 +81,6 @@ def find_differences(real: Traits, shuffled: Traits, resampled: Traits) -> Diffe
 
     # Once classes differ in one view, shuffling misjudges the noise in the others. Each must
     # then also exceed the noise within the classes as they are.
-    p_resampled = _p_values(observed, _inertias(_departures(errors, real.counts)))
     doubt = np.maximum(p_shuffled, p_resampled)
     clear = (doubt <= _CLEARLY) if doubt.min() <= _CLEARLY else (adjusted == adjusted.min())
     views = tuple(view for view, chosen in zip(VIEWS, clear, strict=True) if chosen)

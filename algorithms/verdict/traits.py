@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints, compiled, z_scores
+from classlens.algorithms.arrays import Floats, Ints, z_scores
+from classlens.algorithms.compiling import compiled
 
 MEAN, SPREAD, LEAN, SPLIT = range(4)
 # Added to a class's variance (the cohort's is 1), so that equal marks give finite traits.
@@ -25,6 +26,8 @@ class Traits:
     values: Floats
     #: Marks behind each value: (draws, classes, subjects).
     counts: Floats
+    #: Whether every class has marks in every subject.
+    is_complete: bool
 
 
 def real_traits(marks: Floats, sizes: Ints) -> Traits:
@@ -64,7 +67,13 @@ def _drawn(marks: Floats, sizes: Ints, draws: int, draw: Callable[[int], Ints]) 
     for start in range(0, draws, step):
         rows, batch = draw(min(step, draws - start)), slice(start, start + step)
         _fill(powers, rows, sizes, sums, values[batch], counts[batch])
-    return Traits(values, counts)
+    takes = np.add.reduceat(present, np.cumsum(sizes) - sizes, dtype=np.intp) > 0
+    # A class that lacks a subject is placed by those that it has, in shuffles as in reality.
+    for owner in np.flatnonzero(~takes.all(axis=1)):
+        has, traits, marked = takes[owner], values[:, :, owner], counts[:, owner]
+        traits[..., ~has] = traits[..., has].mean(axis=-1, keepdims=True)
+        marked[..., ~has] = marked[..., has].mean(axis=-1, keepdims=True)
+    return Traits(values, counts, is_complete=bool(takes.all()))
 
 
 @compiled

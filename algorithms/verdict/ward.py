@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, compiled
+from classlens.algorithms.arrays import Floats
+from classlens.algorithms.compiling import compiled
 
 
 @compiled

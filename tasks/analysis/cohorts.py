@@ -1,39 +1,44 @@
-"""Sorts the marks table into cohorts: the classes compared with each other in one term."""
+"""A cohort: the classes that are set side by side in one term, with their students and marks."""
 
 import hashlib
-import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import compress
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classlens.algorithms.arrays import Floats, Ints
-from classlens.configs import Config, Fault, InputError
+from classlens.algorithms.arrays import Floats, Ints, class_sums
+from classlens.algorithms.arrays import natural_order as natural_order
+from classlens.algorithms.classes import Classes
+from classlens.configs import Config
 from classlens.reports.results import LeftOut
 from classlens.tasks.analysis.subjects import MarkedSubject, marked_subject, shares_of
 from classlens.tasks.exports import Reading
-
-CORE_SHARE = 0.8
-#: Every pair of a cohort's classes is compared, so the work grows with the square of this.
-MAX_CLASSES = 5000
 
 
 class ClassName(NamedTuple):
     school: str
     name: str
+    #: The subject, for a teaching group; "" for a form class.
+    course: str = ""
 
     @property
     def spellings(self) -> tuple[str, str]:
         """How a config may name it: in every school, or in this one only."""
         return self.name, f"{self.school}/{self.name}"
 
-    def is_among(self, names: Collection[str]) -> bool:
-        return any(spelling in names for spelling in self.spellings)
+    def is_among(self, patterns: Collection[str]) -> bool:
+        """In a pattern, `*` stands for any text and `?` for one character."""
+        return any(
+            fnmatchcase(spelling, pattern.replace("[", "[[]"))
+            for pattern in patterns
+            # A star must not run on from the school's name into the class's.
+            for spelling in (self.spellings if "/" in pattern else [self.name])
+        )
 
 
 @dataclass(frozen=True)
@@ -51,10 +56,11 @@ class Place:
 
 @dataclass(frozen=True)
 class Member:
-    """A class that is compared."""
+    """One class of a cohort."""
 
     key: ClassName
     enrolled: int
+    #: Those with a mark.
     students: int
     selective: bool
     attributes: tuple[str | None, ...]
@@ -62,201 +68,205 @@ class Member:
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """Rows are students, class after class, in an order that the files' row order cannot change."""
+    """`students` and every matrix have a row for each student, class after class."""
 
     place: Place
-    #: The first `core` subjects are those that the classes are compared on.
+    #: One for each column of the matrices, in the order of the config or the exports.
     subjects: tuple[MarkedSubject, ...]
-    core: int
     members: tuple[Member, ...]
-    left_out: tuple[LeftOut, ...]
-    #: Rows in each class.
-    sizes: Ints
-    students: Ints
-    #: Real marks; NaN where missing, or where a class has too few to show.
+    #: `class` (a place in `members`), `student` and `followed` as read, and any attributes.
+    students: pd.DataFrame
+    #: Real marks, NaN where missing.
     scores: Floats
-    #: Where each score stands in the marks table.
-    rows: Ints
+    #: The marks of `columns.exam`, if the config names it.
+    exams: Floats | None
+    #: Each mark's row in the marks table; -1 where the exports have not even an empty cell.
+    table_rows: Ints
+    # `standardise` fills in the rest.
+    #: The columns that the classes are grouped on, by name, so that their order changes no group.
+    core: tuple[int, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    standardised: Floats = field(default_factory=lambda: np.empty((0, 0)))
 
     @cached_property
     def classes(self) -> Ints:
-        """Each row's index in `members`."""
-        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+        """Each row's place in `members`."""
+        return self.students["class"].to_numpy(np.intp)
 
     @cached_property
-    def core_rows(self) -> tuple[Ints, Ints]:
-        """The students with a mark in a core subject, and how many of them each class has."""
-        rows = np.flatnonzero(~np.isnan(self.scores[:, : self.core]).all(axis=1))
-        return rows, np.bincount(self.classes[rows])
+    def sizes(self) -> Ints:
+        """Rows in each class."""
+        return np.bincount(self.classes, minlength=len(self.members))
+
+    @cached_property
+    def mark_counts(self) -> Ints:
+        """Classes x subjects."""
+        marked = np.isfinite(self.scores).astype(np.float64)
+        return class_sums(marked, self.classes, len(self.members)).astype(np.intp)
+
+    def takes(self, fewest: int) -> NDArray[np.bool_]:
+        """Classes x subjects. A class takes a subject if `fewest` or most of it have a mark."""
+        students = np.array([member.students for member in self.members])
+        return (self.mark_counts >= fewest) | (2 * self.mark_counts > students[:, None])
 
     @cached_property
     def shares(self) -> Floats:
+        """The marks from 0, the worst on their scale, to 1."""
         shares = np.empty_like(self.scores)
         for column, subject in enumerate(self.subjects):
             shares[:, column] = shares_of(self.scores[:, column], subject.scale)
         return shares
 
     @cached_property
+    def core_rows(self) -> Ints:
+        """The students with a mark in a core subject."""
+        return np.flatnonzero(np.isfinite(self.scores[:, self.core]).any(axis=1))
+
+    @cached_property
+    def core_marks(self) -> Classes:
+        """The core subjects, as the verdict and the methods take them."""
+        most_bands = 1 + max(len(self.subjects[column].band_edges) for column in self.core)
+        bands = np.zeros((len(self.members), len(self.core), most_bands), np.intp)
+        for at, column in enumerate(self.core):
+            counts = self.subjects[column].band_counts(self.scores[:, column], self.classes)
+            bands[:, at, : counts.shape[1]] = counts
+        cells = np.ix_(self.core_rows, np.array(self.core))
+        sizes = np.bincount(self.classes[self.core_rows])
+        attributes = tuple(member.attributes for member in self.members)
+        return Classes(self.standardised[cells], self.shares[cells], sizes, bands, attributes)
+
+    @cached_property
     def digest(self) -> str:
-        """Covers all that this cohort's results depend on; students' numbers are not part of it."""
-        facts = (self.place, self.subjects, self.core, self.members, self.left_out)
-        content = repr(facts).encode() + self.sizes.tobytes() + self.scores.tobytes()
-        return hashlib.sha256(content).hexdigest()
+        """Covers every field, but not the numbers of students and rows: other files shift those."""
+        content = hashlib.sha256()
+        for name in (each.name for each in fields(self) if each.name != "table_rows"):
+            value = getattr(self, name)
+            if isinstance(value, pd.DataFrame):
+                value = {column: value[column].tolist() for column in value if column != "student"}
+            is_matrix = isinstance(value, np.ndarray)
+            content.update(value.tobytes() if is_matrix else repr(value).encode())
+        return content.hexdigest()
+
+    def only(self, classes: Sequence[int] | Ints) -> "Cohort":
+        """Those classes, by their places in `members`, and in all subjects."""
+        return self.cut(np.flatnonzero(np.isin(self.classes, classes)), range(len(self.subjects)))
+
+    def cut(self, rows: Ints, columns: Sequence[int] | Ints) -> "Cohort":
+        """Those students, given class after class, in those subjects. It is not standardised."""
+        cells = np.ix_(rows, np.asarray(columns, np.intp))
+        kept, classes = np.unique(self.classes[rows], return_inverse=True)
+        students = {name: self.students[name].to_numpy()[rows] for name in self.students}
+        return Cohort(
+            place=self.place,
+            subjects=tuple(self.subjects[column] for column in columns),
+            members=tuple(self.members[at] for at in kept),
+            students=pd.DataFrame(students | {"class": classes}),
+            scores=self.scores[cells],
+            exams=None if self.exams is None else self.exams[cells],
+            table_rows=self.table_rows[cells],
+        )
+
+    def by_course(self) -> Iterator["Cohort"]:
+        """A cohort for each subject, of the classes that have a mark in it."""
+        for column, subject in enumerate(self.subjects):
+            rows = np.flatnonzero(self.mark_counts[self.classes, column])
+            if len(rows):
+                place = replace(self.place, course=subject.name)
+                yield replace(self.cut(rows, [column]), place=place)
 
 
-def natural_order(text: str) -> list[str | int]:
-    """A sort key that puts 10A2 before 10A10."""
-    parts = re.split(r"([0-9]{1,18})", text)
-    return [*(int(part) if index % 2 else part for index, part in enumerate(parts)), -1, text]
+def gather_cohorts(
+    reading: Reading, config: Config, split_by: Collection[str], attributes: Sequence[str]
+) -> list[Cohort]:
+    """Every class and mark of `reading`, by term, course and `split_by` (`school`, `year`)."""
+    marks = reading.marks
+    keys = ["term", "course", *(key for key in ("school", "year") if key in split_by)]
+    table = _MarksTable(marks, attributes)
+    cohorts = []
+    groups = cast(dict[tuple[str, ...], Ints], marks.groupby(keys, observed=True).indices)
+    for values, rows in groups.items():
+        found = {key: str(value) or None for key, value in zip(keys, values, strict=True)}
+        place = Place(str(values[0]), found.get("school"), found.get("year"), found["course"])
+        cohorts.append(_cohort(place, table, rows, reading, config))
+    return cohorts
 
 
-def form_cohorts(reading: Reading, config: Config) -> list[Cohort]:
-    """Every cohort of every term, in time order."""
-    marks = reading.marks.reset_index(drop=True)
-    keys = ["term", *(key for key in ("school", "year") if key in config.compare_within)]
-    term_order = {term.name: index for index, term in enumerate(reading.terms)}
-    cohorts: list[Cohort] = []
-    for values, rows in marks.groupby(keys, observed=True, sort=False):
-        found = dict(zip(keys, map(str, values), strict=True))
-        place = Place(found["term"], found.get("school") or None, found.get("year") or None, None)
-        cohorts.extend(_cohorts(place, _sheet(rows), reading, config))
-    return sorted(
-        cohorts,
-        key=lambda cohort: (term_order[cohort.place.term], natural_order(cohort.place.name)),
-    )
+class _MarksTable:
+    """The columns of the marks table as arrays, which are far quicker to cut than a frame."""
 
+    def __init__(self, marks: pd.DataFrame, attributes: Sequence[str]) -> None:
+        labels = {name: marks[name].cat for name in ("school", "class", "subject")}
+        self.names = {name: label.categories.tolist() for name, label in labels.items()}
+        self.codes = {name: label.codes.to_numpy() for name, label in labels.items()}
+        self.scores = marks["score"].to_numpy()
+        self.exams = marks["exam"].to_numpy() if "exam" in marks else None
+        self.students = {name: marks[name].to_numpy() for name in ("student", "followed")}
+        self.attributes = {name: marks[name].to_numpy() for name in attributes if name in marks}
 
-@dataclass(frozen=True)
-class _Sheet:
-    """A row per student of a class, and a column per subject."""
-
-    names: list[ClassName]
-    subjects: list[str]
-    classes: Ints
-    students: Ints
-    scores: Floats
-    #: Each cell's row in the marks table; -1 where the exports have not even an empty cell.
-    rows: Ints
-
-    def count(self, flags: NDArray[np.bool_] | np.bool_) -> Ints:
-        """In each class, the students who are flagged."""
-        return np.bincount(self.classes[flags], minlength=len(self.names))
-
-
-def _sheet(rows: pd.DataFrame) -> _Sheet:
-    school, name, subject = (rows[column].cat for column in ("school", "class", "subject"))
-    width = len(name.categories)
-    class_codes, classes = np.unique(
-        school.codes.to_numpy(np.int64) * width + name.codes.to_numpy(), return_inverse=True
-    )
-    names = [
-        ClassName(school.categories[code // width], name.categories[code % width])
-        for code in class_codes
-    ]
-    subject_codes, columns = np.unique(subject.codes.to_numpy(), return_inverse=True)
-    students = rows["student"].to_numpy()
-    _, first, seats = np.unique(
-        students * len(names) + classes, return_index=True, return_inverse=True
-    )
-    scores = np.full((len(first), len(subject_codes)), np.nan)
-    scores[seats, columns] = rows["score"].to_numpy()
-    places = np.full(scores.shape, -1)
-    places[seats, columns] = rows.index
-    subjects = [subject.categories[code] for code in subject_codes]
-    return _Sheet(names, subjects, classes[first], students[first], scores, places)
-
-
-def _cohorts(place: Place, sheet: _Sheet, reading: Reading, config: Config) -> Iterator[Cohort]:
-    marked = ~np.isnan(sheet.scores)
-    marks = np.column_stack([sheet.count(column) for column in marked.T])
-    students = sheet.count(marked.any(axis=1))
-    large = students >= config.min_class_size
-    takes = (marks >= config.min_class_size) | (2 * marks > students[:, None])
-    columns = sorted(range(len(sheet.subjects)), key=lambda at: natural_order(sheet.subjects[at]))
-    core = [at for at in columns if takes[large, at].sum() >= CORE_SHARE * large.sum() - 1e-9]
-    if core:
-        others = [at for at in columns if at not in core]
-        everyone = np.ones(len(sheet.classes), bool)
-        yield _cohort(place, sheet, everyone, core, others, reading, config)
-        return
-    for at in columns:
-        in_course = (sheet.rows[:, at] >= 0) & ((marks[:, at] > 0) | (students == 0))[sheet.classes]
-        if in_course.any():
-            course = Place(place.term, place.school, place.year, sheet.subjects[at])
-            yield _cohort(course, sheet, in_course, [at], [], reading, config)
+    def classes(self, rows: Ints, course: str) -> tuple[list[ClassName], Ints]:
+        """The classes of those rows in natural order, and each row's place among them."""
+        width = len(self.names["class"])
+        pairs = self.codes["school"][rows].astype(np.intp) * width + self.codes["class"][rows]
+        places, found = pd.factorize(pairs)
+        schools, classes = self.names["school"], self.names["class"]
+        names = [
+            ClassName(schools[pair // width], classes[pair % width], course)
+            for pair in found.tolist()
+        ]
+        order = sorted(range(len(names)), key=lambda at: [*map(natural_order, names[at])])
+        return [names[at] for at in order], np.argsort(order)[places]
 
 
 def _cohort(
-    place: Place,
-    sheet: _Sheet,
-    seats: NDArray[np.bool_],
-    core: list[int],
-    others: list[int],
-    reading: Reading,
-    config: Config,
+    place: Place, table: _MarksTable, rows: Ints, reading: Reading, config: Config
 ) -> Cohort:
-    names = [sheet.subjects[at] for at in core + others]
-    scores = sheet.scores[:, core + others]
-    marked = ~np.isnan(scores) & seats[:, None]
-    enough = np.column_stack([sheet.count(column) for column in marked.T]) >= config.min_class_size
-    lacks = [tuple(compress(names[: len(core)], ~has)) for has in enough]
-    counts = np.column_stack([sheet.count(seats), sheet.count(marked.any(axis=1))]).tolist()
-    present = [at for at, (enrolled, _) in enumerate(counts) if enrolled]
-    present.sort(key=lambda at: [*map(natural_order, sheet.names[at])])
-    compared = [at for at in present if not lacks[at]]
-    _check_size(place, len(compared))
-    rank = np.full(len(sheet.names), -1)
-    rank[compared] = np.arange(len(compared))
-
-    marked &= enough[sheet.classes] & (rank[sheet.classes] >= 0)[:, None]
-    rows, shown = np.flatnonzero(marked.any(axis=1)), np.flatnonzero(marked.any(axis=0))
-    scores = np.where(marked, scores, np.nan)[np.ix_(rows, shown)]
-    subjects = tuple(
-        marked_subject(names[at], reading.scales[place.term, names[at]], config) for at in shown
+    names, classes = table.classes(rows, place.course or "")
+    subject_codes, columns = np.unique(table.codes["subject"][rows], return_inverse=True)
+    numbers = table.students["student"][rows]
+    _, first, seats = np.unique(
+        classes * (numbers.max() + 1) + numbers, return_index=True, return_inverse=True
     )
-    classes = rank[sheet.classes[rows]]
-    directions = [subject.direction for subject in subjects]
-    order = np.lexsort([*(scores * directions).T, classes])
+    table_rows = np.full((len(first), len(subject_codes)), -1)
+    table_rows[seats, columns] = rows
+
+    def matrix(values: Floats) -> Floats:
+        return np.where(table_rows >= 0, values[table_rows], np.nan)
+
+    students: dict[str, object] = {"class": classes[first]}
+    students |= {name: values[rows[first]] for name, values in table.students.items()}
+    for name, values in table.attributes.items():
+        # Only some of a student's rows may have it, when each subject has a file of its own.
+        given = pd.Series(values[rows]).mask(values[rows] == "").groupby(seats).first()
+        students[name] = given.fillna("").to_numpy()
+    scores = matrix(table.scores)
+    enrolled = np.bincount(classes[first]).tolist()
+    marked = np.bincount(classes[first], np.isfinite(scores).any(axis=1)).astype(int).tolist()
+    subjects = (table.names["subject"][code] for code in subject_codes)
     return Cohort(
         place=place,
-        subjects=subjects,
-        core=len(core) if compared else 0,
-        members=tuple(_member(sheet.names[at], counts[at], config) for at in compared),
-        left_out=tuple(
-            _left_out(sheet.names[at], counts[at], lacks[at], config) for at in present if lacks[at]
+        subjects=tuple(
+            marked_subject(name, reading.scales[place.term, name], config) for name in subjects
         ),
-        sizes=np.bincount(classes, minlength=len(compared)),
-        students=sheet.students[rows[order]],
-        scores=scores[order],
-        rows=sheet.rows[np.ix_(rows[order], np.array(core + others)[shown])],
+        members=tuple(
+            _member(*facts, config) for facts in zip(names, enrolled, marked, strict=True)
+        ),
+        students=pd.DataFrame(students),
+        scores=scores,
+        exams=None if table.exams is None else matrix(table.exams),
+        table_rows=table_rows,
     )
 
 
-def _check_size(place: Place, classes: int) -> None:
-    if classes > MAX_CLASSES:
-        problem = f"{classes:,} classes would be compared together, over {MAX_CLASSES:,}"
-        fix = "Split them with `compare_within: [school, year]`."
-        raise InputError([Fault(f"{place.term}, {place.name}", problem, fix)])
-
-
-def _left_out(key: ClassName, counts: list[int], lacks: tuple[str, ...], config: Config) -> LeftOut:
-    enrolled, students = counts
-    small = students < config.min_class_size
-    return LeftOut(
-        school=key.school,
-        name=key.name,
-        enrolled=enrolled,
-        students=students,
-        reason="too_small" if small else "lacks_subject",
-        lacks=() if small else lacks,
-    )
-
-
-def _member(key: ClassName, counts: list[int], config: Config) -> Member:
-    enrolled, students = counts
+def _member(key: ClassName, enrolled: int, students: int, config: Config) -> Member:
     given: dict[str, str] = {}
     for spelling in key.spellings:
         given |= config.class_attributes.get(spelling, {})
     kinds = sorted({kind for facts in config.class_attributes.values() for kind in facts})
     selective = key.is_among(config.selective)
     return Member(key, enrolled, students, selective, tuple(given.get(kind) for kind in kinds))
+
+
+def form_cohorts(reading: Reading, config: Config) -> list[Cohort]:
+    from classlens.tasks.analysis.standardise import standardised_cohorts
+
+    return standardised_cohorts(reading, config)

@@ -7,12 +7,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from classlens.algorithms.arrays import Ints, natural_order
 from classlens.algorithms.verdict.descent import KNOWN_SHARE, Descent, descents
-from classlens.tasks.analysis.cohorts import ClassName, natural_order
+from classlens.tasks.analysis.cohorts import ClassName
 from classlens.tasks.exports import Reading
-
-# With more of its students in several classes than this, a school teaches in sections.
-_SECTIONS_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -22,9 +20,9 @@ class Link:
     previous_term: str
     linked_by: Literal["students", "names"]
     descent: Descent
-    predecessor: str | None
+    predecessor: ClassName | None
     #: Students by the class that they were in, the largest first.
-    sources: dict[str, int]
+    sources: dict[ClassName, int]
     joined: int | None
     left: int | None
 
@@ -35,12 +33,14 @@ class Lineage:
     links: dict[tuple[str, ClassName], Link]
     #: The classes that ended, each under the last term that it ran in.
     ended: set[tuple[str, ClassName]]
+    #: Students listed in each class that has a later term, by term and class.
+    sizes: dict[tuple[str, ClassName], int]
 
 
 def trace_classes(reading: Reading) -> Lineage:
-    lineage = Lineage({}, set())
+    lineage = Lineage({}, set(), {})
     school_years = {term.name: term.school_year for term in reading.terms}
-    for school, earlier, later in _consecutive_terms(reading):
+    for earlier, later in _consecutive_terms(reading):
         old_year, new_year = school_years[earlier.term], school_years[later.term]
         years_on = new_year - old_year if old_year and new_year else 0
         by_students = earlier.followed and later.followed
@@ -48,7 +48,7 @@ def trace_classes(reading: Reading) -> Lineage:
         for new, (descent, old) in enumerate(descents(shared, later.sizes)):
             counted = by_students and old is not None
             givers = np.argsort(-shared[:, new], kind="stable")[: np.count_nonzero(shared[:, new])]
-            lineage.links[later.term, ClassName(school, later.names[new])] = Link(
+            lineage.links[later.term, later.names[new]] = Link(
                 previous_term=earlier.term,
                 linked_by="students" if by_students else "names",
                 descent=descent,
@@ -57,45 +57,51 @@ def trace_classes(reading: Reading) -> Lineage:
                 joined=int(later.sizes[new] - shared[old, new]) if counted else None,
                 left=int(earlier.sizes[old] - shared[old, new]) if counted else None,
             )
+        for name, size in zip(earlier.names, earlier.sizes.tolist(), strict=True):
+            lineage.sizes[earlier.term, name] = size
         least = KNOWN_SHARE * earlier.sizes if by_students else 1
         for old in np.flatnonzero(shared.sum(axis=1) < least).tolist():
-            lineage.ended.add((earlier.term, ClassName(school, earlier.names[old])))
+            lineage.ended.add((earlier.term, earlier.names[old]))
     return lineage
 
 
 class _Roster:
     """One school's classes in one term."""
 
-    def __init__(self, term: str, rows: pd.DataFrame) -> None:
+    def __init__(self, term: str, school: str, rows: pd.DataFrame) -> None:
         self.term = term
-        names, codes = rows["class"].cat.categories, rows["class"].cat.codes.to_numpy()
-        present = sorted(np.unique(codes), key=lambda code: natural_order(names[code]))
-        self.names: list[str] = [names[code] for code in present]
-        numbers = np.zeros(len(names), np.intp)
-        numbers[present] = np.arange(len(present))
-        classes = numbers[codes]
-        self.years: list[str] = rows["year"].iloc[np.unique(classes, return_index=True)[1]].tolist()
+        names, courses = rows["class"].cat, rows["course"].cat
+        pairs = names.codes.to_numpy(np.intp) * len(courses.categories) + courses.codes.to_numpy()
+        _, first, classes = np.unique(pairs, return_index=True, return_inverse=True)
+        facts = rows[["class", "course", "year"]].iloc[first].to_numpy().tolist()
+        order = sorted(range(len(facts)), key=lambda at: [*map(natural_order, facts[at])])
+        self.names = [ClassName(school, *facts[at][:2]) for at in order]
+        self.years: list[str] = [facts[at][2] for at in order]
         self.followed = bool(rows["followed"].mean() > 0.5)
+        self.has_courses = any(name.course for name in self.names)
         self.rows = pd.DataFrame(
-            {"class": classes, "student": rows["student"], "subject": rows["subject"].cat.codes}
+            {
+                "class": np.argsort(order)[classes],
+                "student": rows["student"].to_numpy(),
+                "subject": rows["subject"].cat.codes.to_numpy(),
+            }
         )
         self.seats = self.rows[["class", "student"]].drop_duplicates()
         self.sizes = np.bincount(self.seats["class"])
-        self.in_sections = self.seats["student"].duplicated().mean() > _SECTIONS_SHARE
 
 
-def _consecutive_terms(reading: Reading) -> Iterator[tuple[str, _Roster, _Roster]]:
+def _consecutive_terms(reading: Reading) -> Iterator[tuple[_Roster, _Roster]]:
     latest: dict[str, _Roster] = {}
     for (school, term), rows in reading.marks.groupby(["school", "term"], observed=True):
-        roster = _Roster(str(term), rows)
+        roster = _Roster(str(term), str(school), rows)
         if earlier := latest.get(str(school)):
-            yield str(school), earlier, roster
+            yield earlier, roster
         latest[str(school)] = roster
 
 
-def _shared(earlier: _Roster, later: _Roster) -> np.ndarray:
-    if earlier.in_sections or later.in_sections:
-        # A student sits in a section of each course, so only the same course continues one.
+def _shared(earlier: _Roster, later: _Roster) -> Ints:
+    if earlier.has_courses or later.has_courses:
+        # A student sits in a group for each subject, so only the same subject continues one.
         both = earlier.rows.merge(later.rows, on=["student", "subject"])
         both = both.drop_duplicates(["student", "class_x", "class_y"])
     else:
@@ -105,15 +111,15 @@ def _shared(earlier: _Roster, later: _Roster) -> np.ndarray:
     return shared
 
 
-def _namesakes(earlier: _Roster, later: _Roster, years_on: int) -> np.ndarray:
+def _namesakes(earlier: _Roster, later: _Roster, years_on: int) -> Ints:
     """As if each class had kept its students. In a new school year, 10A1 is looked for as 11A1."""
     shared = np.zeros((len(earlier.names), len(later.names)), np.intp)
-    places = {name: at for at, name in enumerate(later.names)}
-    for old, (name, year) in enumerate(zip(earlier.names, earlier.years, strict=True)):
+    places = {key: at for at, key in enumerate(later.names)}
+    for old, (key, year) in enumerate(zip(earlier.names, earlier.years, strict=True)):
         if years_on:
-            if not (year.isdecimal() and name.startswith(year)):
+            if not (year.isdecimal() and key.name.startswith(year)):
                 continue
-            name = f"{int(year) + years_on}{name.removeprefix(year)}"
-        if name in places:
-            shared[old, places[name]] = later.sizes[places[name]]
+            key = key._replace(name=f"{int(year) + years_on}{key.name.removeprefix(year)}")
+        if key in places:
+            shared[old, places[key]] = later.sizes[places[key]]
     return shared

@@ -7,11 +7,10 @@ from classlens.configs import Config
 
 @dataclass(frozen=True)
 class AnalysisSettings:
-    standardise: str
     groups: int | None
     min_class_size: int
     seed: int
 
 
 def analysis_settings(config: Config) -> AnalysisSettings:
-    return AnalysisSettings(config.standardise, config.groups, config.min_class_size, config.seed)
+    return AnalysisSettings(config.groups, config.min_class_size, config.seed)

@@ -1,6 +1,8 @@
-"""A subject's scale, grade bands and chart axis."""
+"""A subject's scale, grade bands, pass mark and chart axis."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -9,14 +11,26 @@ from classlens.configs import Config
 from classlens.configs.model import EVERY_SUBJECT
 from classlens.configs.scale import ObservedScale, Scale
 
-# The bands that schools report on the commonest scales, by (worst, best).
-_USUAL_BANDS: dict[tuple[float, float], tuple[float, ...]] = {
-    (0, 10): (5, 6.5, 8),
-    (1, 10): (5, 6.5, 8),
-    (0, 20): (10, 12, 14, 16),
-    (0, 100): (60, 70, 80, 90),
-    (6, 1): (4.5, 3.5, 2.5),
+_Setting = TypeVar("_Setting")
+
+
+class _Usual(NamedTuple):
+    """What schools report on a common scale."""
+
+    band_edges: tuple[float, ...]
+    pass_mark: float | None
+    band_names: tuple[str, ...] = ()
+
+
+#: By (worst, best). Marks out of 100 pass at anything from 33 to 70, so the config must say.
+_USUAL: dict[tuple[float, float], _Usual] = {
+    (0, 10): _Usual((5, 6.5, 8), 5, ("Chưa đạt", "Đạt", "Khá", "Tốt")),
+    (1, 10): _Usual((5, 6.5, 8), None),
+    (0, 20): _Usual((10, 12, 14, 16), 10),
+    (0, 100): _Usual((60, 70, 80, 90), None),
+    (6, 1): _Usual((4.5, 3.5, 2.5), 4.5),
 }
+_GCSE = _Usual((4, 5, 7), 4, ("Below 4", "Standard pass", "Strong pass", "7 and above"))
 
 
 @dataclass(frozen=True)
@@ -25,6 +39,8 @@ class MarkedSubject:
     scale: Scale
     #: From weak to strong.
     band_edges: tuple[float, ...]
+    band_names: tuple[str, ...] = ()
+    pass_mark: float | None = None
 
     @property
     def direction(self) -> int:
@@ -49,15 +65,36 @@ def shares_of(scores: Floats, scale: Scale) -> Floats:
 
 
 def marked_subject(name: str, scale: Scale, config: Config) -> MarkedSubject:
-    given = {subject.casefold(): edges for subject, edges in config.grade_bands.items()}
-    asked = given.get(name.casefold()) or given.get(EVERY_SUBJECT, ())
+    usual = _usual(scale)
+    asked = _for_subject(config.grade_bands, name) or ()
     # One list may serve subjects with different scales; an edge off this one opens no band.
     edges = {edge for edge in asked if scale.low <= edge <= scale.high and edge != scale.worst}
-    ordered = sorted(edges or _usual_bands(scale), reverse=scale.best < scale.worst)
-    return MarkedSubject(name, scale, tuple(map(float, ordered)))
+    edges = edges or set(usual.band_edges if usual else _other_bands(scale))
+    ordered = tuple(map(float, sorted(edges, reverse=scale.best < scale.worst)))
+
+    names = usual.band_names if usual and ordered == usual.band_edges else ()
+    if len(config.band_names) == len(ordered) + 1:
+        names = config.band_names
+    pass_mark = _for_subject(config.pass_mark, name)
+    if pass_mark is None or not scale.low <= pass_mark <= scale.high:
+        pass_mark = usual.pass_mark if usual else None
+    return MarkedSubject(name, scale, ordered, names, pass_mark)
 
 
-def _usual_bands(scale: Scale) -> set[float]:
+def _for_subject(setting: Mapping[str, _Setting], name: str) -> _Setting | None:
+    given = {subject.casefold(): value for subject, value in setting.items()}
+    return given.get(name.casefold(), given.get(EVERY_SUBJECT))
+
+
+def _usual(scale: Scale) -> _Usual | None:
+    if isinstance(scale, ObservedScale):
+        return None
+    if scale.is_gcse:
+        return _GCSE
+    return None if scale.letters else _USUAL.get((scale.worst, scale.best))
+
+
+def _other_bands(scale: Scale) -> set[float]:
     if scale.letters:
         # A band opens at the weakest grade that starts with its letter, such as B-.
         weakest_last = sorted(
@@ -68,8 +105,6 @@ def _usual_bands(scale: Scale) -> set[float]:
             return edges
     if isinstance(scale, ObservedScale) and scale.quarters:
         return set(scale.quarters)
-    if usual := _USUAL_BANDS.get((scale.worst, scale.best)):
-        return set(usual)
     span = scale.best - scale.worst
     digits = 1 - int(np.floor(np.log10(abs(span))))
     return {round(scale.worst + span * share, digits) for share in (0.25, 0.5, 0.75)}
