@@ -9,7 +9,6 @@ from classlens.configs import Config
 from classlens.reports.results import Analysis, HeadCount, Provenance, Results
 from classlens.tasks.analysis.across_terms import follow_terms
 from classlens.tasks.analysis.cohorts import Cohort
-from classlens.tasks.analysis.completeness import find_gaps
 from classlens.tasks.analysis.describe import describe_cohort
 from classlens.tasks.analysis.lineage import trace_classes
 from classlens.tasks.analysis.methods import apply_method, with_methods
@@ -61,7 +60,7 @@ def gather_results(
         district="school" in config.compare_within and (len(schools) > 1 or bool(reading.held)),
         invented=config.invented,
         files=reading.files,
-        notes=(*find_gaps(reading, lineage), *unused_settings(config, reading), *reading.notes),
+        notes=(*unused_settings(config, reading), *reading.notes),
         held=reading.held,
         provenance=Provenance(
             run=f"{now:%Y%m%d-%H%M%S-%f}"[:-3],
