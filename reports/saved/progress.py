@@ -64,8 +64,17 @@ class Finding(Saved):
     size: float = 0
     #: The same was found in the term before.
     held_two_terms: bool = False
+    #: The opposite was found in the term before, so this may only be a return to normal.
+    reverses_last_term: bool = False
+    #: For `progress` and `school`. `names` is weaker: see `Progress.linked_by`.
+    linked_by: Literal["students", "names"] | None = None
+    #: For `progress`: the one other class that takes the subject. Marks cannot then say which of
+    #: the two changed.
+    only_against: str | None = None
     #: For `gap`: the column of `student_groups`.
     student_group: str | None = None
+    #: For `gap`: the group's value in that column.
+    student_group_value: str | None = None
 
 
 class Change(Saved):

@@ -1,0 +1,199 @@
+"""One subject in one cohort: each class's marks, less what its students' other marks predict.
+
+Time is O(n log n) in the students and memory is linear. Higher marks are stronger throughout.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri
+
+from classlens.algorithms.arrays import TIE, Floats, Ints, class_sums
+
+Flags = NDArray[np.bool_]
+
+# Classes that are this close to a perfect sort on some marks were formed from those marks.
+_SORTED = 0.93
+# Where the slope between streamed classes lies, as a mean and an SD: 0 is the slope within
+# classes, which is right if they were sorted on these marks, and 1 keeps every class's lead.
+_SORTED_ON_THESE_MARKS = (0.0, 0.1)
+_SORTED_BEFORE_THESE_MARKS = (0.85, 0.25)
+_SORTED_ON_ANYTHING = (0.55, 0.45)
+# Without students to follow, the slope between classes is taken to be this.
+_SLOPE_BY_NAME, _SLOPE_BY_NAME_SD = 0.8, 0.2
+# A class's own noise is blended with this many students' worth of the cohort's.
+_BORROWED_STUDENTS = 30
+# No prediction is taken to be surer than this, though marks be copied from term to term.
+_LEAST_VARIANCE = 0.01
+# The share of the luck of the draw that a class's subjects have in common.
+_SHARED_BY_STUDENTS, _SHARED_BY_NAME = 0.2, 0.55
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The first five have an entry for each class compared. Units are student SDs."""
+
+    #: The caller's numbers for the classes.
+    classes: Ints
+    students: Ints
+    #: The class's mean, less the mean predicted for it.
+    residual: Floats
+    #: The variance of `residual` that comes from which students sat the papers.
+    sampling: Floats
+    #: How far `residual` moves if the slope between classes is one SD off.
+    doubt: Floats
+    #: The share of `sampling` that a class has in common with its other subjects.
+    shared: float
+    #: Whether the marks as a whole rose (1) or fell (-1). Of two classes, it tells which moved.
+    drift: float
+    #: Each student's mark, normal score and index in `classes`.
+    marks: Floats
+    scores: Floats
+    seats: Ints
+
+
+def compare_students(
+    marks: Floats, predictors: Floats, classes: Ints, fewest: int, *, formed_before: bool = False
+) -> Comparison | None:
+    """Sets each class against the other classes' students with the same `predictors`.
+
+    `predictors` is (students, any number). Its first column is the like of `marks`, on the same
+    scale: last term's mark in the subject, say. A student with a NaN is left out, and then a class
+    of under `fewest`. None if that leaves under two classes, or no two marks differ.
+    `formed_before` says that the classes are older than the predictors, so not sorted on them.
+    """
+    known = ~np.isnan(marks + predictors.sum(axis=1))
+    rows, numbers, seats = _large_classes(classes, known, fewest)
+    marks, predictors = marks[rows], predictors[rows]
+    if len(numbers) < 2 or np.ptp(marks) == 0 or np.ptp(predictors[:, 0]) == 0:
+        return None
+    sizes = np.bincount(seats)
+    scores = np.column_stack([normal_scores(column) for column in (marks, *predictors.T)])
+    means = class_sums(scores, seats) / sizes[:, None]
+    within = scores - means[seats]
+    products = within.T @ within
+    inverse = np.linalg.pinv(products[1:, 1:], rcond=1e-6, hermitian=True)
+    slopes = inverse @ products[1:, 0]
+    misses = within[:, 0] - within[:, 1:] @ slopes
+    noise, sampling = _sampling(misses, seats, len(slopes))
+
+    # Streamed classes differ in ability by more than noisy marks predict (Lord's paradox).
+    class_marks = means[:, 1:] - means[:, 1:].mean(axis=0)
+    intake = class_marks.mean(axis=1)
+    squares = max(intake @ intake, TIE)
+    along = class_marks.T @ intake / squares
+    keeping_leads = min(np.sqrt(products[0, 0] / max(products[1, 1], TIE)), 1) * along[0]
+    by_lot = within[:, 1:].mean(axis=1).var() * np.mean(1 / sizes) * (len(sizes) - 1)
+    width = max(1 - by_lot / squares, 0) * max(keeping_leads - slopes @ along, 0)
+    if formed_before:
+        place, place_sd = _SORTED_BEFORE_THESE_MARKS
+    elif any(_is_sorted(column, seats) for column in scores.T[1:]):
+        place, place_sd = _SORTED_ON_THESE_MARKS
+    else:
+        place, place_sd = _SORTED_ON_ANYTHING
+    return Comparison(
+        classes=numbers,
+        students=sizes,
+        residual=means[:, 0] - class_marks @ slopes - place * width * intake,
+        sampling=sampling,
+        doubt=intake * np.sqrt((place_sd * width) ** 2 + noise * along @ inverse @ along),
+        shared=_SHARED_BY_STUDENTS,
+        drift=np.sign(marks.mean() - predictors[:, 0].mean()),
+        marks=marks,
+        scores=scores[:, 0],
+        seats=seats,
+    )
+
+
+def compare_namesakes(
+    marks: Floats, classes: Ints, earlier: Floats, earlier_classes: Ints, fewest: int
+) -> Comparison | None:
+    """Where students cannot be followed: sets each class against its own earlier average.
+
+    Both terms number the classes alike. The two terms' students count as different people, so
+    the sampling variance errs on the large side.
+    """
+    counted = [
+        _large_classes(numbers, ~np.isnan(values), fewest)[1]
+        for values, numbers in ((marks, classes), (earlier, earlier_classes))
+    ]
+    numbers = np.intersect1d(*counted)
+    if len(numbers) < 2:
+        return None
+    marks, seats = _marks_of(numbers, marks, classes)
+    earlier, earlier_seats = _marks_of(numbers, earlier, earlier_classes)
+    if np.ptp(marks) == 0 or np.ptp(earlier) == 0:
+        return None
+    scores = normal_scores(marks)
+    means, sampling = _means_and_sampling(scores, seats)
+    intake, earlier_sampling = _means_and_sampling(normal_scores(earlier), earlier_seats)
+    return Comparison(
+        classes=numbers,
+        students=np.bincount(seats),
+        residual=means - _SLOPE_BY_NAME * intake,
+        sampling=sampling + _SLOPE_BY_NAME**2 * earlier_sampling,
+        doubt=_SLOPE_BY_NAME_SD * intake,
+        shared=_SHARED_BY_NAME,
+        drift=np.sign(marks.mean() - earlier.mean()),
+        marks=marks,
+        scores=scores,
+        seats=seats,
+    )
+
+
+def marks_per_sd(comparison: Comparison, leads: Floats) -> Floats:
+    """What one SD of each class's lead is worth in marks, where that class's marks lie.
+
+    Near a paper's ceiling it is worth little, and across an empty stretch of the scale, much.
+    """
+    scores, first = np.unique(comparison.scores, return_index=True)
+    seats, reach = comparison.seats, np.maximum(np.abs(leads) / 2, 0.5)
+    middle = comparison.scores - leads[seats] / 2
+    high, low = (
+        np.interp(middle + side * reach[seats], scores, comparison.marks[first]) for side in (1, -1)
+    )
+    worth: Floats = np.bincount(seats, high - low) / comparison.students / (2 * reach)
+    return worth
+
+
+def normal_scores(marks: Floats) -> Floats:
+    """Where each mark would lie on a bell curve, by its rank. Ties share their mean; NaN stays."""
+    scores, known = np.full(len(marks), np.nan), ~np.isnan(marks)
+    _, ranks, counts = np.unique(marks[known], return_inverse=True, return_counts=True)
+    edges = np.concatenate([[0], counts.cumsum()]) / max(len(ranks), 1)
+    heights = np.exp(-(ndtri(edges) ** 2) / 2) / np.sqrt(2 * np.pi)
+    scores[known] = ((heights[:-1] - heights[1:]) * len(ranks) / counts)[ranks]
+    return scores
+
+
+def _large_classes(classes: Ints, known: Flags, fewest: int) -> tuple[Flags, Ints, Ints]:
+    """The known rows of classes that have `fewest` of them, those classes, and each row's index."""
+    large = np.bincount(classes, known) >= max(fewest, 2)
+    rows = known & large[classes]
+    return rows, np.flatnonzero(large), (large.cumsum() - 1)[classes[rows]]
+
+
+def _marks_of(numbers: Ints, marks: Floats, classes: Ints) -> tuple[Floats, Ints]:
+    rows = ~np.isnan(marks) & np.isin(classes, numbers)
+    return marks[rows], np.searchsorted(numbers, classes[rows])
+
+
+def _means_and_sampling(scores: Floats, seats: Ints) -> tuple[Floats, Floats]:
+    means = np.bincount(seats, scores) / np.bincount(seats)
+    return means, _sampling(scores - means[seats], seats, 0)[1]
+
+
+def _sampling(misses: Floats, seats: Ints, slopes: int) -> tuple[float, Floats]:
+    """The variance of one student's miss, and of each class's mean miss."""
+    sizes, squares = np.bincount(seats), np.bincount(seats, misses**2)
+    noise = max(squares.sum() / max(len(seats) - len(sizes) - slopes, 1), _LEAST_VARIANCE)
+    return noise, (squares + _BORROWED_STUDENTS * noise) / (sizes - 1 + _BORROWED_STUDENTS) / sizes
+
+
+def _is_sorted(scores: Floats, seats: Ints) -> bool:
+    """Whether the classes differ nearly as much as sorting the students on `scores` would give."""
+    sizes, sums = np.bincount(seats), np.bincount(seats, scores)
+    order = np.argsort(sums / sizes)
+    sorted_sums = np.bincount(np.repeat(order, sizes[order]), np.sort(scores))
+    return bool((sums**2 / sizes).sum() > _SORTED * (sorted_sums**2 / sizes).sum())
