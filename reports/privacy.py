@@ -6,6 +6,7 @@ what this protects, and what it does not.
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from statistics import fmean
 from typing import TypeVar
 
 from classlens.configs.scale import Scale
@@ -24,28 +25,38 @@ Digits = Mapping[str, int]
 Estimated = TypeVar("Estimated", Progress, Marking, Gap)
 
 
-def recipients_copy(results: Results) -> Results:
-    """Rounded, and with no word of files. The copy of a copy is the same."""
+class RecipientsCopy(Results):
+    """A result that is rounded, and has no word of files."""
+
+    #: In a district: by term and school, each subject's average over the school's classes. It is
+    #: worked out here, since averages of rounded averages would be a little off.
+    school_averages: dict[tuple[str, str], dict[str, float]] = {}
+
+
+def recipients_copy(results: Results) -> RecipientsCopy:
+    """Cut a result to its recipient's part first, with `scope.for_part`."""
+    if isinstance(results, RecipientsCopy):
+        return results
     digits = {
         subject.name: mark_digits(subject.scale)
         for analysis in results.analyses
         for subject in analysis.by_subject
     }
     shown = {(one.school, one.name) for analysis in results.analyses for one in analysis.classes}
-    return results.model_copy(
-        update={
-            "findings": tuple(_finding(finding, digits) for finding in results.findings),
-            "analyses": tuple(_analysis(analysis, shown) for analysis in results.analyses),
-            "school_progress": tuple(
-                one.model_copy(update={"progress": _progress(one.progress, digits[one.subject])})
-                for one in results.school_progress
-            ),
-            "files": (),
-            "notes": _notes(results),
-            "held": tuple(file.model_copy(update={"file": ""}) for file in results.held),
-            "provenance": results.provenance.model_copy(update={"inputs": {}}),
-        }
-    )
+    changed = {
+        "findings": tuple(_finding(finding, digits) for finding in results.findings),
+        "analyses": tuple(_analysis(analysis, shown) for analysis in results.analyses),
+        "school_progress": tuple(
+            one.model_copy(update={"progress": _progress(one.progress, digits[one.subject])})
+            for one in results.school_progress
+        ),
+        "school_averages": _school_averages(results, digits) if results.district else {},
+        "files": (),
+        "notes": _notes(results),
+        "held": tuple(file.model_copy(update={"file": ""}) for file in results.held),
+        "provenance": results.provenance.model_copy(update={"inputs": {}}),
+    }
+    return RecipientsCopy.model_construct(**dict(results) | changed)
 
 
 def mark_digits(scale: Scale) -> int:
@@ -67,6 +78,22 @@ def _notes(results: Results) -> tuple[Note, ...]:
     for file in results.files:
         notes += [note.model_copy(update={"school": file.school}) for note in file.notes]
     return tuple({(note.school, str(note)): note for note in notes if note.for_recipients}.values())
+
+
+def _school_averages(results: Results, digits: Digits) -> dict[tuple[str, str], dict[str, float]]:
+    totals: dict[tuple[str, str], dict[str, list[Figures]]] = {}
+    for analysis in results.analyses:
+        by_subject = totals.setdefault((analysis.term, analysis.school or ""), {})
+        for subject in analysis.by_subject:
+            by_subject.setdefault(subject.name, []).append(subject.figures)
+    return {
+        place: {subject: _round(_pooled(parts), digits[subject]) for subject, parts in own.items()}
+        for place, own in totals.items()
+    }
+
+
+def _pooled(parts: Sequence[Figures]) -> float:
+    return fmean([part.mean for part in parts], weights=[part.marks for part in parts])
 
 
 def _round(mark: float, digits: int) -> float:

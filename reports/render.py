@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from classlens.reports.language import words_for
 from classlens.reports.overview_page import render_overview_page
-from classlens.reports.privacy import recipients_copy
+from classlens.reports.privacy import RecipientsCopy, recipients_copy
 from classlens.reports.results import Results
 from classlens.reports.school_page import render_school_page
 from classlens.reports.scope import for_school
@@ -72,17 +72,17 @@ def without_links(page: bytes) -> bytes:
     return re.sub(rb'<a href="[^#"][^"]*">(.*?)</a>', rb"\1", page, flags=re.DOTALL)
 
 
-def _files(copy: Results, language: str, links: Sequence[Link]) -> dict[str, bytes]:
+def _files(copy: RecipientsCopy, language: str, links: Sequence[Link]) -> dict[str, bytes]:
     return {PAGE: _page(copy, language, links), WORKBOOK: _workbook(copy, language)}
 
 
-def _page(copy: Results, language: str, links: Sequence[Link]) -> bytes:
+def _page(copy: RecipientsCopy, language: str, links: Sequence[Link]) -> bytes:
     if copy.district:
         pages = {school: f"{school_folder(school)}/{PAGE}" for school in reported_schools(copy)}
         return render_overview_page(copy, language, links, pages)
     return render_school_page(copy, language, links)
 
 
-def _workbook(copy: Results, language: str) -> bytes:
+def _workbook(copy: RecipientsCopy, language: str) -> bytes:
     words = words_for(language)
     return write_workbook(sheets(copy, words), words)

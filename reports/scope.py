@@ -215,14 +215,14 @@ def _ungrouped(analysis: Analysis, subjects: Collection[str]) -> Analysis:
 
 def _ungrouped_class(result: ClassResult) -> ClassResult:
     history = result.history
+    ungrouped = {"previous_group": None, "regrouped": False, "change": None}
     return result.model_copy(
         update={
             "group": "",
             "confidence": 1.0,
             "runner_up": None,
             "moved": None,
-            "history": history
-            and history.model_copy(update={"previous_group": None, "change": None}),
+            "history": history and history.model_copy(update=ungrouped),
             "lacks": (),
             "apart": None,
             "halves": None,

@@ -11,14 +11,13 @@ Today's Year 12 is streamed in three tiers, and the other years were dealt by lo
 
 import csv
 import io
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints
-from classlens.configs import Fault, InputError
+from classlens.tasks.store.folders import write_demo_files
 
 
 class DemoNames(NamedTuple):
@@ -69,42 +68,13 @@ invented: true
 output: .
 language: {language}
 """
-#: How the SHA-256 of each file of the first release's demo begins. Those may be replaced too.
-_FIRST_DEMO = ("624a18177e", "ee9e8865b2", "37b034d8ef", "59cd66c820", "10be419f23", "e22c70e430")
 
 
 def write_demo(folder: Path, language: str = "en") -> Path:
     """Writes the exports and a config into `folder`, and returns the config's path."""
     terms = _invent_terms(np.random.default_rng(2027))
-    demos = {code: _demo_files(terms, code) for code in _NAMES}
-    for path in _earlier_demo(folder, {file for demo in demos.values() for file in demo.values()}):
-        path.unlink()
-    (folder / "exports").mkdir(parents=True, exist_ok=True)
-    for name, file in demos[language].items():
-        (folder / name).write_bytes(file)
+    write_demo_files(folder, _demo_files(terms, language))
     return folder / "config.yaml"
-
-
-def _earlier_demo(folder: Path, demo_files: set[bytes]) -> list[Path]:
-    """Its config and exports. Anything else in their place is someone's work, and is refused."""
-    config = folder / "config.yaml"
-    if not config.exists():
-        _refuse([folder / name for name in ("exports", "report.html") if (folder / name).exists()])
-        return []
-    found = [config, *sorted(folder.glob("exports/**/*.csv"))]
-    _refuse([path for path in found if not _is_demo(path.read_bytes(), demo_files)])
-    return found
-
-
-def _is_demo(file: bytes, demo_files: set[bytes]) -> bool:
-    return file in demo_files or sha256(file).hexdigest().startswith(_FIRST_DEMO)
-
-
-def _refuse(in_the_way: list[Path]) -> None:
-    if in_the_way:
-        path = in_the_way[0]
-        problem = f"the demo would overwrite or mix with `{path.name}` there"
-        raise InputError([Fault(str(path.parent), problem, "Give `--out` a new folder.")])
 
 
 class InventedStudent(NamedTuple):

@@ -89,7 +89,7 @@ def left_out_table(results: Results, cohorts: list[CohortView], words: Words) ->
     reason = say("Fewer than {count} students with marks", count=results.provenance.min_class_size)
     rows: list[list[Cell]] = [
         [
-            small.name,
+            small.name or say("(no name shown)"),
             _school(results, small.school, words),
             cohort.now.term,
             cohort.now.course,
