@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -19,7 +20,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     code = run(sys.argv[1:])
-    sys.stdout.flush()
+    with suppress(OSError):  # the reader, such as `head`, has seen enough
+        sys.stdout.flush()
     os._exit(code)  # all is saved and stopped; unloading Prefect would take another second
 
 
@@ -39,7 +41,7 @@ def run(argv: Sequence[str]) -> int:
     except KeyboardInterrupt:
         print_status("Stopped.")
     except BrokenPipeError:
-        sys.stdout = io.StringIO()  # the reader, such as `head`, has seen enough
+        pass
     except Exception as error:
         print_status(safe_text(error))
     return 1
@@ -54,13 +56,13 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, *, config: bool = True) -> argparse.ArgumentParser:
-        each = commands.add_parser(name, help=summary, description=summary)
+        added = commands.add_parser(name, help=summary, description=summary)
         if config:
-            each.add_argument("config_path", type=Path, metavar="CONFIG", help="the YAML config")
-        return each
+            added.add_argument("config_path", type=Path, metavar="CONFIG", help="the YAML config")
+        return added
 
-    def flag(each: argparse.ArgumentParser, name: str, summary: str) -> None:
-        each.add_argument(name, action="store_true", help=summary)
+    def flag(to: argparse.ArgumentParser, name: str, summary: str) -> None:
+        to.add_argument(name, action="store_true", help=summary)
 
     demo = command("demo", "run the whole job on an invented school", config=False)
     demo.add_argument("--out", type=Path, default=Path("demo"), metavar="DIR", help="default: demo")
@@ -77,9 +79,9 @@ def _parser() -> argparse.ArgumentParser:
     flag(job, "--no-email", "save the messages but send nothing")
     reprocess = command("reprocess", "recompute what a change affects, and show what changed")
     flag(reprocess, "--email", "also send the mail that is owed")
-    for each in (job, reprocess):
-        flag(each, "--resend", "mail even those who have had this term's report")
-        flag(each, "--allow-partial", "mail even if the term looks incomplete")
+    for mailing in (job, reprocess):
+        flag(mailing, "--resend", "mail even those who have had this term's report")
+        flag(mailing, "--allow-partial", "mail even if the term looks incomplete")
 
     serve = command("serve", "run the config's schedule, and reprocess when the config changes")
     serve.add_argument(

@@ -103,15 +103,15 @@ def runs(config_path: Path) -> int:
     output = load_config(config_path).output
     stored = list_runs(output)
     print(f"Runs in {output / 'runs'}, oldest first:" if stored else "There are no runs yet.")
-    for each in stored:
+    for stored_run in stored:
         try:
-            manifest = each.manifest()
+            manifest = stored_run.manifest()
         except RunError as error:
-            print(f"{each.folder.name}  {error}")
+            print(f"{stored_run.folder.name}  {error}")
             continue
         term = next(reversed(manifest.newest.values()), "no term")
         made_from = f"{len(manifest.inputs)} exports, classlens {manifest.versions['classlens']}"
-        print(f"{each.folder.name}  {manifest.created}  {term}  ({made_from})")
+        print(f"{stored_run.folder.name}  {manifest.created}  {term}  ({made_from})")
     return 0
 
 

@@ -1,5 +1,6 @@
 """Gives flows a Prefect server: a private one on loopback, or the one that the config names."""
 
+import logging
 import os
 import secrets
 import socket
@@ -9,26 +10,31 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 
 from classlens.configs.running import PrefectServer
+from classlens.flows.server.history import DATABASE
 from classlens.tasks import NO_TELEMETRY
 from classlens.tasks.errors import RunError
 
 _SECONDS_TO_START = 180
 _CLIENT = {
     "PREFECT_API_KEY": "",
-    "PREFECT_CLIENT_CSRF_SUPPORT_ENABLED": "false",
     "PREFECT_CLIENT_METRICS_ENABLED": "false",
+    # Only `tasks.run_log` speaks: Prefect's own lines hold tracebacks.
     "PREFECT_LOGGING_LEVEL": "CRITICAL",
-    "PREFECT_LOGGING_TO_API_ENABLED": "false",
+    "PREFECT_LOGGING_TO_API_ENABLED": "true",
     "PREFECT_RESULTS_PERSIST_BY_DEFAULT": "false",
     "PREFECT_SERVER_EPHEMERAL_ENABLED": "false",
     "PREFECT_TASKS_DISABLE_CACHING": "false",
     "DASK_LOGGING__DISTRIBUTED": "critical",
+    # Scheduled runs print through a pipe, for which Windows picks a code page with no Vietnamese.
+    "PYTHONIOENCODING": "utf-8",
 }
+#: The only settings of the caller's that are kept: what makes a school's own server trusted.
+_INHERITED = ("PREFECT_API_SSL_CERT_FILE",)
 _SERVER = {
+    "PREFECT_CLIENT_CSRF_SUPPORT_ENABLED": "false",
     "PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",
     "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
     "PREFECT_SERVER_EVENTS_STREAM_OUT_ENABLED": "false",
@@ -55,15 +61,21 @@ class Server:
         """Waits for the server; flows called inside then use it."""
         from prefect.context import SettingsContext, get_settings_context
         from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
         from prefect.settings import Settings
 
-        # Settings are read afresh in case Prefect was imported before the environment was set.
+        # Prefect may have been imported, and so have read its settings, before ours were set.
+        logger = logging.getLogger("prefect")
+        level = logger.level
         with SettingsContext(profile=get_settings_context().profile, settings=Settings()):
             self._wait()
+            logger.setLevel(logging.CRITICAL)
             try:
                 yield
             finally:
+                APILogWorker.drain_all(timeout=60, at_exit=False)
                 EventsWorker.drain_all(timeout=60, at_exit=False)
+                logger.setLevel(level)
 
     def _wait(self) -> None:
         if self.process is None:
@@ -88,7 +100,8 @@ class Server:
         except Exception as error:
             raise RunError(
                 f"The Prefect server at {self.url} did not answer ({type(error).__name__}). "
-                "Check `prefect.url`, and the login in the variable that `prefect.auth_env` names."
+                "Check `prefect.url`, and the login in the variable that `prefect.auth_env` names. "
+                "Prefect Cloud is not supported."
             ) from None
 
 
@@ -108,14 +121,13 @@ def prefect_server(
             return
         port, login = _free_port(ui_port), f"classlens:{secrets.token_hex(16)}"
         origin = f"http://127.0.0.1:{port}"
-        # Relative to the server's folder, whose own path might not survive in a URL.
-        database = f"prefect-{version('prefect')}.db"
         settings |= _SERVER | {
             "PREFECT_API_URL": f"{origin}/api",
             "PREFECT_API_AUTH_STRING": login,
             "PREFECT_SERVER_API_AUTH_STRING": login,
             "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": origin,
-            "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{database}",
+            # Relative to the server's folder, whose own path might not survive in a URL.
+            "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{DATABASE}",
             "PREFECT_SERVER_UI_ENABLED": str(bool(ui_port)),
             "PREFECT_SERVER_UI_API_URL": f"{origin}/api",
             "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
@@ -129,9 +141,9 @@ def prefect_server(
 @contextmanager
 def _environment(settings: dict[str, str]) -> Iterator[None]:
     """A stray PREFECT_API_URL or proxy must not be able to draw a run off this machine."""
-    original = os.environ.copy()
+    original, had_prefect = os.environ.copy(), "prefect.context" in sys.modules
     for name in original:
-        if name.upper().startswith("PREFECT_"):
+        if name.upper().startswith("PREFECT_") and name not in _INHERITED:
             del os.environ[name]
     unproxied = original.get("no_proxy") or original.get("NO_PROXY")
     unproxied = ",".join(filter(None, ["127.0.0.1", unproxied]))
@@ -139,8 +151,26 @@ def _environment(settings: dict[str, str]) -> Iterator[None]:
     try:
         yield
     finally:
-        os.environ.clear()
+        for name in os.environ.keys() - original.keys():
+            del os.environ[name]
         os.environ.update(original)
+        if "prefect.context" in sys.modules and not had_prefect:
+            _restore_prefects_settings()
+
+
+def _restore_prefects_settings() -> None:
+    """Prefect keeps the settings that it was imported with. The caller's flows need their own."""
+    from prefect import context
+    from prefect.settings import Settings
+
+    with suppress(ValueError):  # faulty settings of the caller's are no fault of this run
+        settings = Settings()
+        profile = context.GLOBAL_SETTINGS_CONTEXT.profile
+        context.GLOBAL_SETTINGS_CONTEXT = context.SettingsContext(
+            profile=profile, settings=settings
+        )
+        for name in ("prefect", "prefect.client", "prefect.extra", "prefect.infrastructure"):
+            logging.getLogger(name).setLevel(settings.logging.level)
 
 
 @contextmanager
@@ -154,7 +184,9 @@ def _process(home: Path, port: int, *, schedules: bool) -> Iterator[subprocess.P
             stderr=log,
             cwd=home,  # where no stray .env or prefect.toml is found
             env=os.environ | {"PREFECT_LOGGING_LEVEL": "ERROR"},
-            start_new_session=True,  # Ctrl-C is for the command, which then stops the server
+            # Ctrl-C is for the command, which then stops the server.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     try:
         yield process
