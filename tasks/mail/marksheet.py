@@ -1,0 +1,120 @@
+"""One school's marks in one term as a table of students by subjects, for quick counting."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Numbers = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Marksheet:
+    """A school's sheets share their lists of names, so their classes and columns line up."""
+
+    school: str
+    term: str
+    class_names: list[str]
+    year_names: list[str]
+    subjects: list[str]
+    #: The reading's number for each student, ascending.
+    students: Numbers
+    #: A row of the reading for each student.
+    rows: Numbers
+    years: Numbers
+    #: Students by subjects: the class, or -1 where the student is not listed.
+    classes: Numbers
+    #: Students by subjects, NaN where there is no mark.
+    scores: Floats
+
+    @cached_property
+    def marked(self) -> Flags:
+        return ~np.isnan(self.scores)
+
+    @cached_property
+    def present(self) -> Flags:
+        """The students who have any mark."""
+        return np.asarray(self.marked.any(axis=1))
+
+    @cached_property
+    def home_classes(self) -> Numbers:
+        """One class for each student, so that one in several teaching groups counts once."""
+        first_listed = (self.classes >= 0).argmax(axis=1)
+        return np.asarray(self.classes[np.arange(len(self.students)), first_listed])
+
+    @cached_property
+    def class_years(self) -> Numbers:
+        years = np.zeros(len(self.class_names), np.intp)
+        students, columns = np.nonzero(self.classes >= 0)
+        years[self.classes[students, columns]] = self.years[students]
+        return years
+
+    def by_class(self, values: Flags | Floats) -> Floats:
+        """Sums of a value, or a row of values, for each student."""
+        return sums_by(self.home_classes, values, len(self.class_names))
+
+    def by_year(self, values: Flags | Floats) -> Floats:
+        return sums_by(self.years, values, len(self.year_names))
+
+    def by_class_and_subject(self, values: Flags | Floats, classes: Numbers) -> Floats:
+        """Sums of a value for each student and subject, in the class given for that subject."""
+        width, listed = len(self.subjects), classes >= 0
+        cells = (classes * width + np.arange(width))[listed]
+        sums = np.bincount(cells, values[listed], len(self.class_names) * width)
+        return sums.astype(float).reshape(-1, width)
+
+
+def sums_by(groups: Numbers, values: Flags | Floats, count: int) -> Floats:
+    sums = np.zeros((count, *values.shape[1:]))
+    np.add.at(sums, groups, values.astype(float))
+    return sums
+
+
+def marksheets(marks: pd.DataFrame) -> Iterator[list[Marksheet]]:
+    """Each school's sheets, in time order."""
+    labels = ("school", "term", "class", "year", "subject")
+    codes = {label: marks[label].cat.codes.to_numpy() for label in labels}
+    names = {label: marks[label].cat.categories.to_numpy() for label in labels}
+    students, scores = marks["student"].to_numpy(), marks["score"].to_numpy(float)
+
+    def numbered(label: str, rows: Numbers) -> tuple[list[str], Numbers]:
+        numbers, used = pd.factorize(codes[label][rows], sort=True)
+        return names[label][used].tolist(), numbers
+
+    by_school = np.argsort(codes["school"], kind="stable")
+    for rows in np.split(by_school, np.flatnonzero(np.diff(codes["school"][by_school])) + 1):
+        (class_names, classes), (year_names, years), (subjects, columns), (terms, term_numbers) = (
+            numbered(label, rows) for label in ("class", "year", "subject", "term")
+        )
+        sheets = []
+        for number, term in enumerate(terms):
+            own = np.flatnonzero(term_numbers == number)
+            people, first, lines = np.unique(
+                students[rows[own]], return_index=True, return_inverse=True
+            )
+            shape = len(people), len(subjects)
+            class_table, score_table = np.full(shape, -1), np.full(shape, np.nan)
+            # Marks are written last: a student may also be listed, with none, in a former class.
+            order = np.argsort(~np.isnan(scores[rows[own]]), kind="stable")
+            cells = lines[order], columns[own][order]
+            class_table[cells], score_table[cells] = classes[own][order], scores[rows[own]][order]
+            sheets.append(
+                Marksheet(
+                    school=names["school"][codes["school"][rows[0]]],
+                    term=term,
+                    class_names=class_names,
+                    year_names=year_names,
+                    subjects=subjects,
+                    students=people,
+                    rows=rows[own][first],
+                    years=years[own][first],
+                    classes=class_table,
+                    scores=score_table,
+                )
+            )
+        yield sheets
