@@ -8,11 +8,14 @@ from prefect import flow
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from classlens.configs import Config, load_config
+from classlens.reports.render import reported_schools
+from classlens.reports.results import Analysis
+from classlens.reports.scope import for_school
 from classlens.tasks import steps
-from classlens.tasks.analysis.settings import analysis_settings
+from classlens.tasks.analysis.batches import CohortBatch, in_batches, with_groupings
 from classlens.tasks.errors import scrubbed
 from classlens.tasks.mail.dispatch import JobResult, MailOptions
-from classlens.tasks.sealed import Sealed
+from classlens.tasks.store.cache import Opaque, TaskCache
 from classlens.tasks.store.runs import output_lock, state_folder
 from classlens.tasks.terminal import counted, print_status
 
@@ -25,34 +28,51 @@ def term_report(
     """Prefect stores a flow's parameters, so this takes the config's path and nothing in it."""
     config = load_config(config_path)
     with output_lock(config.output):
-        inputs = steps.read(config)
+        cache_folder = state_folder(config.output) / "cache"
+        inputs = steps.read_exports(config)
         cohorts = steps.standardise(config, inputs)
 
         print_status("Comparing the classes.")
-        settings, cache = analysis_settings(config), state_folder(config.output) / "cache"
-        futures = [
-            steps.analyse_cohort.submit(
-                f"{cohort.place.term}, {cohort.place.name}",
-                Sealed(steps.CohortWork(cohort, settings, config.methods, cache)),
-            )
-            for cohort in cohorts.value
-        ]
-        analysed = [future.result() for future in counted(futures, "year groups and terms")]
+        batches = in_batches(cohorts.value, config)
+        analysing = [analyse.submit(batch, TaskCache(cache_folder)) for batch in batches]
+        analysed, caches = zip(*(one.result() for one in counted(analysing, "parts")), strict=True)
         results = steps.compare_terms(config, inputs, cohorts, analysed)
 
         print_status("Writing the report.")
-        run = steps.publish_report(config, inputs, cohorts, results)
-        ending: JobResult = steps.send_mail(config, run, MailOptions(send, resend, allow_partial))
-    computed = sum(each.value.computed for each in analysed)
-    reused = sum(each.value.reused for each in analysed)
+        rendering = [
+            steps.render_school.submit(
+                school, Opaque(for_school(results.value, school)), config.language, cache_folder
+            )
+            for school in reported_schools(results.value)
+        ]
+        rendered = [steps.render_report(results, config.language)]
+        rendered += [one.result() for one in counted(rendering, "schools")]
+        run = steps.publish(config, inputs, cohorts, results, rendered)
+
+        result = steps.send_mail(config, run, MailOptions(send, resend, allow_partial))
+    computed, reused = sum(one.computed for one in caches), sum(one.reused for one in caches)
     work = f"Computed {computed} results and reused {reused}."
-    return replace(ending, lines=(work, *ending.lines))
+    return replace(result, lines=(work, *result.lines))
+
+
+@steps.step(task_run_name="{batch.name}")
+def analyse(batch: CohortBatch, cache: TaskCache) -> tuple[Opaque[list[Analysis]], TaskCache]:
+    """One term of a school, or one school of a district. Dask gets this as one piece of work."""
+    densities = steps.fit_densities(batch)
+    verdicts = steps.judge_classes(batch, densities, cache)
+    groupings = {
+        choice.label: steps.run_method(batch, densities, choice, cache) for choice in batch.methods
+    }
+    return Opaque(with_groupings(verdicts, groupings)), cache
 
 
 def run_term_report(config_path: Path, config: Config, options: MailOptions) -> JobResult:
     """Runs the flow on the runner that the config asks for."""
     on_runner = term_report.with_options(task_runner=_runner(config))
-    return on_runner(config_path.resolve(), options.send, options.resend, options.allow_partial)
+    try:
+        return on_runner(config_path.resolve(), options.send, options.resend, options.allow_partial)
+    except steps.MailFailed as failure:
+        return failure.result
 
 
 def _runner(config: Config) -> TaskRunner[Any]:

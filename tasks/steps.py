@@ -1,129 +1,153 @@
-"""The Prefect tasks of a run. Each is thin; the work is in the plain functions that it calls."""
+"""The Prefect tasks of a run. Each is thin; the work is in the plain function that it calls."""
 
-from dataclasses import dataclass
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, ParamSpec, TypeVar
 
-from prefect import task
+from prefect import Task, get_run_logger
 from prefect.cache_policies import NO_CACHE
 
-from classlens.algorithms.classes import Classes
-from classlens.algorithms.density.fit import Densities, fit_densities
-from classlens.algorithms.registry import needs_densities
 from classlens.configs import Config
 from classlens.configs.methods import MethodChoice
+from classlens.reports import render
 from classlens.reports.results import Analysis, Results
-from classlens.reports.saved.methods import MethodResult
-from classlens.tasks.analyse import gather_results
+from classlens.tasks.analysis import batches, compare
+from classlens.tasks.analysis.batches import BatchDensities, BatchGroupings, CohortBatch
 from classlens.tasks.analysis.cohorts import Cohort
-from classlens.tasks.analysis.describe import describe_cohort
-from classlens.tasks.analysis.methods import apply_method, failed_method, with_methods
-from classlens.tasks.analysis.settings import AnalysisSettings
 from classlens.tasks.analysis.standardise import standardised_cohorts
-from classlens.tasks.caching import Cached, cached_task
 from classlens.tasks.errors import RunError, scrubbed
 from classlens.tasks.inputs import Inputs, read_inputs
 from classlens.tasks.mail.dispatch import JobResult, MailOptions, dispatch
-from classlens.tasks.sealed import Sealed
+from classlens.tasks.store import runs
+from classlens.tasks.store.cache import Opaque, TaskCache, cached_task
 from classlens.tasks.store.contents import run_files
-from classlens.tasks.store.runs import Run, publish
+from classlens.tasks.store.fingerprint import code_version, digest
 from classlens.tasks.terminal import print_status
 
-#: A task whose result, which may hold marks, Prefect must neither hash nor store.
-step = partial(task, cache_policy=NO_CACHE, persist_result=False)
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+Files = Mapping[str, bytes]
 
 
-class CohortWork(NamedTuple):
-    """All that a worker needs. It gets no more of the config, which may name students."""
+class MailFailed(RunError):
+    """The report is published, but its mail did not reach everyone."""
 
-    cohort: Cohort
-    settings: AnalysisSettings
-    methods: tuple[MethodChoice, ...]
-    cache: Path
+    def __init__(self, result: JobResult) -> None:
+        self.result = result
 
-
-@dataclass(frozen=True)
-class Analysed:
-    analysis: Analysis
-    computed: int
-    reused: int
+    def __str__(self) -> str:
+        return "The report is published, but some of its mail could not be sent."
 
 
-@step(name="read_exports")
-@scrubbed
-def read(config: Config) -> Sealed[Inputs]:
+def step(
+    **options: Any,
+) -> Callable[[Callable[_Arguments, _Result]], Task[_Arguments, _Result]]:
+    """A task whose result, which may hold marks, Prefect must neither hash nor store."""
+    return lambda function: Task(
+        scrubbed(function), cache_policy=NO_CACHE, persist_result=False, **options
+    )
+
+
+@step()
+def read_exports(config: Config) -> Opaque[Inputs]:
     inputs = read_inputs(config)
     for fault in inputs.reading.held_faults:
         if fault.found:
             print_status(fault.describe(with_value=True))
-    return Sealed(inputs)
+    marks, files = inputs.reading.marks["score"].count(), len(inputs.hashes.inputs)
+    get_run_logger().info("Read %d marks from %d files.", marks, files)
+    return Opaque(inputs)
 
 
-@step(name="standardise")
-@scrubbed
-def standardise(config: Config, inputs: Sealed[Inputs]) -> Sealed[list[Cohort]]:
-    return Sealed(standardised_cohorts(inputs.value.reading, config))
+@step()
+def standardise(config: Config, inputs: Opaque[Inputs]) -> Opaque[list[Cohort]]:
+    cohorts = standardised_cohorts(inputs.value.reading, config)
+    get_run_logger().info("Standardised the marks of %d cohorts.", len(cohorts))
+    return Opaque(cohorts)
 
 
-@step(name="fit_densities")
-@scrubbed
-def densities(classes: Sealed[Classes]) -> Sealed[Densities]:
-    return Sealed(fit_densities(classes.value))
+@step(task_run_name="densities: {batch.name}")
+def fit_densities(batch: CohortBatch) -> Opaque[BatchDensities]:
+    return Opaque(batches.fit_densities(batch))
 
 
-@step(name="analyse_cohort", task_run_name="{where}")
-@scrubbed
-def analyse_cohort(where: str, work: Sealed[CohortWork]) -> Sealed[Analysed]:
-    """The verdict, and a task for each method. One cohort is the unit of work that Dask gets."""
-    cohort, settings, methods, folder = work.value
-    content = cohort.digest, settings
-    describe = partial(describe_cohort, cohort, settings)
-    verdict = cached_task("verdict", f"verdict: {where}", folder, content, Analysis, describe)
-    # Neither is needed when every method's result is in the cache.
-    classes = cache(lambda: cohort.core_marks)
-    fitted = cache(lambda: densities(Sealed(classes())).value)
-
-    def compute(choice: MethodChoice) -> MethodResult:
-        shared = fitted() if needs_densities(choice.name, choice.options) else None
-        return apply_method(choice, classes(), shared, settings)
-
-    def run(choice: MethodChoice) -> Cached[MethodResult]:
-        name, depends_on = f"{choice.label}: {where}", (content, choice.options)
-        try:
-            work = partial(compute, choice)
-            return cached_task(choice.name, name, folder, depends_on, MethodResult, work)
-        except RunError as error:
-            return Cached(failed_method(choice, str(error)), reused=False)
-
-    found = {choice.label: run(choice) for choice in methods if len(cohort.members) > 1}
-    reused = verdict.reused + sum(each.reused for each in found.values())
-    analysis = with_methods(verdict.result, {label: each.result for label, each in found.items()})
-    return Sealed(Analysed(analysis, computed=1 + len(found) - reused, reused=reused))
+_verdict = cached_task("verdict", batches.judge_classes, "analyses")
 
 
-@step(name="compare_terms")
-@scrubbed
+def judge_classes(
+    batch: CohortBatch, densities: Opaque[BatchDensities], cached: TaskCache
+) -> list[Analysis]:
+    key = digest("verdict", batch.digest)
+    return cached.run(_verdict, f"verdict: {batch.name}", key, batch, densities.value)
+
+
+@cache
+def _method(name: str) -> Task[..., Opaque[BatchGroupings]]:
+    return cached_task(name, batches.run_method, "methods")
+
+
+def run_method(
+    batch: CohortBatch, densities: Opaque[BatchDensities], choice: MethodChoice, cached: TaskCache
+) -> BatchGroupings:
+    """Each method is a task of its own name. If it fails, the run goes on without it."""
+    name, key = f"{choice.label}: {batch.name}", digest(choice.name, choice.options, batch.digest)
+    try:
+        return cached.run(_method(choice.name), name, key, batch, densities.value, choice)
+    except RunError as error:
+        return batches.no_groupings(batch, choice, error)
+
+
+@step()
 def compare_terms(
     config: Config,
-    inputs: Sealed[Inputs],
-    cohorts: Sealed[list[Cohort]],
-    analysed: list[Sealed[Analysed]],
-) -> Sealed[Results]:
-    analyses = [each.value.analysis for each in analysed]
-    return Sealed(gather_results(config, inputs.value, cohorts.value, analyses))
+    inputs: Opaque[Inputs],
+    cohorts: Opaque[list[Cohort]],
+    analysed: Iterable[Opaque[list[Analysis]]],
+) -> Opaque[Results]:
+    analyses = (analysis for batch in analysed for analysis in batch.value)
+    results = compare.compare_terms(config, inputs.value, cohorts.value, analyses)
+    get_run_logger().info("Made %d findings.", len(results.findings))
+    return Opaque(results)
 
 
-@step(name="publish_report")
-@scrubbed
-def publish_report(
-    config: Config, inputs: Sealed[Inputs], cohorts: Sealed[list[Cohort]], results: Sealed[Results]
-) -> Run:
-    files = run_files(config, inputs.value, cohorts.value, results.value)
-    return publish(config.output, results.value.provenance.run, files)
+@step()
+def render_report(results: Opaque[Results], language: str) -> Opaque[Files]:
+    """One school's pages and workbook, or those of a district's overview."""
+    return Opaque(render.top_files(results.value, language))
 
 
-@step(name="send_mail")
-@scrubbed
-def send_mail(config: Config, run: Run, options: MailOptions) -> JobResult:
-    return dispatch(config, run, options)
+_school_files = cached_task("render_files", render.school_files, "files")
+
+
+@step(task_run_name="report: {school}")
+def render_school(
+    school: str, own: Opaque[Results], language: str, cache_folder: Path
+) -> Opaque[Files]:
+    """One school of a district, whose files are reused while its results stay the same."""
+    key = digest(render.school_key(own.value), language, code_version())
+    cached = TaskCache(cache_folder)
+    return Opaque(cached.run(_school_files, f"files: {school}", key, own.value, language))
+
+
+@step()
+def publish(
+    config: Config,
+    inputs: Opaque[Inputs],
+    cohorts: Opaque[list[Cohort]],
+    results: Opaque[Results],
+    rendered: Iterable[Opaque[Files]],
+) -> runs.Run:
+    pages = {path: content for files in rendered for path, content in files.value.items()}
+    files = run_files(config, inputs.value, cohorts.value, results.value, pages)
+    run = runs.publish(config.output, results.value.provenance.run, files)
+    get_run_logger().info("Published run %s.", run.folder.name)
+    return run
+
+
+@step()
+def send_mail(config: Config, run: runs.Run, options: MailOptions) -> JobResult:
+    result = dispatch(config, run, options)
+    if result.mail_failed:
+        raise MailFailed(result)
+    return result

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
-from classlens.algorithms import adjusted_rand
+from classlens.algorithms.indices import adjusted_rand, matched_groups
 from classlens.algorithms.arrays import Ints
 from classlens.algorithms.verdict.descent import descents
 from classlens.reports.results import Analysis, ClassResult, Group, History, SinceLastTerm, Source
@@ -120,8 +119,7 @@ class _TwoTerms:
     def _carried_keys(self) -> list[int]:
         """A group takes the key of the one that it shares most students with, or a new one."""
         old_keys = [group.key for group in self.earlier.groups]
-        matches = zip(*linear_sum_assignment(self.flows, maximize=True), strict=True)
-        kept = {new: old_keys[old] for old, new in matches if self.flows[old, new]}
+        kept = {new: old_keys[old] for new, old in matched_groups(self.flows).items()}
         unused = (key for key in count() if key not in old_keys)
         return [kept[at] if at in kept else next(unused) for at in range(len(self.later.groups))]
 

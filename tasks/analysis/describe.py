@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 from classlens.algorithms.arrays import Floats, Ints, z_scores
-from classlens.algorithms.density.fit import Densities, fit_densities
+from classlens.algorithms.density.fit import Densities
 from classlens.algorithms.moments import Moments, class_moments
 from classlens.algorithms.verdict.headline import RESAMPLES, SHUFFLES, Headline, judge_classes
 from classlens.algorithms.verdict.portraits import find_apart, portray_groups
@@ -52,10 +52,10 @@ def describe_cohort(
     z = z_scores(cohort.core_marks.shares, ddof=1)
     z_moments = class_moments(z, cohort.classes[cohort.core_rows])
     halves = find_halves(cohort, z, headline, settings.min_class_size)
-    densities = densities or fit_densities(cohort.core_marks, seed=settings.seed)
-    has_pairs = 1 < len(sizes) <= MOST_CLASSES_PAIRED
-    if has_pairs:
+    likeness = None
+    if densities and len(sizes) <= MOST_CLASSES_PAIRED:
         positions = map_positions(densities.subject_widths)
+        likeness = _likeness(densities, headline, positions)
     else:
         positions = principal_positions(cohort.core_marks.points())
     found = {
@@ -74,7 +74,7 @@ def describe_cohort(
             shuffles=SHUFFLES,
             resamples=RESAMPLES,
         ),
-        "likeness": _likeness(densities, headline, positions) if has_pairs else None,
+        "likeness": likeness,
         "tree": tuple(
             Merge(left=int(left), right=int(right), height=round(height, 4))
             for left, right, height in headline.tree.tolist()

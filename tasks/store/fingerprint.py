@@ -11,7 +11,6 @@ from pathlib import Path
 from classlens.configs import Config, Fault, InputError
 from classlens.tasks.exports.files import find_exports
 
-_PACKAGES = ("algorithms", "configs", "flows", "reports", "tasks")
 _SOURCES = {".py", ".yaml", ".jinja", ".css", ".po"}
 _LIBRARIES = ("classlens", "numpy", "scipy", "numba", "pandas", "prefect")
 
@@ -45,12 +44,24 @@ def versions() -> dict[str, str]:
 
 @cache
 def code_version() -> str:
+    """Covers everything that a published file depends on."""
+    return _version_of(["algorithms", "configs", "flows", "reports", "tasks"])
+
+
+@cache
+def analysis_version() -> str:
+    """Covers what a verdict or a method's result depends on, and so no template or translation."""
+    return _version_of(["algorithms", "tasks/analysis", "reports/saved", "reports/results.py"])
+
+
+def _version_of(places: list[str]) -> str:
     sources = hashlib.sha256()
-    for package in _PACKAGES:
-        folder = Path(str(files(f"classlens.{package}")))
-        for path in sorted(folder.rglob("*")):
+    for place in places:
+        package, _, inside = place.partition("/")
+        root = Path(str(files(f"classlens.{package}")), inside)
+        for path in sorted([root, *root.rglob("*")]):
             # The example configs' own runs may write there.
-            if path.suffix in _SOURCES and "examples" not in path.relative_to(folder).parts:
+            if path.suffix in _SOURCES and "examples" not in path.relative_to(root).parts:
                 sources.update(path.read_bytes())
     return digest(sources.hexdigest(), versions())
 
