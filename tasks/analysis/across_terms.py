@@ -6,8 +6,8 @@ from itertools import count
 
 import numpy as np
 
-from classlens.algorithms.indices import adjusted_rand, matched_groups
 from classlens.algorithms.arrays import Ints
+from classlens.algorithms.indices import adjusted_rand, matched_groups
 from classlens.algorithms.verdict.descent import descents
 from classlens.reports.results import Analysis, ClassResult, Group, History, SinceLastTerm, Source
 from classlens.tasks.analysis.cohorts import ClassName, Cohort

@@ -67,7 +67,7 @@ def run_method(
 ) -> BatchGroupings:
     """Groups the classes by one clustering method."""
     return [
-        fitted and apply_method(choice, fitted.classes, fitted, batch.settings)
+        apply_method(choice, fitted.classes, fitted, batch.settings) if fitted else None
         for fitted in densities
     ]
 

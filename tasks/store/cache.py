@@ -18,7 +18,7 @@ from classlens.tasks.errors import scrubbed
 _Value = TypeVar("_Value")
 _CHECKSUM_LENGTH = 64
 #: All that is ever cached. None of it holds a student's name, id or marks.
-_CONTENTS: dict[str, object] = {
+_CONTENTS: dict[str, Any] = {
     "analyses": list[Analysis],
     "methods": list[MethodResult | None],
     "files": dict[str, bytes],

@@ -1,6 +1,7 @@
 """The job's behaviour, on one real Prefect server shared by all these tests."""
 
 import json
+import time
 
 import numpy as np
 import pandas as pd
@@ -9,15 +10,18 @@ from kits import schools
 from kits.installed import RECIPIENTS, analyses, mail_settings, notices, reports_received, terms
 from kits.mailbox_server import Mailbox
 
+from classlens.algorithms.registry import METHODS
 from classlens.configs import InputError, load_config
 from classlens.flows import cli
 from classlens.flows.job import run_job
-from classlens.flows.term_report import run_term_report
+from classlens.flows.term_report import run_term_report, term_report
 from classlens.tasks.analyse import analyse_exports
 from classlens.tasks.analysis import methods
 from classlens.tasks.mail.dispatch import MailOptions
+from classlens.tasks.steps import MailFailed
+from classlens.tasks.store import fingerprint
 
-pytestmark = pytest.mark.usefixtures("prefect")
+pytestmark = [pytest.mark.usefixtures("prefect"), pytest.mark.slow]
 FEW = "methods: [ward, width_tree]\n"
 
 
@@ -43,7 +47,7 @@ def test_the_flow_stores_what_the_plain_function_gives(tmp_path):
     assert len(marks) == 2 * 180 * 3 and (marks["share"] == marks["score"] / 10).all()
     standardised = marks.groupby(["term", "subject"], observed=True)["standardised"]
     assert np.allclose(standardised.mean(), 0) and np.allclose(standardised.std(), 1)
-    assert len(pd.read_parquet(stored / "tables" / "methods.parquet")) == 2 * 6 * 14
+    assert len(pd.read_parquet(stored / "tables" / "methods.parquet")) == 2 * 6 * len(METHODS)
 
 
 def test_only_what_a_change_affects_is_recomputed(tmp_path):
@@ -146,3 +150,65 @@ def test_runs_are_listed_and_purged_but_sent_mail_is_remembered(tmp_path, mailbo
     assert not [*output.rglob("marks.parquet"), *output.rglob("*.eml"), *output.glob("state/cache")]
     assert (output / "report.html").exists() and run(config)[0] == 0
     assert reports_received(mailbox) == sorted(RECIPIENTS)
+
+
+def recorded(config, last_task):
+    """The newest flow run on that config, and its task runs once Prefect has recorded them."""
+    from prefect import get_client
+    from prefect.client.schemas.filters import FlowRunFilter
+    from prefect.client.schemas.sorting import FlowRunSort
+
+    with get_client(sync_client=True) as client:
+        (flow_run,) = client.read_flow_runs(sort=FlowRunSort.START_TIME_DESC, limit=1)
+        assert flow_run.parameters["config_path"] == str(config)
+        only_its = FlowRunFilter(id={"any_": [flow_run.id]})
+        for _ in range(200):
+            tasks = client.read_task_runs(flow_run_filter=only_its)
+            if any(task.name.startswith(last_task) and task.state.is_final() for task in tasks):
+                break
+            time.sleep(0.1)
+    return flow_run, {task.name.rpartition("-")[0] or task.name: task.state.name for task in tasks}
+
+
+def test_prefect_sees_each_step_and_a_failed_mail(tmp_path):
+    with Mailbox() as mailbox:
+        settings = FEW + mail_settings(mailbox)
+    config = schools.write_school(tmp_path, terms(1), settings)
+    with pytest.raises(MailFailed):
+        term_report(config)
+    flow_run, tasks = recorded(config, "send_mail")
+    assert flow_run.state.is_failed() and tasks.pop("send_mail") == "Failed"
+    assert set(tasks.values()) == {"Completed"}
+    assert set(tasks) == {
+        *("read_exports", "standardise", "compare_terms", "render_report", "publish", "Term 1"),
+        *(f"{name}: Term 1" for name in ("densities", "verdict", "ward", "width_tree")),
+    }
+    assert (tmp_path / "out" / "report.html").exists()
+
+
+def test_a_new_template_recomputes_no_method(tmp_path, monkeypatch):
+    config = schools.write_school(tmp_path, terms(1), FEW)
+    run(config)
+    read_bytes = fingerprint.Path.read_bytes
+
+    def edited(path):
+        return read_bytes(path) + b" " * (path.suffix in (".jinja", ".css", ".po"))
+
+    monkeypatch.setattr(fingerprint.Path, "read_bytes", edited)
+    for version in ("code_version", "analysis_version"):
+        getattr(fingerprint, version).cache_clear()
+    try:
+        assert "Computed 0 results and reused 3" in run(config)[1]
+    finally:
+        fingerprint.code_version.cache_clear()
+
+
+def test_a_damaged_cache_entry_is_computed_again(tmp_path):
+    config = schools.write_school(tmp_path, terms(1), FEW)
+    run(config)
+    before = analyses(tmp_path / "out")
+    one, other, _ = sorted((tmp_path / "out" / "state" / "cache").iterdir())
+    one.write_bytes(one.read_bytes().replace(b"1,", b"2,", 1))
+    other.write_bytes(other.read_bytes()[:100])
+    said = run(schools.write_school(tmp_path, {}, FEW + "language: vi"))[1]
+    assert "Computed 2 results and reused 1" in said and analyses(tmp_path / "out") == before

@@ -6,11 +6,11 @@ from collections import Counter
 import pytest
 from kits.places import PUBLIC_DATA
 
+from classlens.algorithms.registry import METHODS
 from classlens.configs import InputError, load_config
 from classlens.tasks.analyse import analyse_exports
 
-DATA = PUBLIC_DATA
-pytestmark = pytest.mark.skipif(not DATA.exists(), reason="the data is not beside the checkout")
+pytestmark = pytest.mark.skipif(not PUBLIC_DATA.exists(), reason="the data is not beside the checkout")
 
 BARODA = "scale: {worst: 0, best: 50}\ncompare_within: [year]\n"
 SETTINGS = {
@@ -21,7 +21,7 @@ SETTINGS = {
 
 
 def analysed(name, settings, folder):
-    (folder / "config.yaml").write_text(f"exports: {DATA / name}\n{settings}")
+    (folder / "config.yaml").write_text(f"exports: {PUBLIC_DATA / name}\n{settings}")
     return analyse_exports(load_config(folder / "config.yaml"))
 
 
@@ -34,7 +34,7 @@ def results(tmp_path_factory):
 
 @pytest.mark.parametrize("name", SETTINGS)
 def test_sizes_and_means_match_the_facts(name, results):
-    facts = json.loads((DATA / name / "facts.json").read_text())
+    facts = json.loads((PUBLIC_DATA / name / "facts.json").read_text())
     assert list(results[name].terms) == facts["term_order"]
     listed = [(a.term, c) for a in results[name].analyses for c in (*a.classes, *a.left_out)]
     for term, counts in facts["terms"].items():
@@ -43,11 +43,12 @@ def test_sizes_and_means_match_the_facts(name, results):
         assert sum(sizes) == counts["rows"] - counts["rows_without_class"]
     first = {f"{c.school}/{c.name}": c for when, c in listed if when == facts["first_term"]["term"]}
     for key, known in facts["first_term"]["classes"].items():
+        if known["n"] < 3:
+            assert key not in first
+            continue
         assert first[key].enrolled == known["n"]
-        if min(known["subject_n"].values()) >= 10:
-            assert first[key].means == pytest.approx(known["mean"], abs=2e-6)
-        else:
-            assert first[key].reason in ("too_small", "lacks_subject")
+        shown = {name: mean for name, mean in known["mean"].items() if known["subject_n"][name] > 9}
+        assert getattr(first[key], "means", {}) == pytest.approx(shown, abs=2e-6)
 
 
 def test_barodas_impossible_marks_are_all_named_at_once(tmp_path):
@@ -59,7 +60,7 @@ def test_barodas_impossible_marks_are_all_named_at_once(tmp_path):
 
 def test_every_method_finishes_on_star(results):
     for analysis in results["star"].analyses:
-        assert [method.status for method in analysis.methods.values()] == ["ok"] * 14
+        assert [method.status for method in analysis.methods.values()] == ["ok"] * len(METHODS)
 
 
 def test_stars_classes_are_linked_through_their_students(results):

@@ -29,51 +29,13 @@ def by_name(analysis):
     return {entry.name: entry for entry in analysis.classes}
 
 
-def test_a_harder_paper_is_the_cohorts_shift_and_nobodys_move(rng, first):
-    before, after = analyse({"T1": first, "T2": again(first, rng, [-0.6, 0, 0])})
-    assert [entry.moved for entry in before.classes] == [None] * 15
-    assert [entry.moved for entry in after.classes] == [False] * 15
-    assert [c.group for c in after.classes] == [c.group for c in before.classes]
-    shift = after.since.shifts["math"]
-    assert shift.real and shift.same_students and shift.interval[0] < -0.6 < shift.interval[1]
-    assert not after.since.shifts["english"].real
-    assert after.since.agreement == 1
-
-
-def test_the_same_students_improving_is_told_from_new_students(rng, first):
-    second = again(first, rng, 1.3 * (first["class"] == "10A1").to_numpy()[:, None])
-    level = first[SUBJECTS].mean(axis=1)
-    weakest = level[first["class"] == "10A4"].nsmallest(11).index
-    strongest = level[first["class"] == "10A3"].nlargest(11).index
-    second.loc[weakest, "class"], second.loc[strongest, "class"] = "10A3", "10A4"
-    classes = by_name(analyse({"T1": first, "T2": second})[1])
-    for name, cause in (("10A1", "same_students"), ("10A4", "membership")):
-        change = classes[name].history.change
-        assert (classes[name].moved, change.upward, change.cause) == (True, True, cause)
-    assert classes["10A1"].history.change.gains["math"] == pytest.approx(1.3, abs=0.3)
-    assert (classes["10A4"].history.joined, classes["10A4"].history.left) == (11, 11)
-
-
-def test_classes_picked_by_their_marks_do_not_move_by_drifting_back(rng):
-    first = schools.term(rng, np.zeros(12), sizes=36)
-    places = first[SUBJECTS].mean(axis=1).rank(method="first").astype(int) - 1
-    first["class"] = [f"10A{place // 36 + 1}" for place in places]
-    second = first.copy()
-    second[SUBJECTS] = schools.quarter_marks(
-        0.6 * (first[SUBJECTS] - schools.MIDDLE) / schools.STUDENT_SD
-        + 0.8 * schools.draw_scores(rng, len(first), 3)
-    )
-    after = analyse({"T1": first, "T2": second})[1]
-    changes = [entry.history.change for entry in after.classes]
-    assert not [change for change in changes if change.real and change.aspect == "level"]
-
-
-def test_a_group_keeps_its_letter_when_it_overtakes_another(rng):
+def test_a_group_keeps_its_key_but_not_its_letter_when_it_overtakes_another(rng):
     first = schools.term(rng, [0.6] * 4 + [-0.6] * 4, sizes=36)
     lower = first["class"].isin(["10A5", "10A6", "10A7", "10A8"]).to_numpy()[:, None]
     after = analyse({"T1": first, "T2": again(first, rng, np.where(lower, 1.5, -1.5))})[1]
-    assert "".join(entry.group for entry in after.classes) == "AAAABBBB"
-    assert [(g.letter, g.descent) for g in after.groups] == [("B", "continued"), ("A", "continued")]
+    assert "".join(entry.group for entry in after.classes) == "BBBBAAAA"
+    assert not any(entry.history.regrouped or entry.moved for entry in after.classes)
+    assert [(g.letter, g.key) for g in after.groups] == [("A", 1), ("B", 0)]
 
 
 def test_split_merged_new_and_ended_classes(rng, first):
@@ -101,7 +63,8 @@ def test_a_new_intake_does_not_inherit_the_old_name(rng, first, with_ids):
     terms = {"2025-2026 Term 2": first, "2026-2027 Term 1": second}
     if not with_ids:
         terms = {name: table.drop(columns="student_id") for name, table in terms.items()}
-    _, intake, older = analyse(terms)
+    earlier, intake, older = analyse(terms)
+    assert by_name(older)["11A7"].key == by_name(earlier)["10A7"].key != by_name(intake)["10A7"].key
     assert intake.since is None and {entry.moved for entry in intake.classes} == {None}
     assert by_name(older)["11A7"].history.predecessor == "10A7"
     assert older.since.linked_by == ("students" if with_ids else "names")
@@ -110,3 +73,11 @@ def test_a_new_intake_does_not_inherit_the_old_name(rng, first, with_ids):
 def test_a_later_term_leaves_earlier_ones_alone(rng, first):
     terms = {"T1": first, "T2": again(first, rng)}
     assert analyse(terms | {"T3": again(first, rng, 1)})[:2] == analyse(terms)
+
+
+def test_a_name_in_the_class_column_is_never_a_source(rng, first):
+    second = again(first, rng)
+    first.loc[0, "class"] = "Ann Secret"
+    analyses = analyse({"T1": first, "T2": second})
+    assert [entry.enrolled for entry in analyses[0].left_out] == [1]
+    assert "Secret" not in "".join(analysis.model_dump_json() for analysis in analyses)

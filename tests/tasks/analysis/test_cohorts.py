@@ -4,10 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from kits import schools
+from kits.places import ROOT
+from scipy.stats import ttest_ind
 from kits.truths import THIRDS, analyse
 
 from classlens.configs import InputError, load_config
 from classlens.tasks.analyse import analyse_exports
+from classlens.tasks.analysis.standardise import standardised_cohorts
+from classlens.tasks.inputs import read_inputs
 
 
 @pytest.fixture
@@ -80,22 +84,107 @@ def test_a_borderline_class_has_a_runner_up(rng):
     assert all(entry.runner_up is None and entry.confidence > 0.9 for entry in others)
 
 
-def test_small_and_lacking_classes_are_left_out_of_every_figure(rng):
+def test_a_class_is_left_out_for_its_size_but_never_for_an_elective(rng):
     table = schools.term(rng, np.zeros(7), sizes=[30] * 6 + [4])
     table.loc[table["class"] == "10A6", "math"] = np.nan
     table["art"] = np.where(table["class"].isin(["10A1", "10A2"]), table["physics"] / 2, np.nan)
     table.loc[60:62, "art"] = 9
     (analysis,) = analyse({"T1": table})
-    assert analysis.subjects == ("english", "math", "physics")
-    assert [(c.name, c.reason, c.lacks) for c in analysis.left_out] == [
-        ("10A6", "lacks_subject", ("math",)),
-        ("10A7", "too_small", ()),
-    ]
+    assert analysis.subjects == ("physics", "english")
+    assert [(c.name, c.reason) for c in analysis.left_out] == [("10A7", "too_small")]
     assert [(s.name, s.core, s.figures.marks) for s in analysis.by_subject] == [
-        *((name, True, 150) for name in analysis.subjects),
+        ("math", False, 150),
+        ("physics", True, 180),
+        ("english", True, 180),
         ("art", False, 60),
     ]
-    assert "art" not in analysis.classes[2].means
+    assert [len(entry.means) for entry in analysis.classes] == [4, 4, 3, 3, 3, 2]
+
+
+def test_with_one_common_subject_each_class_is_placed_by_those_it_has(rng):
+    table = schools.term(rng, [1, 1, 1, -1, -1, -1, 1, -1], subjects=2)
+    table.loc[table["class"].isin(["10A7", "10A8"]), "math"] = np.nan
+    (analysis,) = analyse({"T1": table})
+    assert analysis.subjects == ("math", "physics")
+    assert "".join(entry.group for entry in analysis.classes) == "AAABBBAB"
+    assert [entry.lacks for entry in analysis.classes[-3:]] == [(), ("math",), ("math",)]
+
+
+def test_tan_quoi_is_compared_on_maths_and_physics_with_every_class():
+    config = load_config(ROOT / "configs/examples/tan_quoi/config.yaml")
+    (analysis,) = analyse_exports(config).analyses
+    assert (analysis.subjects, len(analysis.classes)) == (("math", "physics"), 14)
+
+
+def in_sets(rng, table, subjects):
+    """A row for each mark, with those subjects taught in sets of the same names."""
+    long = table.melt(["student_id", "class"], var_name="subject", value_name="score")
+    for subject in subjects:
+        rows = long["subject"] == subject
+        long.loc[rows, "class"] = [f"Set {n % 4 + 1}" for n in rng.permutation(rows.sum())]
+    return long.assign(year=10)
+
+
+def test_two_subjects_first_sets_are_two_classes(rng, tmp_path):
+    table = in_sets(rng, schools.term(rng, np.zeros(4), subjects=2, sizes=30), ["math", "physics"])
+    config = schools.write_school(tmp_path, {"T1": table}, "methods: ward")
+    results = analyse_exports(load_config(config))
+    assert [analysis.course for analysis in results.analyses] == ["math", "physics"]
+    assert {entry.students for a in results.analyses for entry in a.classes} == {30}
+    assert [count.students for count in results.head_counts] == [120]
+
+
+def test_form_classes_stay_together_beside_maths_sets(rng):
+    first = in_sets(rng, schools.term(rng, np.zeros(4), subjects=4, sizes=30), ["math"])
+    second = first.assign(score=first["score"].sample(frac=1, random_state=0).to_numpy())
+    _, _, forms, sets = analyse({"T1": first, "T2": second})
+    assert (forms.subjects, sets.subjects) == (("physics", "english", "biology"), ("math",))
+    assert [entry.history.predecessor for entry in sets.classes] == [f"Set {n}" for n in "1234"]
+    assert (forms.since.cohort, sets.since.cohort) == (forms.cohort, sets.cohort)
+
+
+def test_the_order_of_columns_changes_no_group(rng):
+    table = schools.term(rng, rng.normal(0, 0.4, 12))
+    (plain,), (turned,) = (analyse({"T1": one}) for one in (table, table.iloc[:, ::-1]))
+    assert turned.subjects == plain.subjects[::-1]
+    assert turned.classes == plain.classes
+
+
+def test_a_corrected_attribute_changes_the_cohorts_digest(rng, tmp_path):
+    table = schools.term(rng, [0, 0], sizes=20).assign(Gender=["F", "M"] * 20)
+    digests = set()
+    for gender in "FM":
+        table.loc[0, "Gender"] = gender
+        config = load_config(schools.write_school(tmp_path, {"T1": table}, "student_groups: Gender"))
+        digests.add(standardised_cohorts(read_inputs(config).reading, config)[0].digest)
+    assert len(digests) == 2
+
+
+def test_a_class_far_from_the_rest_is_apart_and_a_stream_is_not(rng):
+    (outlier,) = analyse({"T1": schools.term(rng, [0, 0, -1.5, 0, 0])})
+    assert [entry.apart for entry in outlier.classes] == [None, None, "below", None, None]
+    (streams,) = analyse({"T1": schools.term(rng, [1.5, 0.5, -0.5, -1.5])})
+    assert not any(entry.apart for entry in streams.classes)
+
+
+def test_the_widest_gap_not_ruled_out_is_that_of_a_t_interval(rng):
+    table = schools.term(rng, [0, 0], subjects=1)
+    (analysis,) = analyse({"T1": table})
+    interval = ttest_ind(*(rows["math"] for _, rows in table.groupby("class"))).confidence_interval()
+    assert analysis.sensitivity.gap["math"] == pytest.approx(max(map(abs, interval)), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("settings", "names", "pass_mark"),
+    [
+        ("", ("Chưa đạt", "Đạt", "Khá", "Tốt"), 5),
+        ("grade_bands: [4]\nband_names: [Weak, Fine]\npass_mark: 4", ("Weak", "Fine"), 4),
+        ("scale: observed", (), None),
+    ],
+)
+def test_band_names_and_pass_marks_are_real_ones(rng, settings, names, pass_mark):
+    (analysis,) = analyse({"T1": schools.term(rng, [0, 0], subjects=1)}, settings)
+    assert (analysis.by_subject[0].band_names, analysis.by_subject[0].pass_mark) == (names, pass_mark)
 
 
 def test_sections_are_compared_within_their_course(rng):
@@ -132,7 +221,7 @@ def test_no_curve_shows_a_lone_student(rng):
 
 
 def test_settings_reach_their_classes_and_typos_are_pointed_out(rng, tmp_path):
-    settings = "methods: ward\nselective: [10A1, 10B1]\ngrade_bands: {Math: [5, 50], maths: [5]}"
+    settings = "methods: ward\nselective: ['*A1', 10B1]\ngrade_bands: {Math: [5, 50], maths: [5]}"
     config = schools.write_school(tmp_path, {"T1": schools.term(rng, [0, 0])}, settings)
     results = analyse_exports(load_config(config))
     assert [entry.selective for entry in results.analyses[0].classes] == [True, False]

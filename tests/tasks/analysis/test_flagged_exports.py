@@ -50,5 +50,5 @@ def test_elective_combinations(analysed):
 
 def test_constant_and_tiny_classes(analysed):
     (analysis,), _ = analysed("flag-constant-and-tiny-classes")
-    assert [entry.name for entry in analysis.left_out] == ["10A7", "10A8"]
+    assert [entry.name for entry in analysis.left_out] == ["10A7", ""]
     assert {method.status for method in analysis.methods.values()} == {"ok"}
