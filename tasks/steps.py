@@ -5,8 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-from prefect import Task, get_run_logger
+from prefect import Task
 from prefect.cache_policies import NO_CACHE
+from pydantic import ConfigDict, TypeAdapter
 
 from classlens.configs import Config
 from classlens.configs.methods import MethodChoice
@@ -19,8 +20,9 @@ from classlens.tasks.analysis.standardise import standardised_cohorts
 from classlens.tasks.errors import RunError, scrubbed
 from classlens.tasks.inputs import Inputs, read_inputs
 from classlens.tasks.mail.dispatch import JobResult, MailOptions, dispatch
+from classlens.tasks.run_log import run_log
 from classlens.tasks.store import runs
-from classlens.tasks.store.cache import Opaque, TaskCache, cached_task
+from classlens.tasks.store.cache import CachedTask, Opaque, TaskCache
 from classlens.tasks.store.contents import run_files
 from classlens.tasks.store.fingerprint import code_version, digest
 from classlens.tasks.terminal import print_status
@@ -56,14 +58,14 @@ def read_exports(config: Config) -> Opaque[Inputs]:
         if fault.found:
             print_status(fault.describe(with_value=True))
     marks, files = inputs.reading.marks["score"].count(), len(inputs.hashes.inputs)
-    get_run_logger().info("Read %d marks from %d files.", marks, files)
+    run_log.info("Read %d marks from %d files.", marks, files)
     return Opaque(inputs)
 
 
 @step()
 def standardise(config: Config, inputs: Opaque[Inputs]) -> Opaque[list[Cohort]]:
     cohorts = standardised_cohorts(inputs.value.reading, config)
-    get_run_logger().info("Standardised the marks of %d cohorts.", len(cohorts))
+    run_log.info("Standardised the marks of %d cohorts.", len(cohorts))
     return Opaque(cohorts)
 
 
@@ -72,28 +74,28 @@ def fit_densities(batch: CohortBatch) -> Opaque[BatchDensities]:
     return Opaque(batches.fit_densities(batch))
 
 
-_verdict = cached_task("verdict", batches.judge_classes, "analyses")
+_verdict = CachedTask("verdict", batches.judge_classes, TypeAdapter(list[Analysis]))
 
 
 def judge_classes(
     batch: CohortBatch, densities: Opaque[BatchDensities], cached: TaskCache
 ) -> list[Analysis]:
     key = digest("verdict", batch.digest)
-    return cached.run(_verdict, f"verdict: {batch.name}", key, batch, densities.value)
+    return cached.run(_verdict, batch.name, key, batch, densities.value)
 
 
 @cache
-def _method(name: str) -> Task[..., Opaque[BatchGroupings]]:
-    return cached_task(name, batches.run_method, "methods")
+def _method(name: str) -> CachedTask[BatchGroupings]:
+    return CachedTask(name, batches.run_method, TypeAdapter(BatchGroupings))
 
 
 def run_method(
     batch: CohortBatch, densities: Opaque[BatchDensities], choice: MethodChoice, cached: TaskCache
 ) -> BatchGroupings:
     """Each method is a task of its own name. If it fails, the run goes on without it."""
-    name, key = f"{choice.label}: {batch.name}", digest(choice.name, choice.options, batch.digest)
+    key = digest(choice.name, choice.options, batch.digest)
     try:
-        return cached.run(_method(choice.name), name, key, batch, densities.value, choice)
+        return cached.run(_method(choice.name), batch.name, key, batch, densities.value, choice)
     except RunError as error:
         return batches.no_groupings(batch, choice, error)
 
@@ -107,7 +109,7 @@ def compare_terms(
 ) -> Opaque[Results]:
     analyses = (analysis for batch in analysed for analysis in batch.value)
     results = compare.compare_terms(config, inputs.value, cohorts.value, analyses)
-    get_run_logger().info("Made %d findings.", len(results.findings))
+    run_log.info("Made %d findings.", len(results.findings))
     return Opaque(results)
 
 
@@ -117,7 +119,10 @@ def render_report(results: Opaque[Results], language: str) -> Opaque[Files]:
     return Opaque(render.top_files(results.value, language))
 
 
-_school_files = cached_task("render_files", render.school_files, "files")
+_BYTES_AS_TEXT = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+_school_files = CachedTask(
+    "render_files", render.school_files, TypeAdapter(dict[str, bytes], config=_BYTES_AS_TEXT)
+)
 
 
 @step(task_run_name="report: {school}")
@@ -127,7 +132,7 @@ def render_school(
     """One school of a district, whose files are reused while its results stay the same."""
     key = digest(render.school_key(own.value), language, code_version())
     cached = TaskCache(cache_folder)
-    return Opaque(cached.run(_school_files, f"files: {school}", key, own.value, language))
+    return Opaque(cached.run(_school_files, school, key, own.value, language))
 
 
 @step()
@@ -141,7 +146,7 @@ def publish(
     pages = {path: content for files in rendered for path, content in files.value.items()}
     files = run_files(config, inputs.value, cohorts.value, results.value)  # pages
     run = runs.publish(config.output, results.value.provenance.run, files)
-    get_run_logger().info("Published run %s.", run.folder.name)
+    run_log.info("Published run %s.", run.folder.name)
     return run
 
 

@@ -3,26 +3,18 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
 from prefect import Task
-from prefect.serializers import Serializer
-from pydantic import ConfigDict, TypeAdapter
+from pydantic import TypeAdapter
 
-from classlens.reports.results import Analysis
-from classlens.reports.saved.methods import MethodResult
-from classlens.tasks.errors import scrubbed
+from classlens.tasks.errors import RunError, scrubbed
 
 _Value = TypeVar("_Value")
 _CHECKSUM_LENGTH = 64
-#: All that is ever cached. None of it holds a student's name, id or marks.
-_CONTENTS: dict[str, Any] = {
-    "analyses": list[Analysis],
-    "methods": list[MethodResult | None],
-    "files": dict[str, bytes],
-}
 
 
 class Opaque(Generic[_Value]):
@@ -36,75 +28,65 @@ class Opaque(Generic[_Value]):
         self.value = value
 
 
-class CheckedJson(Serializer[Opaque[Any]]):
-    """An entry that fails its checksum does not load, so Prefect computes it again."""
+@dataclass(frozen=True, eq=False)
+class CachedTask(Generic[_Value]):
+    """A function to run as the Prefect task `name`. Its result must hold no student's data."""
 
-    type: Literal["classlens-checked-json"] = "classlens-checked-json"
-    content: str
-
-    def dumps(self, obj: Opaque[Any]) -> bytes:
-        text = _adapter(self.content).dump_json(obj.value)
-        return _checksum(text) + text
-
-    def loads(self, blob: bytes) -> Opaque[Any]:
-        checksum, text = blob[:_CHECKSUM_LENGTH], blob[_CHECKSUM_LENGTH:]
-        if checksum != _checksum(text):
-            raise ValueError("The cache entry is damaged.")
-        return Opaque(_adapter(self.content).validate_json(text))
+    name: str
+    function: Callable[..., _Value]
+    result: TypeAdapter[_Value]
 
 
 class TaskCache:
-    """Runs functions as cached Prefect tasks, and counts how many had to be computed."""
+    """Runs cached tasks, and counts how many had to be computed."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.computed = self.reused = 0
 
-    def run(
-        self, task: Task[..., Opaque[_Value]], name: str, key: str, *arguments: object
-    ) -> _Value:
-        """`task` comes from `cached_task`. `key` must cover all that its result depends on."""
-        state = _stored_in(task, self.folder)(name, key, Opaque(arguments), return_state=True)
-        if state.name == "Cached":
+    def run(self, task: CachedTask[_Value], about: str, key: str, *arguments: object) -> _Value:
+        """`about` goes into the task run's name. `key` covers all that the result depends on."""
+        parameters = about, key, Opaque(arguments)
+        try:
+            state = _prefect_task(task, self.folder, refresh=False)(*parameters, return_state=True)
+            entry, is_reused = state.result(), state.name == "Cached"
+        except RunError:
+            raise
+        except Exception:
+            entry, is_reused = None, True  # so damaged that Prefect tripped over it
+        if is_reused and not _is_sound(key, entry):
+            entry, is_reused = _prefect_task(task, self.folder, refresh=True)(*parameters), False
+        if is_reused:
             self.reused += 1
             with suppress(OSError):
                 (self.folder / key).touch()  # entries that no run has used lately are pruned
         else:
             self.computed += 1
-        result: Opaque[_Value] = state.result()
-        return result.value
+        return task.result.validate_json(str(entry)[_CHECKSUM_LENGTH:])
 
 
-def cached_task(
-    name: str, function: Callable[..., _Value], content: str
-) -> Task[..., Opaque[_Value]]:
-    """`function` as the Prefect task `name`. `content` says which of `_CONTENTS` it returns."""
-
+@cache
+def _prefect_task(task: CachedTask[_Value], folder: Path, *, refresh: bool) -> Task[..., str]:
     @scrubbed
-    def work(run_name: str, key: str, arguments: Opaque[tuple[object, ...]]) -> Opaque[_Value]:
-        return Opaque(function(*arguments.value))
+    def compute(about: str, key: str, arguments: Opaque[tuple[object, ...]]) -> str:
+        return _with_checksum(key, task.result.dump_json(task.function(*arguments.value)).decode())
 
     return Task(
-        work,
-        name=name,
-        description=function.__doc__,
-        task_run_name="{run_name}",
+        compute,
+        name=task.name,
+        description=task.function.__doc__,
+        task_run_name=task.name + ": {about}",
         cache_key_fn=lambda _, parameters: str(parameters["key"]),
         persist_result=True,
-        result_serializer=CheckedJson(content=content),
+        result_serializer="json",
+        result_storage=folder,
+        refresh_cache=refresh,
     )
 
 
-@cache
-def _stored_in(task: Task[..., Any], folder: Path) -> Task[..., Any]:
-    return task.with_options(result_storage=folder)
+def _with_checksum(key: str, text: str) -> str:
+    return hashlib.sha256((key + text).encode(errors="replace")).hexdigest() + text
 
 
-@cache
-def _adapter(content: str) -> TypeAdapter[Any]:
-    as_text = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
-    return TypeAdapter(_CONTENTS[content], config=as_text)
-
-
-def _checksum(text: bytes) -> bytes:
-    return hashlib.sha256(text).hexdigest().encode()
+def _is_sound(key: str, entry: object) -> bool:
+    return isinstance(entry, str) and entry == _with_checksum(key, entry[_CHECKSUM_LENGTH:])

@@ -3,14 +3,13 @@
 import numpy as np
 import pytest
 from kits import schools
-from scipy import stats
 from scipy.cluster import hierarchy
 
 from classlens.algorithms import subject_widths
-from classlens.algorithms.verdict.change import discoveries
 from classlens.algorithms.verdict.descent import descents
 from classlens.algorithms.verdict.halves import find_split
-from classlens.algorithms.verdict.likeness import chance_widths, map_positions
+from classlens.algorithms.verdict.positions import map_positions
+from classlens.algorithms.density.subjects import chance_widths
 from classlens.algorithms.verdict.traits import real_traits, resampled_traits, shuffled_traits
 from classlens.algorithms.verdict.ward import ward_trees
 
@@ -58,12 +57,6 @@ def test_weighted_ward_is_scipys_on_repeated_points(seed):
     points, weights = rng.normal(size=(20, 3)), rng.integers(1, 5, 20)
     heights = hierarchy.linkage(np.repeat(points, weights, axis=0), "ward")[-19:, 2]
     assert ward_trees(points[None], weights * 1.0)[0, :, 2] == pytest.approx(heights**2 / 2)
-
-
-def test_discoveries_are_benjamini_and_hochbergs():
-    p = np.random.default_rng(0).random(60) ** 4
-    expected = np.flatnonzero(stats.false_discovery_control(p) <= 0.05)
-    assert discoveries(p).tolist() == expected.tolist()
 
 
 def test_chance_widths_match_classes_drawn_from_one_population():

@@ -170,10 +170,9 @@ def recorded(config, last_task):
     return flow_run, {task.name.rpartition("-")[0] or task.name: task.state.name for task in tasks}
 
 
-def test_prefect_sees_each_step_and_a_failed_mail(tmp_path):
-    with Mailbox() as mailbox:
-        settings = FEW + mail_settings(mailbox)
-    config = schools.write_school(tmp_path, terms(1), settings)
+def test_prefect_sees_each_step_and_a_failed_mail(tmp_path, mailbox):
+    mailbox.refused = set(RECIPIENTS)
+    config = schools.write_school(tmp_path, terms(1), FEW + mail_settings(mailbox))
     with pytest.raises(MailFailed):
         term_report(config)
     flow_run, tasks = recorded(config, "send_mail")

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from kits import schools
 from kits.places import ROOT
-from scipy.stats import ttest_ind
 from kits.truths import THIRDS, analyse
+from scipy.stats import ttest_ind
 
 from classlens.configs import InputError, load_config
 from classlens.tasks.analyse import analyse_exports
@@ -155,7 +155,9 @@ def test_a_corrected_attribute_changes_the_cohorts_digest(rng, tmp_path):
     digests = set()
     for gender in "FM":
         table.loc[0, "Gender"] = gender
-        config = load_config(schools.write_school(tmp_path, {"T1": table}, "student_groups: Gender"))
+        config = load_config(
+            schools.write_school(tmp_path, {"T1": table}, "student_groups: Gender")
+        )
         digests.add(standardised_cohorts(read_inputs(config).reading, config)[0].digest)
     assert len(digests) == 2
 
@@ -170,7 +172,9 @@ def test_a_class_far_from_the_rest_is_apart_and_a_stream_is_not(rng):
 def test_the_widest_gap_not_ruled_out_is_that_of_a_t_interval(rng):
     table = schools.term(rng, [0, 0], subjects=1)
     (analysis,) = analyse({"T1": table})
-    interval = ttest_ind(*(rows["math"] for _, rows in table.groupby("class"))).confidence_interval()
+    interval = ttest_ind(
+        *(rows["math"] for _, rows in table.groupby("class"))
+    ).confidence_interval()
     assert analysis.sensitivity.gap["math"] == pytest.approx(max(map(abs, interval)), abs=1e-3)
 
 
@@ -184,7 +188,10 @@ def test_the_widest_gap_not_ruled_out_is_that_of_a_t_interval(rng):
 )
 def test_band_names_and_pass_marks_are_real_ones(rng, settings, names, pass_mark):
     (analysis,) = analyse({"T1": schools.term(rng, [0, 0], subjects=1)}, settings)
-    assert (analysis.by_subject[0].band_names, analysis.by_subject[0].pass_mark) == (names, pass_mark)
+    assert (analysis.by_subject[0].band_names, analysis.by_subject[0].pass_mark) == (
+        names,
+        pass_mark,
+    )
 
 
 def test_sections_are_compared_within_their_course(rng):

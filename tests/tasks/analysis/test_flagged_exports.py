@@ -18,7 +18,7 @@ def analysed(tmp_path):
         config = tmp_path / "config.yaml"
         config.write_text(f"exports: {CASES / case / 'input'}\nscale: {{worst: 0, best: 10}}")
         results = analyse_exports(load_config(config))
-        said = " ".join(headlines(results, "en"))
+        said = " ".join([*headlines(results, "en"), *map(str, results.notes)])
         for words in json.loads((CASES / case / "case.json").read_bytes())["message_contains"]:
             assert words in said
         return results.analyses, said
