@@ -13,6 +13,7 @@ from classlens.tasks.analysis.method_history import follow_methods
 from classlens.tasks.analysis.unused import unused_settings
 from classlens.tasks.exports import Reading
 from classlens.tasks.inputs import Inputs
+from classlens.tasks.mail.completeness import find_gaps
 from classlens.tasks.store.fingerprint import versions
 
 
@@ -34,7 +35,7 @@ def compare_terms(
         district="school" in config.compare_within and (len(schools) > 1 or bool(reading.held)),
         invented=config.invented,
         files=reading.files,
-        notes=(*unused_settings(config, reading), *reading.notes),
+        notes=(*find_gaps(reading), *unused_settings(config, reading), *reading.notes),
         held=reading.held,
         provenance=_provenance(config, inputs),
     )

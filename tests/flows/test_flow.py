@@ -171,7 +171,7 @@ def recorded(config, last_task):
 
 
 def test_prefect_sees_each_step_and_a_failed_mail(tmp_path, mailbox):
-    mailbox.refused = set(RECIPIENTS)
+    mailbox.refuse = set(RECIPIENTS)
     config = schools.write_school(tmp_path, terms(1), FEW + mail_settings(mailbox))
     with pytest.raises(MailFailed):
         term_report(config)
