@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := algorithms configs flows reports tasks
 
-.PHONY: demo test check bench
+.PHONY: demo test quick check wheel bench
 
 demo: .venv/has-product
 	$(BIN)/classlens demo --out demo
 
 test: .venv/has-test
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+quick: .venv/has-test
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow"
 
 # mypy must find the five folders under the one name that they are installed as.
 check: .venv/has-dev
@@ -17,6 +20,10 @@ check: .venv/has-dev
 	mkdir -p .venv/source/classlens
 	for folder in $(FOLDERS); do ln -sfn ../../../$$folder .venv/source/classlens/$$folder; done
 	cd .venv/source && ../bin/mypy --config-file ../../pyproject.toml --package classlens
+
+# Builds the wheel and runs the demo from it, away from the checkout.
+wheel: .venv/has-product
+	.ci/wheel
 
 bench: .venv/has-dev
 	$(BIN)/python benchmarks/run.py

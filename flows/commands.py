@@ -51,6 +51,7 @@ def init(exports: Path, config: Path) -> int:
 
 
 def check(config_path: Path, marks: bool) -> int:
+    from classlens.tasks.analysis.standardise import MAX_CLASSES, standardised_cohorts
     from classlens.tasks.exports import describe_reading, marks_csv, read_exports
 
     config = load_config(config_path)
@@ -61,6 +62,8 @@ def check(config_path: Path, marks: bool) -> int:
         print(describe_reading(reading))
     if reading.held_faults:
         raise InputError(reading.held_faults)
+    if reading.marks.groupby(["school", "class"], observed=True).ngroups > MAX_CLASSES:
+        standardised_cohorts(reading, config)  # refuses a cohort that is too large, as `run` does
     return 0
 
 

@@ -19,3 +19,10 @@ def prefect():
     """The product's own private Prefect server, for flows that tests call directly."""
     with prefect_server(Path(_home.name)) as server, server.connected():
         yield server
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "prefect" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)

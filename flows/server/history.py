@@ -7,24 +7,24 @@ from pathlib import Path
 
 #: Prefect's tables change from one version to the next, so each version gets a file of its own.
 DATABASE = f"prefect-{version('prefect')}.db"
-_RUNS_KEPT_OF_EACH_FLOW = 20
 
 # A run's states and task runs go with it, by foreign key. Its log lines have no such key.
-_PRUNE = f"""
+_PRUNE = """
 PRAGMA foreign_keys = ON;
 DELETE FROM flow_run WHERE id IN (
     SELECT id FROM (
         SELECT id, row_number() OVER (PARTITION BY flow_id ORDER BY updated DESC) AS age
         FROM flow_run WHERE state_type != 'SCHEDULED'
-    ) WHERE age > {_RUNS_KEPT_OF_EACH_FLOW}
+    ) WHERE age > {keep}
 );
 DELETE FROM log WHERE flow_run_id NOT IN (SELECT id FROM flow_run);
 """
 
 
-def prune_history(home: Path) -> None:
+def prune_history(home: Path, keep: int = 20) -> None:
+    """Keeps the newest `keep` runs of each flow, and no database of another Prefect version."""
     for path in home.glob("prefect-[0-9]*.db*"):
         if not path.name.startswith(DATABASE):
             path.unlink()
     with closing(sqlite3.connect(home / DATABASE, timeout=60)) as database:
-        database.executescript(_PRUNE)
+        database.executescript(_PRUNE.format(keep=keep))

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import os
-import tempfile
+import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from fnmatch import fnmatch
+from functools import partial
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -28,19 +29,20 @@ _LITTER = ("thumbs.db", "desktop.ini", ".ds_store", "._*", "~$*", ".~lock.*#", "
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace `path` in one step. The file is readable by its owner only."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    # Not `mkstemp`: on Windows it keeps trying other names in a folder that it may not write to.
+    draft = path.with_name(f".{secrets.token_hex(4)}.part")
     try:
-        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(handle)
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
     except OSError as error:
         error.filename = str(path)  # the draft's name would tell the operator nothing
         raise
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def checksum(content: bytes) -> str:

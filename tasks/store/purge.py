@@ -100,8 +100,7 @@ def _delete_all(paths: Iterable[Path], folder: Path) -> None:
             shutil.rmtree(path)
         else:
             path.unlink()
-    if not any(folder.iterdir()):
-        folder.rmdir()
+    remove_empty_folders(folder)
 
 
 def _is_serving(output: Path) -> bool:

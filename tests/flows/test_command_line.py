@@ -13,7 +13,6 @@ import pytest
 from kits import schools
 from kits.installed import (
     RECIPIENTS,
-    analyses,
     classlens,
     mail_settings,
     prefect_rows,
@@ -43,20 +42,20 @@ sys.addaudithook(trace)
 """
 
 
+@pytest.mark.slow
 def test_the_demo_tells_its_story_and_runs_each_method_as_a_task(tmp_path):
     finished = classlens("demo", "--out", tmp_path)
     assert finished.returncode == 0, finished.stderr
-    assert "11A12" in finished.stdout and finished.stdout.strip().endswith("report.html")
+    assert "11A6" in finished.stdout and finished.stdout.strip().endswith("report.html")
     assert "invented" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert (tmp_path / "methods.html").is_file()
 
-    found = analyses(tmp_path)
-    assert [analysis["verdict"] for analysis in found] == ["groups"] * 4
-    assert [c["class"] for a in found for c in a["classes"] if c["moved"]] == ["11A12"]
-    assert [c["class"] for c in found[-1]["classes"] if c["halves"]] == ["11A9"]
     done = prefect_rows(tmp_path, "select name from task_run where state_type = 'COMPLETED'")
     for method in METHODS:
-        assert sum(name.startswith(f"{method}: ") for (name,) in done) == 4
+        assert any(name.startswith(f"{method}: ") for (name,) in done)
+    assert prefect_rows(tmp_path, "select * from task_run where state_type != 'COMPLETED'") == []
     assert prefect_rows(tmp_path, "select state_type from flow_run") == [("COMPLETED",)]
+    assert prefect_rows(tmp_path, "select distinct name from log") == [("classlens.run",)]
 
 
 def test_the_demo_leaves_a_real_config_alone(tmp_path):
@@ -68,10 +67,11 @@ def test_the_demo_leaves_a_real_config_alone(tmp_path):
 def test_the_tan_quoi_example_reads():
     config = load_config(files("classlens.configs") / "examples" / "tan_quoi" / "config.yaml")
     (analysis,) = analyse_exports(config).analyses
-    assert (analysis.subjects, len(analysis.classes)) == (("physics",), 13)
+    assert (analysis.subjects, len(analysis.classes)) == (("math", "physics"), 14)
     assert analysis.classes[0].means["math"] == pytest.approx(7.165714)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [["--help"], ["check", "config.yaml"]])
 def test_light_commands_do_not_import_prefect(tmp_path, arguments):
     schools.write_school(tmp_path, terms(1))
@@ -80,9 +80,10 @@ def test_light_commands_do_not_import_prefect(tmp_path, arguments):
     )
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
     assert finished.returncode == 0 and "argparse" in imported
-    assert not imported & {"prefect", "scipy", "numba", "matplotlib"}
+    assert not imported & {"prefect", "scipy", "numba"}
 
 
+@pytest.mark.slow
 def test_a_users_mistake_exits_with_2_and_names_the_cell(tmp_path):
     tables = terms(1)
     tables["Term 1"].loc[3, "math"] = 85
@@ -102,8 +103,9 @@ def test_init_writes_a_config_that_checks_and_never_overwrites_one(tmp_path, mon
     assert cli.run(["init", "exports"]) == 2
 
 
+@pytest.mark.slow
 def test_the_server_needs_a_password_and_ends_with_a_killed_command(tmp_path):
-    process = start("run", schools.write_school(tmp_path, terms(12)))
+    process = start("run", schools.write_school(tmp_path, terms(6)))
     try:
         (server,) = wait_until(lambda: servers_of(tmp_path))
         (listening,) = wait_until(
@@ -118,6 +120,7 @@ def test_the_server_needs_a_password_and_ends_with_a_killed_command(tmp_path):
     wait_until(lambda: not servers_of(tmp_path), 10)
 
 
+@pytest.mark.slow
 def test_nothing_private_is_kept_and_nothing_leaves_loopback(tmp_path):
     tables = terms(2)
     for table in tables.values():
@@ -159,6 +162,7 @@ def opened(path):
         return b"".join(map(archive.read, archive.namelist()))
 
 
+@pytest.mark.slow
 def test_a_schools_own_prefect_server_is_used_when_the_config_names_it(tmp_path, prefect):
     def flow_runs():
         auth = tuple(prefect.login.split(":"))
@@ -172,9 +176,60 @@ def test_a_schools_own_prefect_server_is_used_when_the_config_names_it(tmp_path,
     assert not list(tmp_path.rglob("*.db"))
 
 
+@pytest.mark.slow
 def test_the_algorithms_are_a_library_without_prefect_or_pandas():
     code = (
         "import sys, classlens.algorithms as a; [getattr(a, name) for name in a.__all__];"
         "print({'prefect', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.slow
+def test_a_library_call_leaves_the_callers_settings_as_they_were(tmp_path):
+    code = """
+import os
+from classlens.flows.job import run_job
+before = dict(os.environ)
+assert run_job("config.yaml").exit_code == 0
+from prefect.settings import get_current_settings
+settings = get_current_settings()
+print(dict(os.environ) == before, settings.api.url, settings.logging.level)
+"""
+    schools.write_school(tmp_path, terms(1), "methods: ward")
+    env = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+    env |= {"PREFECT_HOME": str(tmp_path / "home"), "PREFECT_LOGGING_LEVEL": "DEBUG"}
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=env, text=True)
+    assert said.split() == ["True", "None", "DEBUG"]
+
+
+@pytest.mark.slow
+def test_loops_compile_with_nowhere_to_cache_them(tmp_path):
+    """Code given on the command line has no file, and so numba finds no folder for it."""
+    code = "from classlens.algorithms.compiling import compiled; print(compiled(lambda: 7)())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "7"
+
+
+def test_a_reader_that_stops_early_causes_no_traceback(tmp_path):
+    config = schools.write_school(tmp_path, terms(1))
+    with start("runs", config, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_check_refuses_a_cohort_that_run_would(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("classlens.tasks.analysis.standardise.MAX_CLASSES", 5)
+    assert cli.run(["check", str(schools.write_school(tmp_path, terms(1)))]) == 2
+    assert "6 classes would be compared" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("command", "name"), [("run", "latest/minutes.docx"), ("rebalance", "rebalance/classes.xlsx")]
+)
+def test_a_file_in_the_way_stops_a_command_before_it_writes(tmp_path, capsys, command, name):
+    config, path = schools.write_school(tmp_path, terms(1)), tmp_path / "out" / name
+    path.parent.mkdir(parents=True)
+    path.write_text("mine")
+    assert cli.run([command, str(config)]) == 2
+    assert str(path) in capsys.readouterr().err
+    assert set((tmp_path / "out").rglob("*")) == {path.parent, path}

@@ -67,7 +67,7 @@ def used(request, output):
     if request.param.endswith("unlisted"):
         shutil.rmtree(output / "state" / "written")
     if request.param == "copied whole":
-        return shutil.copytree(output, output.with_name("copy"))
+        return shutil.copytree(output, output.with_name("copy"), copy_function=shutil.copy)
     return output
 
 
