@@ -20,6 +20,7 @@ _SORTED = 0.93
 _SORTED_ON_THESE_MARKS = (0.0, 0.1)
 _SORTED_BEFORE_THESE_MARKS = (0.85, 0.25)
 _SORTED_ON_ANYTHING = (0.55, 0.45)
+_STEEPEST = 1.0
 # Without students to follow, the slope between classes is taken to be this.
 _SLOPE_BY_NAME, _SLOPE_BY_NAME_SD = 0.8, 0.2
 # A class's own noise is blended with this many students' worth of the cohort's.
@@ -83,25 +84,27 @@ def compare_students(
     intake = class_marks.mean(axis=1)
     squares = max(intake @ intake, TIE)
     along = class_marks.T @ intake / squares
-    keeping_leads = min(np.sqrt(products[0, 0] / max(products[1, 1], TIE)), 1) * along[0]
+    keeping_leads = min(np.sqrt(products[0, 0] / max(products[1, 1], TIE)), _STEEPEST) * along[0]
     by_lot = within[:, 1:].mean(axis=1).var() * np.mean(1 / sizes) * (len(sizes) - 1)
     width = max(1 - by_lot / squares, 0) * max(keeping_leads - slopes @ along, 0)
-    if formed_before:
-        place, place_sd = _SORTED_BEFORE_THESE_MARKS
-    elif any(_is_sorted(column, seats) for column in scores.T[1:]):
+    if any(_is_sorted(column, seats) for column in scores.T[1:]):
         place, place_sd = _SORTED_ON_THESE_MARKS
     else:
-        place, place_sd = _SORTED_ON_ANYTHING
+        place, place_sd = _SORTED_BEFORE_THESE_MARKS if formed_before else _SORTED_ON_ANYTHING
+    predicted = class_marks @ slopes + place * width * intake
+    doubt = intake * np.sqrt((place_sd * width) ** 2 + noise * along @ inverse @ along)
+    # A class that falls far widens the paper's spread, which must not shrink its own fall.
+    student_sd = np.sqrt(max(np.var(within[:, 0] + predicted[seats]), _LEAST_VARIANCE))
     return Comparison(
         classes=numbers,
         students=sizes,
-        residual=means[:, 0] - class_marks @ slopes - place * width * intake,
-        sampling=sampling,
-        doubt=intake * np.sqrt((place_sd * width) ** 2 + noise * along @ inverse @ along),
+        residual=(means[:, 0] - predicted) / student_sd,
+        sampling=sampling / student_sd**2,
+        doubt=doubt / student_sd,
         shared=_SHARED_BY_STUDENTS,
         drift=np.sign(marks.mean() - predictors[:, 0].mean()),
         marks=marks,
-        scores=scores[:, 0],
+        scores=scores[:, 0] / student_sd,
         seats=seats,
     )
 
