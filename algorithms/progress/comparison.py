@@ -27,6 +27,7 @@ _SLOPE_BY_NAME, _SLOPE_BY_NAME_SD = 0.8, 0.2
 _BORROWED_STUDENTS = 30
 # No prediction is taken to be surer than this, though marks be copied from term to term.
 _LEAST_VARIANCE = 0.01
+_NEARLY_ALL = 0.8
 # The share of the luck of the draw that a class's subjects have in common.
 _SHARED_BY_STUDENTS, _SHARED_BY_NAME = 0.2, 0.55
 
@@ -117,11 +118,10 @@ def compare_namesakes(
     Both terms number the classes alike. The two terms' students count as different people, so
     the sampling variance errs on the large side.
     """
-    counted = [
-        _large_classes(numbers, ~np.isnan(values), fewest)[1]
-        for values, numbers in ((marks, classes), (earlier, earlier_classes))
-    ]
-    numbers = np.intersect1d(*counted)
+    numbers = np.intersect1d(
+        _large_classes(classes, ~np.isnan(marks), fewest)[1],
+        _large_classes(earlier_classes, ~np.isnan(earlier), fewest)[1],
+    )
     if len(numbers) < 2:
         return None
     marks, seats = _marks_of(numbers, marks, classes)
@@ -158,6 +158,20 @@ def marks_per_sd(comparison: Comparison, leads: Floats) -> Floats:
     )
     worth: Floats = np.bincount(seats, high - low) / comparison.students / (2 * reach)
     return worth
+
+
+def general_level(marks: Floats) -> Floats:
+    """Each student's mean normal score in (students, subjects), or NaN for one with no mark.
+
+    Only the subjects that nearly all take count: a rank in an elective depends on who chose it.
+    """
+    marked = ~np.isnan(marks)
+    takers = marked.sum(axis=0)
+    common = np.flatnonzero(takers >= _NEARLY_ALL * takers.max())
+    scores = np.column_stack([normal_scores(marks[:, column]) for column in common])
+    counts = marked[:, common].sum(axis=1)
+    level: Floats = np.nansum(scores, axis=1) / np.where(counts, counts, np.nan)
+    return level
 
 
 def normal_scores(marks: Floats) -> Floats:

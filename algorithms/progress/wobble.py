@@ -173,7 +173,8 @@ class _School:
         return own
 
     def _own_in_mean(self, in_subject: float) -> Floats:
-        return self._by_class(self._own(in_subject)) / self.subjects.clip(1)
+        own: Floats = self._by_class(self._own(in_subject)) / self.subjects.clip(1)
+        return own
 
     def _shared(self, wobble: _Wobble) -> Floats:
         """The variance that each class's subjects have in common."""
@@ -217,7 +218,7 @@ class _School:
             & ((self._by_class(both_mirrored) >= 0) | (self._by_class(leads.others) > 1))
         )
 
-        passing = [(cell_z[cell], at[cell], cell) for cell in np.flatnonzero(cell_passes)]
+        passing = [(cell_z[cell], at[cell], cell) for cell in np.flatnonzero(cell_passes).tolist()]
         passing += [(whole_z[number], number, -1) for number in np.flatnonzero(whole_passes)]
         found: dict[int, list[Standout]] = {}
         for _, number, cell in sorted(passing, reverse=True):

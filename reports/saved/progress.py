@@ -7,6 +7,7 @@ from pydantic import Field
 from classlens.reports.saved.base import Saved
 
 FindingKind = Literal["progress", "apart", "halves", "support", "shift", "school", "marking", "gap"]
+LinkedBy = Literal["students", "names"]
 
 
 class Progress(Saved):
@@ -19,7 +20,7 @@ class Progress(Saved):
     #: The earlier term.
     since: str
     #: `names` is weaker: without ids, a class is set against its namesake's average.
-    linked_by: Literal["students", "names"]
+    linked_by: LinkedBy
     #: The estimate in units of what classes ordinarily do here. Beyond 2 either way is unusual.
     unusualness: float
 
@@ -40,6 +41,7 @@ class SchoolProgress(Saved):
     school: str
     subject: str
     progress: Progress
+    progress_since_baseline: Progress | None = None
 
 
 class Finding(Saved):
@@ -67,7 +69,7 @@ class Finding(Saved):
     #: The opposite was found in the term before, so this may only be a return to normal.
     reverses_last_term: bool = False
     #: For `progress` and `school`. `names` is weaker: see `Progress.linked_by`.
-    linked_by: Literal["students", "names"] | None = None
+    linked_by: LinkedBy | None = None
     #: For `progress`: the one other class that takes the subject. Marks cannot then say which of
     #: the two changed.
     only_against: str | None = None
@@ -80,26 +82,28 @@ class Finding(Saved):
 class Change(Saved):
     """How a class changed against the other classes since the previous term."""
 
-    #: Beyond noise. When false, nothing below should be presented as a change.
+    #: It is a finding. When false, nothing below should be presented as a change.
     real: bool
-    #: What changed most: all subjects together, one subject, or how far apart the students are.
+    #: All subjects together, or one. Only format 1 has `spread`, and the cause `membership`.
     aspect: Literal["level", "subject", "spread"]
     subject: str | None = None
     #: Stronger (whichever way the scale runs) or, for spread, wider.
     upward: bool
     #: `unknown` when there are no ids to follow students by.
     cause: Literal["same_students", "membership", "unknown"]
-    #: Change in the mean beyond the typical class's change; positive is stronger.
+    #: The estimates of `ClassResult.progress`.
     gains: dict[str, float]
 
 
 class Shift(Saved):
     """The whole cohort's change in one subject. Marks cannot say if the paper caused it."""
 
+    #: The two cohorts' published averages.
     before: float
     after: float
     #: 95% interval of after - before.
     interval: tuple[float, float]
+    #: Beyond chance, and shared by most of the classes.
     real: bool
-    #: Over the students with a mark in both terms; false when there are no ids.
+    #: `real` was checked on the students who have a mark in both terms.
     same_students: bool

@@ -8,11 +8,7 @@ from kits import schools
 
 from classlens.algorithms import adjusted_rand
 from classlens.configs import load_config
-from classlens.tasks.analyse import gather_results
-from classlens.tasks.analysis.cohorts import form_cohorts
-from classlens.tasks.analysis.describe import describe_cohort
-from classlens.tasks.analysis.settings import analysis_settings
-from classlens.tasks.inputs import read_inputs
+from classlens.tasks.analyse import analyse_exports
 
 CLASSES = 15
 THIRDS, HALVES = np.arange(CLASSES) % 3, np.arange(CLASSES) % 2
@@ -20,14 +16,15 @@ THIRDS, HALVES = np.arange(CLASSES) % 3, np.arange(CLASSES) % 2
 RISER = 0
 
 
-def analyse(terms, settings=""):
-    """Exports in, analyses out. The clustering methods, which no verdict uses, are not run."""
+def results_of(terms, settings=""):
+    """Exports in, results out. The clustering methods, which no finding uses, are not run."""
     with tempfile.TemporaryDirectory() as folder:
         config = load_config(schools.write_school(folder, terms, settings))
-        inputs = read_inputs(config)
-    cohorts = form_cohorts(inputs.reading, config)
-    analyses = [describe_cohort(cohort, analysis_settings(config)) for cohort in cohorts]
-    return gather_results(config, inputs, cohorts, analyses).analyses
+        return analyse_exports(config.model_copy(update={"methods": ()}))
+
+
+def analyse(terms, settings=""):
+    return results_of(terms, settings).analyses
 
 
 def one_term(truth, rng, subjects):

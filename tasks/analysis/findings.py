@@ -1,0 +1,184 @@
+"""Decides what a report leads with: one ranked list of claims about the newest term."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+
+from classlens.algorithms.progress.shift import shifts_are_news
+from classlens.algorithms.progress.support import need_of_support
+from classlens.configs import Config
+from classlens.reports.results import Analysis, ClassResult, Results, Subject
+from classlens.reports.saved.progress import Finding, FindingKind, SchoolProgress
+from classlens.tasks.analysis.cohorts import Cohort
+from classlens.tasks.analysis.progress import baseline_term, with_progress
+from classlens.tasks.analysis.progress_district import district_progress
+
+#: The most important first: what changed comes before what a head may know already.
+_KINDS = ("school", "progress", "marking", "apart", "support", "gap", "halves", "shift")
+# Weak classes are seldom news, so a school's report names only the neediest.
+_MOST_SUPPORT = 3
+
+
+def with_findings(results: Results, cohorts: Sequence[Cohort], config: Config) -> Results:
+    """Adds progress, and ranks the findings together with any that `results` has already.
+
+    `cohorts` has one for each of its analyses. Only `school` findings draw on other schools.
+    """
+    baseline, fewest = baseline_term(config, results.terms), config.min_class_size
+    places: dict[str | None, list[int]] = defaultdict(list)
+    for at, cohort in enumerate(cohorts):
+        places[cohort.place.school].append(at)
+    analyses, findings = dict(enumerate(results.analyses)), list(results.findings)
+    for own in places.values():
+        own_cohorts = [cohorts[at] for at in own]
+        done, changes = with_progress(own_cohorts, [analyses[at] for at in own], baseline, fewest)
+        analyses.update(zip(own, done, strict=True))
+        findings += [*changes, *_term_findings(own_cohorts, done, config.sets)]
+    school_progress: list[SchoolProgress] = []
+    if len(places) > 1:
+        school_progress, changes = district_progress(cohorts, baseline, fewest)
+        findings += changes
+    return results.model_copy(
+        update={
+            "analyses": tuple(analyses.values()),
+            "findings": tuple(_ranked(findings, results.terms)),
+            "school_progress": tuple(school_progress),
+        }
+    )
+
+
+def _ranked(findings: Iterable[Finding], terms: Sequence[str]) -> list[Finding]:
+    """By kind, then falls before rises, then size. A school that lacks the newest term is last."""
+
+    def rank(finding: Finding) -> tuple[int, int, bool, float]:
+        # A change in every subject matters more than the same change in one.
+        weight = finding.size * (1 if finding.subject else 2)
+        newness = terms.index(finding.term)
+        return -newness, _KINDS.index(finding.kind), finding.direction == "up", -weight
+
+    return sorted(findings, key=rank)
+
+
+def _term_findings(
+    cohorts: Sequence[Cohort], analyses: Sequence[Analysis], sets: Collection[str]
+) -> list[Finding]:
+    """The `apart`, `halves`, `support` and `shift` findings of one school's last term."""
+    pairs = zip(cohorts, analyses, strict=True)
+    newest = [
+        (cohort, analysis) for cohort, analysis in pairs if analysis.term == analyses[-1].term
+    ]
+    findings = [*_support(newest), *_shifts([analysis for _, analysis in newest])]
+    for _, analysis in newest:
+        findings += [*_apart(analysis, sets), *_halves(analysis)]
+    return findings
+
+
+def _finding(
+    kind: FindingKind, analysis: Analysis, entry: ClassResult | None, **fields: object
+) -> Finding:
+    """About a class, or without one about its whole cohort."""
+    schools = {one.school for one in ([entry] if entry else analysis.classes)}
+    place = {
+        "kind": kind,
+        "school": schools.pop() if len(schools) == 1 else None,
+        "year": analysis.year,
+        "class_name": entry and entry.name,
+        "term": analysis.term,
+        "cohort": analysis.cohort,
+    }
+    return Finding.model_validate(place | fields)
+
+
+def _in_sds(marks: float, subject: Subject) -> float:
+    """Positive is stronger."""
+    direction = 1 if subject.scale.best > subject.scale.worst else -1
+    return direction * marks / subject.figures.sd if subject.figures.sd else 0.0
+
+
+def _direction(size: float) -> Literal["up", "down"]:
+    return "up" if size > 0 else "down"
+
+
+def _apart(analysis: Analysis, sets: Collection[str]) -> Iterator[Finding]:
+    """Classes that are chosen by ability are meant to stand apart."""
+    is_setted = (analysis.course or "").casefold() in {name.casefold() for name in sets}
+    if is_setted or (analysis.questions and analysis.questions.sets):
+        return
+    for entry in analysis.classes:
+        if entry.apart and not entry.selective:
+            leads = [
+                _in_sds(entry.means[subject.name] - subject.figures.mean, subject)
+                for subject in analysis.by_subject
+                if subject.core and subject.name in entry.means
+            ]
+            yield _finding(
+                "apart",
+                analysis,
+                entry,
+                subject=analysis.course,
+                direction="up" if entry.apart == "above" else "down",
+                after=entry.means,
+                size=round(abs(sum(leads) / len(leads)), 2),
+            )
+
+
+def _halves(analysis: Analysis) -> Iterator[Finding]:
+    subjects = {subject.name: subject for subject in analysis.by_subject}
+    for entry in analysis.classes:
+        if halves := entry.halves:
+            gaps = {
+                name: _in_sds(strong - halves.weak_means[name], subjects[name])
+                for name, strong in halves.strong_means.items()
+                if name in halves.weak_means
+            }
+            clearest = max(gaps, key=gaps.__getitem__, default=None)
+            size = round(max(gaps.values(), default=0), 2)
+            yield _finding(
+                "halves", analysis, entry, subject=clearest, after=entry.means, size=size
+            )
+
+
+def _shifts(analyses: list[Analysis]) -> Iterator[Finding]:
+    shifts = [
+        (analysis, analysis.since, subject.name, _in_sds(shift.after - shift.before, subject))
+        for analysis in analyses
+        for subject in analysis.by_subject
+        if analysis.since and (shift := analysis.since.shifts.get(subject.name))
+    ]
+    news = shifts_are_news(np.array([size for *_, size in shifts]))
+    for (analysis, since, name, size), is_news in zip(shifts, news, strict=True):
+        if is_news and since.shifts[name].real:
+            yield _finding(
+                "shift",
+                analysis,
+                None,
+                subject=name,
+                direction=_direction(size),
+                since=since.term,
+                before={name: since.shifts[name].before},
+                after={name: since.shifts[name].after},
+                size=round(abs(size), 2),
+            )
+
+
+def _support(newest: list[tuple[Cohort, Analysis]]) -> list[Finding]:
+    """The neediest few classes or year groups, each in its worst subject."""
+    cells = sum(len(entry.means) for _, analysis in newest for entry in analysis.classes)
+    needs: list[tuple[float, Finding]] = []
+    for cohort, analysis in newest:
+        means = {subject.name: subject.figures.mean for subject in analysis.by_subject}
+        for subject, scores in zip(cohort.subjects, cohort.scores.T, strict=True):
+            if subject.pass_mark is None or subject.name not in means:
+                continue
+            margins = subject.direction * (scores - subject.pass_mark)
+            for at, share in need_of_support(margins, cohort.classes, cells).items():
+                entry = None if at is None else analysis.classes[at]
+                after = {subject.name: (entry.means if entry else means)[subject.name]}
+                finding = _finding("support", analysis, entry, subject=subject.name, after=after)
+                needs.append((share, finding))
+    worst: dict[tuple[str | None, ...], Finding] = {}
+    for _, finding in sorted(needs, key=lambda need: -need[0]):
+        worst.setdefault((finding.cohort, finding.school, finding.class_name), finding)
+    return list(worst.values())[:_MOST_SUPPORT]

@@ -1,0 +1,232 @@
+"""Sets one term's marks beside earlier ones. A unit is a class or, in a district, a school."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.progress.comparison import (
+    Comparison,
+    Flags,
+    compare_namesakes,
+    compare_students,
+    general_level,
+    marks_per_sd,
+)
+from classlens.algorithms.progress.leads import class_leads, gather_cells
+from classlens.algorithms.progress.wobble import FALSE_REPORTS, judge_cells
+from classlens.reports.saved.progress import LinkedBy, Progress
+from classlens.tasks.analysis.cohorts import Cohort
+from classlens.tasks.analysis.subjects import MarkedSubject
+
+_TERMS_TO_BASELINE = 3
+
+
+@dataclass(frozen=True)
+class TermMarks:
+    """A row for each student, in order of their numbers, and a column for each subject."""
+
+    term: str
+    subjects: dict[str, MarkedSubject]
+    students: Ints
+    followed: Flags
+    #: From 0, the worst on the scale, to 1; NaN where missing.
+    shares: Floats
+    #: The unit that each mark was given in. A unit keeps its number from term to term.
+    units: Ints
+
+    def column(self, subject: str) -> int:
+        return list(self.subjects).index(subject)
+
+    def rows_in(self, earlier: "TermMarks") -> Ints:
+        """Each student's row there, or -1."""
+        rows = np.searchsorted(earlier.students, self.students).clip(max=len(earlier.students) - 1)
+        found = (earlier.students[rows] == self.students) & self.followed & earlier.followed[rows]
+        return np.where(found, rows, -1)
+
+    def linked_by(self, earlier: "TermMarks") -> LinkedBy:
+        return "students" if min(self.followed.mean(), earlier.followed.mean()) > 0.5 else "names"
+
+
+def term_marks(parts: Sequence[tuple[Cohort, Floats, Ints]]) -> TermMarks:
+    """Joins cohorts of one term, each given with its shares and the units of its classes."""
+    subjects = {subject.name: subject for cohort, _, _ in parts for subject in cohort.subjects}
+    places = {name: column for column, name in enumerate(subjects)}
+    numbers = [cohort.students["student"].to_numpy(np.intp) for cohort, _, _ in parts]
+    students = np.unique(np.concatenate(numbers))
+    followed = np.zeros(len(students), bool)
+    shares = np.full((len(students), len(subjects)), np.nan)
+    units = np.zeros(shares.shape, np.intp)
+    for (cohort, given, class_units), cohort_students in zip(parts, numbers, strict=True):
+        rows = np.searchsorted(students, cohort_students)
+        columns = np.array([places[subject.name] for subject in cohort.subjects])
+        followed[rows] = cohort.students["followed"].to_numpy(bool)
+        row, column = np.nonzero(~np.isnan(given))
+        shares[rows[row], columns[column]] = given[row, column]
+        units[rows[row], columns[column]] = class_units[cohort.classes[row]]
+    return TermMarks(parts[0][0].place.term, subjects, students, followed, shares, units)
+
+
+def earlier_terms(
+    now: TermMarks, earlier: Sequence[TermMarks], baseline: str | None, fewest: int
+) -> list[TermMarks]:
+    """The previous term that these students have marks in, and then the baseline, if it is another.
+
+    Students who came after the baseline are measured from the first term that has most of them.
+    """
+    names = [marks.term for marks in earlier]
+    first = names.index(baseline) if baseline in names else len(names) - _TERMS_TO_BASELINE
+    found = [_students_found(now, marks) for marks in earlier]
+    previous = max((at for at, count in enumerate(found) if count >= fewest), default=None)
+    if previous is None:
+        return []
+    baselines = [at for at in range(max(first, 0), previous) if found[at] >= found[previous] / 2]
+    return [earlier[at] for at in (previous, *baselines[:1])]
+
+
+def _students_found(now: TermMarks, earlier: TermMarks) -> int:
+    if now.linked_by(earlier) == "students":
+        return int((now.rows_in(earlier) >= 0).sum())
+    known = np.isin(now.units, earlier.units[~np.isnan(earlier.shares)]) & ~np.isnan(now.shares)
+    return int(known.any(axis=1).sum())
+
+
+class Paper(NamedTuple):
+    """One subject of one cohort, compared with one earlier term."""
+
+    subject: MarkedSubject
+    since: str
+    linked_by: LinkedBy
+    comparison: Comparison
+
+
+def compare_terms(
+    now: TermMarks, earlier: TermMarks, fewest: int, *, formed_before: bool
+) -> Iterator[Paper]:
+    linked_by = now.linked_by(earlier)
+    rows = now.rows_in(earlier)
+    own_marks = np.where(rows[:, None] >= 0, earlier.shares[rows], np.nan)
+    level = general_level(own_marks)
+    for column, (name, subject) in enumerate(now.subjects.items()):
+        if name not in earlier.subjects:
+            continue
+        marks, units, then = now.shares[:, column], now.units[:, column], earlier.column(name)
+        if linked_by == "students":
+            predictors = np.column_stack([own_marks[:, then], level])
+            comparison = compare_students(
+                marks, predictors, units, fewest, formed_before=formed_before
+            )
+        else:
+            comparison = compare_namesakes(
+                marks, units, earlier.shares[:, then], earlier.units[:, then], fewest
+            )
+        if comparison:
+            yield Paper(subject, earlier.term, linked_by, comparison)
+
+
+class Estimate(NamedTuple):
+    unit: int
+    subject: str
+    progress: Progress
+    #: The size, in marks, from which it would most likely have stood out.
+    detectable: float
+    #: The other unit, when only two were compared.
+    only_against: int | None
+
+
+class Claim(NamedTuple):
+    """A unit that stands out, in one subject or in all."""
+
+    estimates: list[Estimate]
+    #: In student SDs. Positive is stronger.
+    lead: float
+
+    @property
+    def unit(self) -> int:
+        return self.estimates[0].unit
+
+    @property
+    def subject(self) -> str | None:
+        return self.estimates[0].subject if len(self.estimates) == 1 else None
+
+    def covers(self, other: "Claim") -> bool:
+        same_way = self.lead * other.lead > 0
+        return self.unit == other.unit and same_way and self.subject in (None, other.subject)
+
+
+@dataclass(frozen=True)
+class TermProgress:
+    since_previous: list[Estimate]
+    since_baseline: list[Estimate]
+    #: Those since the previous term, and those that only show since the baseline.
+    recent_claims: list[Claim]
+    slow_claims: list[Claim]
+
+    @property
+    def claims(self) -> list[Claim]:
+        return self.recent_claims + self.slow_claims
+
+
+def judge_term(since_previous: list[Paper], since_baseline: list[Paper]) -> TermProgress:
+    """Takes all the papers of one report, since false claims are limited over the whole of it."""
+    false_reports = FALSE_REPORTS / (2 if since_baseline else 1)
+    recent, recent_claims = _judge(since_previous, false_reports)
+    slow, slow_claims = _judge(since_baseline, false_reports)
+    slow_claims = [claim for claim in slow_claims if not is_covered(claim, recent_claims)]
+    return TermProgress(recent, slow, recent_claims, slow_claims)
+
+
+def is_covered(claim: Claim, others: Iterable[Claim]) -> bool:
+    return any(other.covers(claim) for other in others)
+
+
+def _judge(papers: list[Paper], false_reports: float) -> tuple[list[Estimate], list[Claim]]:
+    if not papers:
+        return [], []
+    cells = gather_cells([paper.comparison for paper in papers])
+    leads, judgement = class_leads(cells), judge_cells(cells, false_reports)
+    in_sds = np.column_stack(
+        [
+            leads.estimate,
+            leads.estimate - leads.margin,
+            leads.estimate + leads.margin,
+            judgement.detectable,
+        ]
+    )
+    estimates: list[Estimate] = []
+    for subject, since, linked_by, comparison in papers:
+        units = comparison.classes.tolist()
+        own = slice(len(estimates), len(estimates) + len(units))
+        worth = marks_per_sd(comparison, leads.estimate[own])
+        in_marks = in_sds[own] * worth[:, None] * (subject.scale.high - subject.scale.low)
+        for at, (estimate, low, high, detectable) in enumerate(in_marks.round(3).tolist()):
+            progress = Progress(
+                estimate=estimate,
+                interval=(low, high),
+                since=since,
+                linked_by=linked_by,
+                unusualness=round(judgement.unusualness[len(estimates)], 2),
+            )
+            other = units[1 - at] if len(units) == 2 else None
+            estimates.append(Estimate(units[at], subject.name, progress, detectable, other))
+    claims = [
+        Claim([estimates[cell] for cell in standout.cells], standout.lead)
+        for standout in judgement.standouts
+    ]
+    return estimates, claims
+
+
+def claim_fields(claim: Claim, last_term: Sequence[Claim]) -> dict[str, object]:
+    """What a `Finding` says of a claim, be it on a class or on a school."""
+    progress = claim.estimates[0].progress
+    return {
+        "subject": claim.subject,
+        "direction": "up" if claim.lead > 0 else "down",
+        "since": progress.since,
+        "linked_by": progress.linked_by,
+        "size": round(abs(claim.lead), 2),
+        "held_two_terms": is_covered(claim, last_term),
+        "reverses_last_term": is_covered(claim._replace(lead=-claim.lead), last_term),
+    }
