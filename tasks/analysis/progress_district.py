@@ -24,7 +24,7 @@ from classlens.tasks.analysis.progress_marks import (
 def district_progress(
     cohorts: Sequence[Cohort], baseline: str | None, fewest: int
 ) -> tuple[list[SchoolProgress], list[Finding]]:
-    """Every term's progress, and the newest term's `school` findings. `cohorts` are in time order."""
+    """Every term's progress, and the newest's `school` findings. `cohorts` are in time order."""
     cohorts = [cohort for cohort in cohorts if cohort.members and cohort.place.school]
     schools = list(dict.fromkeys(str(cohort.place.school) for cohort in cohorts))
     numbers = {school: number for number, school in enumerate(schools)}
