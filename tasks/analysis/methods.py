@@ -1,5 +1,6 @@
 """Runs one clustering method on a cohort, and sets the methods' results side by side."""
 
+import math
 from collections.abc import Mapping
 from itertools import combinations
 
@@ -8,30 +9,17 @@ import numpy as np
 from classlens.algorithms import adjusted_rand
 from classlens.algorithms.classes import Classes
 from classlens.algorithms.clustering.trees import Tree
+from classlens.algorithms.density.fit import Densities
+from classlens.algorithms.indices import f_by_variable
 from classlens.algorithms.phrases import Skipped
 from classlens.algorithms.registry import view
-from classlens.algorithms.run import Densities, run_method
+from classlens.algorithms.run import run_method
 from classlens.configs.methods import MethodChoice
 from classlens.reports.results import Analysis
 from classlens.reports.saved.methods import Evidence, Merge, MethodResult
-from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.settings import AnalysisSettings
-from classlens.tasks.analysis.standardise import standardised
 
 _DIGITS = 5
-
-
-def classes_of(cohort: Cohort, settings: AnalysisSettings) -> Classes:
-    """The cohort's core subjects, as the methods take them."""
-    rows, sizes = cohort.core_rows
-    shares = cohort.shares[rows, : cohort.core]
-    core = cohort.subjects[: cohort.core]
-    counts = np.zeros((len(sizes), len(core), 1 + max(len(s.band_edges) for s in core)), np.intp)
-    for at, subject in enumerate(core):
-        own = subject.band_counts(cohort.scores[:, at], cohort.classes)
-        counts[:, at, : own.shape[1]] = own
-    attributes = tuple(member.attributes for member in cohort.members)
-    return Classes(standardised(shares, settings.standardise), shares, sizes, counts, attributes)
 
 
 def apply_method(
@@ -54,6 +42,10 @@ def apply_method(
         tree=_merges(found.tree) if found.tree else (),
         memberships=() if found.memberships is None else found.memberships.round(3).tolist(),
         indices={name: round(value, _DIGITS) for name, value in found.indices.items()},
+        subject_f=[
+            None if math.isnan(f) else round(f, _DIGITS)
+            for f in f_by_variable(classes.means(), found.labels).tolist()
+        ],
         remarks=found.remarks,
     )
 

@@ -1,0 +1,181 @@
+"""Classes against terms, or against methods, as grids of coloured tiles."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import Literal, NamedTuple
+
+from classlens.reports.charts.drawing import short_term
+from classlens.reports.methods.groups import grouped_methods, method_title
+from classlens.reports.results import ClassResult
+from classlens.reports.saved.methods import MethodResult
+from classlens.reports.view import MANY_CLASSES, CohortView, real_change
+
+
+class Tile(NamedTuple):
+    """A class's group in one term, under one method."""
+
+    text: str
+    #: For `palette.key_colour`; None for no colour.
+    colour: int | None = None
+    #: It is in another group than last term, beyond wobble or within it, or than the report's.
+    mark: Literal["", "moved", "wobbled", "differs"] = ""
+
+
+class Grid(NamedTuple):
+    title: str
+    columns: Sequence[str]
+    #: Each row's name and tiles.
+    rows: Sequence[tuple[str, Sequence[Tile]]]
+    note: str = ""
+
+
+class Track(NamedTuple):
+    """One class through a cohort's terms."""
+
+    name: str
+    #: Its index in each term's classes; None before it began and after it ended.
+    places: Sequence[int | None]
+
+
+#: One grouping over the terms: each term's tiles, in the order of its classes.
+History = list[list[Tile]]
+
+
+def label_colours(cohort: CohortView, name: str) -> dict[int, int]:
+    """A label has the colour of the report's group that it now matches, or else a spare one."""
+    keys = {group.letter: group.key for group in cohort.now.groups}
+    matches = cohort.now.methods[name].headline_groups
+    colours = {label: keys[letter] for label, letter in matches.items() if letter in keys}
+    spare = (key for key in count() if key not in keys.values())
+    results = (term.now.methods.get(name) for term in reversed(cohort.terms))
+    for method in filter(None, results):
+        for label in sorted(set(method.labels) - set(colours)):
+            colours[label] = next(spare)
+    return colours
+
+
+def class_tracks(cohort: CohortView) -> list[Track]:
+    """The newest classes, group by group, and then those that ended or were mixed afresh."""
+    tracks: list[Track] = []
+    following: dict[tuple[str, str], list[int | None]] = {}
+    for at, term in reversed(list(enumerate(cohort.terms))):
+        earlier = {}
+        for place, result in sorted(enumerate(term.now.classes), key=lambda pair: pair[1].group):
+            places = following.get((result.school, result.name))
+            if places is None:
+                places = [None] * len(cohort.terms)
+                tracks.append(Track(term.label(result), places))
+            places[at] = place
+            if predecessor := term.predecessor(result):
+                earlier[predecessor.school, predecessor.name] = places
+        following = earlier
+    return tracks
+
+
+def headline_history(cohort: CohortView) -> History:
+    history = []
+    for term in cohort.terms:
+        keys = {group.letter: group.key for group in term.now.groups}
+        history.append(
+            [
+                _tile(result, result.group, keys[result.group], changed=_regrouped(result))
+                if len(keys) > 1
+                else Tile("·")
+                for result in term.now.classes
+            ]
+        )
+    return history
+
+
+def _regrouped(result: ClassResult) -> bool:
+    return bool(result.history and result.history.regrouped)
+
+
+def method_history(cohort: CohortView, name: str, tracks: Sequence[Track]) -> History:
+    colours = label_colours(cohort, name)
+    history: History = []
+    before: Sequence[int] = ()
+    for at, term in enumerate(cohort.terms):
+        labels = term.now.methods[name].labels if name in term.now.methods else ()
+        steps = (track.places[at - 1 : at + 1] for track in tracks) if before else ()
+        earlier = {new: before[old] for old, new in steps if old is not None}
+        history.append(
+            [
+                _tile(
+                    result,
+                    str(label + 1),
+                    colours[label],
+                    changed=earlier.get(place, label) != label,
+                )
+                for place, (label, result) in enumerate(zip(labels, term.now.classes, strict=False))
+            ]
+        )
+        before = labels
+    return history
+
+
+def _tile(result: ClassResult, text: str, colour: int, *, changed: bool) -> Tile:
+    if not changed:
+        return Tile(text, colour)
+    return Tile(text, colour, "moved" if real_change(result) else "wobbled")
+
+
+def history_grid(cohort: CohortView, title: str, history: History, tracks: Sequence[Track]) -> Grid:
+    rows = [
+        (
+            track.name,
+            [
+                tiles[place] if tiles and place is not None else Tile("")
+                for tiles, place in zip(history, track.places, strict=True)
+            ],
+        )
+        for track in tracks
+    ]
+    return Grid(title, [short_term(term.now.term) for term in cohort.terms], rows)
+
+
+def side_by_side_grid(cohort: CohortView) -> Grid:
+    """One term. In a large cohort, classes that all the methods treat alike share a row."""
+    words, now, methods = cohort.words, cohort.now, grouped_methods(cohort.now)
+    keys = {group.letter: group.key for group in now.groups}
+    rows: list[tuple[ClassResult, tuple[Tile, ...]]] = []
+    for at, result in sorted(enumerate(now.classes), key=lambda pair: pair[1].group):
+        own = Tile(result.group, keys[result.group]) if len(keys) > 1 else Tile("·")
+        tiles = (_beside_headline(method, at, result, own, keys) for method in methods.values())
+        rows.append((result, (own, *tiles)))
+    titles = [method_title(name, method, words) for name, method in methods.items()]
+    columns = [words.say("This report"), *titles]
+    if cohort.few_classes:
+        return Grid(now.term, columns, [(cohort.label(result), tiles) for result, tiles in rows])
+
+    common = dict(Counter(tiles for _, tiles in rows).most_common(MANY_CLASSES))
+    names = {tiles: cohort.label(result) for result, tiles in rows if tiles in common}
+    shown = [
+        (name if common[tiles] == 1 else words.classes(common[tiles]), tiles)
+        for tiles, name in names.items()
+    ]
+    return Grid(now.term, columns, shown, " ".join(_rows_left_out(cohort, sum(common.values()))))
+
+
+def _beside_headline(
+    method: MethodResult, at: int, result: ClassResult, own: Tile, keys: dict[str, int]
+) -> Tile:
+    label = method.labels[at]
+    # Results saved before groups were matched have only the method's own numbers.
+    match = method.headline_groups.get(label, str(label + 1))
+    if match == result.group:
+        return Tile("·", own.colour)
+    if len(keys) < 2:
+        return Tile(match.removeprefix(result.group))
+    return Tile(match, keys.get(match.rstrip("0123456789")), "differs")
+
+
+def _rows_left_out(cohort: CohortView, shown: int) -> Iterator[str]:
+    words = cohort.words
+    yield words.say("Classes that every method treats alike share a row.")
+    if shown < len(cohort.now.classes):
+        yield words.say(
+            "The commonest rows are shown, which hold {classes}. The workbook has every class.",
+            classes=words.classes(shown),
+        )

@@ -1,0 +1,150 @@
+"""The methods' sheets in the workbook: the tables that SPSS gives. Groups count from 1."""
+
+from collections.abc import Callable
+
+from classlens.reports.language import Words
+from classlens.reports.methods.agreement import methods_table
+from classlens.reports.methods.groups import (
+    centre,
+    grouped_methods,
+    members_by_label,
+    membership_labels,
+    merge_schedule,
+    method_title,
+    pair_widths,
+)
+from classlens.reports.saved.methods import MethodResult
+from classlens.reports.tables import Cell, Number, Table, percent
+from classlens.reports.view import CohortView, decimals
+
+
+def method_sheets(words: Words) -> list[tuple[str, Callable[[CohortView], Table]]]:
+    """Each sheet's title, and its table for one cohort in one term."""
+    return [
+        (words.say("Methods"), methods_table),
+        (words.say("Groups by method"), _membership),
+        (words.say("Centres"), _centres),
+        (words.say("F by subject"), _subject_f),
+        (words.say("Merge schedule"), _merges),
+        (words.say("Fuzzy memberships"), _fuzzy_memberships),
+        (words.say("Validity indices"), _indices),
+        (words.say("Widths"), _widths),
+    ]
+
+
+def width_matrix(cohort: CohortView) -> Table:
+    """For the newest term of a cohort whose pairs are too many to list in every term."""
+    if cohort.few_classes or not cohort.now.likeness:
+        return Table("", [], [])
+    names = [cohort.label(result) for result in cohort.now.classes]
+    rows: list[list[Cell]] = [[name, *[0] * len(names)] for name in names]
+    widths = iter(cohort.now.likeness.widths)
+    for first in range(len(names)):
+        for second in range(first + 1, len(names)):
+            rows[first][second + 1] = rows[second][first + 1] = _number(next(widths))
+    return Table("", [cohort.words.say("Class"), *names], rows)
+
+
+def _titled_methods(cohort: CohortView) -> list[tuple[str, MethodResult]]:
+    methods = grouped_methods(cohort.now)
+    return [(method_title(name, method, cohort.words), method) for name, method in methods.items()]
+
+
+def _membership(cohort: CohortView) -> Table:
+    say, methods = cohort.words.say, _titled_methods(cohort)
+    rows: list[list[Cell]] = [
+        [
+            cohort.label(result),
+            result.key,
+            cohort.letter(result) or None,
+            *(method.labels[at] + 1 for _, method in methods),
+        ]
+        for at, result in enumerate(cohort.now.classes)
+        if methods
+    ]
+    header = [say("Class"), say("Class key"), say("This report’s grouping")]
+    return Table("", [*header, *(title for title, _ in methods)], rows)
+
+
+def _centres(cohort: CohortView) -> Table:
+    """No more exact than the averages that they are made of."""
+    say, digits = cohort.words.say, [(subject.name, decimals(subject)) for subject in cohort.core]
+    rows: list[list[Cell]] = [
+        [
+            title,
+            label + 1,
+            len(classes),
+            *(_number(centre(classes, subject), places) for subject, places in digits),
+        ]
+        for title, method in _titled_methods(cohort)
+        for label, classes in members_by_label(cohort.now, method).items()
+    ]
+    return Table("", [say("Method"), say("Group"), say("Classes"), *dict(digits)], rows)
+
+
+def _subject_f(cohort: CohortView) -> Table:
+    rows: list[list[Cell]] = [
+        [title, *(_number(f, 1) for f in method.subject_f)]
+        for title, method in _titled_methods(cohort)
+        if any(method.subject_f)
+    ]
+    return Table("", [cohort.words.say("Method"), *cohort.now.subjects], rows)
+
+
+def _merges(cohort: CohortView) -> Table:
+    say = cohort.words.say
+    rows: list[list[Cell]] = [
+        [
+            title,
+            number,
+            cohort.label(stage.first),
+            cohort.label(stage.second),
+            stage.first_size + stage.second_size,
+            Number(stage.merge.height, 3),
+            _number(stage.merge.chance),
+        ]
+        for title, method in _titled_methods(cohort)
+        for number, stage in enumerate(merge_schedule(cohort.now, method), start=1)
+    ]
+    header = [say("Method"), say("Stage"), say("Cluster 1"), say("Cluster 2"), say("Classes")]
+    return Table("", [*header, say("Height"), say("Height by chance")], rows)
+
+
+def _fuzzy_memberships(cohort: CohortView) -> Table:
+    say = cohort.words.say
+    rows: list[list[Cell]] = []
+    for title, method in _titled_methods(cohort):
+        labels = membership_labels(method)
+        rows += [
+            [title, cohort.label(result), result.key, label + 1, percent(shares[label])]
+            for result, shares in zip(cohort.now.classes, method.memberships, strict=False)
+            for label in labels
+        ]
+    header = [say("Method"), say("Class"), say("Class key"), say("Group"), say("Membership")]
+    return Table("", header, rows)
+
+
+def _indices(cohort: CohortView) -> Table:
+    """Indices keep the names that results.json gives them."""
+    methods = _titled_methods(cohort)
+    names = dict.fromkeys(name for _, method in methods for name in method.indices)
+    rows: list[list[Cell]] = [
+        [title, *(_number(method.indices.get(name)) for name in names)]
+        for title, method in methods
+        if method.indices
+    ]
+    return Table("", [cohort.words.say("Method"), *names], rows)
+
+
+def _widths(cohort: CohortView) -> Table:
+    say = cohort.words.say
+    rows: list[list[Cell]] = [
+        [cohort.label(one), one.key, cohort.label(other), other.key, *map(_number, widths)]
+        for one, other, *widths in (pair_widths(cohort.now) if cohort.few_classes else ())
+    ]
+    header = [say("Class"), say("Class key"), say("Other class"), say("Other class key")]
+    return Table("", [*header, say("Width"), say("Width by chance")], rows)
+
+
+def _number(value: float | None, digits: int = 3) -> Number | None:
+    return None if value is None else Number(round(value, digits), digits)
