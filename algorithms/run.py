@@ -8,12 +8,11 @@ from pkgutil import resolve_name
 import numpy as np
 
 from classlens.algorithms.classes import Classes
-from classlens.algorithms.density.fit import Densities, fit_densities
+from classlens.algorithms.density.fit import Densities
 from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.phrases import Remark, Skipped
 from classlens.algorithms.registry import GROUP_OPTIONS, METHODS, resolve
 
-__all__ = ["Densities", "Grouping", "Skipped", "fit_densities", "run_method"]
 #: Options that settle the number of groups in the caller's place.
 _NUMBER_OF_GROUPS = {*GROUP_OPTIONS, "level"}
 

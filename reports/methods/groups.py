@@ -70,8 +70,11 @@ def merge_schedule(analysis: Analysis, method: MethodResult) -> Iterator[Stage]:
 def pair_widths(
     analysis: Analysis,
 ) -> Iterator[tuple[ClassResult, ClassResult, float | None, float | None]]:
-    """Each pair of classes once, with its width and the width that chance would give."""
+    """Each pair once, with its width and that of chance; None if they share no core subject."""
     if likeness := analysis.likeness:
         pairs = combinations(analysis.classes, 2)
-        for pair, width, chance in zip(pairs, likeness.widths, likeness.chance, strict=True):
-            yield *pair, width, chance
+        for (one, other), *widths in zip(pairs, likeness.widths, likeness.chance, strict=True):
+            if len({*one.lacks, *other.lacks}) < len(analysis.subjects):
+                yield one, other, widths[0], widths[1]
+            else:
+                yield one, other, None, None

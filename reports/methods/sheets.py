@@ -1,6 +1,7 @@
 """The methods' sheets in the workbook: the tables that SPSS gives. Groups count from 1."""
 
 from collections.abc import Callable
+from itertools import combinations
 
 from classlens.reports.language import Words
 from classlens.reports.methods.agreement import methods_table
@@ -38,10 +39,9 @@ def width_matrix(cohort: CohortView) -> Table:
         return Table("", [], [])
     names = [cohort.label(result) for result in cohort.now.classes]
     rows: list[list[Cell]] = [[name, *[0] * len(names)] for name in names]
-    widths = iter(cohort.now.likeness.widths)
-    for first in range(len(names)):
-        for second in range(first + 1, len(names)):
-            rows[first][second + 1] = rows[second][first + 1] = _number(next(widths))
+    places = combinations(range(len(names)), 2)
+    for (first, second), (_, _, width, _) in zip(places, pair_widths(cohort.now), strict=True):
+        rows[first][second + 1] = rows[second][first + 1] = _number(width)
     return Table("", [cohort.words.say("Class"), *names], rows)
 
 
@@ -84,9 +84,9 @@ def _centres(cohort: CohortView) -> Table:
 
 def _subject_f(cohort: CohortView) -> Table:
     rows: list[list[Cell]] = [
-        [title, *(_number(f, 1) for f in method.subject_f)]
+        [title, *(_number(method.subject_f.get(name), 1) for name in cohort.now.subjects)]
         for title, method in _titled_methods(cohort)
-        if any(method.subject_f)
+        if method.subject_f
     ]
     return Table("", [cohort.words.say("Method"), *cohort.now.subjects], rows)
 

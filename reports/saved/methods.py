@@ -45,8 +45,8 @@ class MethodResult(Saved):
     #: Classes x labels. A label that no group has in this term has a column of zeros.
     memberships: tuple[tuple[float, ...], ...] = ()
     indices: dict[str, float] = {}
-    #: For each of `Analysis.subjects`, F of the class averages between the groups, if it has one.
-    subject_f: tuple[float | None, ...] = ()
+    #: By core subject, F of the class averages between the groups, where it is a finite number.
+    subject_f: dict[str, float] = {}
     #: Sentences from `classlens.algorithms.registry.REMARKS`; `reason` is one too.
     remarks: tuple[str, ...] = ()
     #: Adjusted Rand index with the headline, each other method, and itself last term.

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from itertools import combinations
+from functools import cache
 
 import numpy as np
 
@@ -42,10 +42,6 @@ def apply_method(
         tree=_merges(found.tree) if found.tree else (),
         memberships=() if found.memberships is None else found.memberships.round(3).tolist(),
         indices={name: round(value, _DIGITS) for name, value in found.indices.items()},
-        subject_f=[
-            None if math.isnan(f) else round(f, _DIGITS)
-            for f in f_by_variable(classes.means(), found.labels).tolist()
-        ],
         remarks=found.remarks,
     )
 
@@ -55,21 +51,36 @@ def failed_method(choice: MethodChoice, reason: str) -> MethodResult:
 
 
 def with_methods(analysis: Analysis, methods: Mapping[str, MethodResult]) -> Analysis:
-    """Adds the methods' results, with how far each agrees with the headline and the others."""
-    labels = {label: method.labels for label, method in methods.items() if method.status == "ok"}
-    agreements: dict[str, dict[str, float]] = {label: {} for label in labels}
-    for one, other in combinations(labels, 2):
-        agreement = round(adjusted_rand(labels[one], labels[other]), 3)
-        agreements[one][other] = agreements[other][one] = agreement
-    headline = [entry.group for entry in analysis.classes]
+    """Adds the methods' results, with their F and their agreement with the headline and others."""
+    labels = {name: method.labels for name, method in methods.items() if method.status == "ok"}
+    headline, subjects = tuple(result.group for result in analysis.classes), analysis.subjects
+    means = np.array(
+        [[one.means.get(name, np.nan) for name in subjects] for one in analysis.classes]
+    )
+
+    # Many methods find the same groups, so both are worked out once for each grouping.
+    @cache
+    def agreement(one: tuple[int | str, ...], other: tuple[int, ...]) -> float:
+        return round(adjusted_rand(one, other), 3)
+
+    @cache
+    def subject_f(groups: tuple[int, ...]) -> dict[str, float]:
+        values = zip(subjects, f_by_variable(means, np.array(groups)).tolist(), strict=True)
+        return {subject: round(f, _DIGITS) for subject, f in values if math.isfinite(f)}
+
     compared = {
-        label: methods[label].model_copy(
+        name: methods[name].model_copy(
             update={
-                "agreement": round(adjusted_rand(headline, labels[label]), 3),
-                "agreement_with": agreements[label],
+                "subject_f": subject_f(own),
+                "agreement": agreement(headline, own),
+                "agreement_with": {
+                    other: agreement(*sorted([own, theirs]))
+                    for other, theirs in labels.items()
+                    if other != name
+                },
             }
         )
-        for label in labels
+        for name, own in labels.items()
     }
     return analysis.model_copy(update={"methods": {**methods, **compared}})
 

@@ -1,11 +1,15 @@
 """What changed in the findings from one run to the next."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
+import numpy as np
+
+from classlens.algorithms.indices import matched_groups, shared_items
 from classlens.reports.results import Analysis, Results
+from classlens.reports.saved.methods import MethodResult
 
-_MOST_LINES = 40
+_MOST_LINES, _MOST_NAMES = 40, 20
 
 
 def describe_changes(before: Results, after: Results) -> list[str]:
@@ -19,16 +23,56 @@ def describe_changes(before: Results, after: Results) -> list[str]:
 
 
 def _changes(before: Results, after: Results) -> Iterator[str]:
+    """The settings of the methods once, and then each cohort, the newest term first."""
     old, new = (
-        {f"{analysis.term}, {analysis.cohort}": analysis for analysis in results.analyses}
+        {f"{one.term}, {one.cohort}": one for one in _newest_first(results)}
         for results in (before, after)
+    )
+    old_methods, new_methods = (
+        {name: method for one in results.analyses for name, method in one.methods.items()}
+        for results in (before, after)
+    )
+    old_names = _old_names(old_methods, new_methods)
+    for name, method in new_methods.items():
+        if name not in old_names:
+            yield f"Method {name} was added."
+        elif options := _changed_options(old_methods[old_names[name]], method):
+            yield f"Method {name}: {', '.join(options)}."
+    yield from (
+        f"Method {name} was removed." for name in old_methods if name not in old_names.values()
     )
     for name, analysis in new.items():
         if name in old:
-            yield from (f"{name}: {change}." for change in _within(old[name], analysis))
+            changes = chain(
+                _within(old[name], analysis), _by_method(old[name], analysis, old_names)
+            )
+            yield from (f"{name}: {change}." for change in changes)
         else:
             yield f"{name}: new, with the verdict `{analysis.verdict}`."
     yield from (f"{name}: gone." for name in old if name not in new)
+
+
+def _newest_first(results: Results) -> list[Analysis]:
+    return sorted(results.analyses, key=lambda analysis: -results.terms.index(analysis.term))
+
+
+def _old_names(old: dict[str, MethodResult], new: dict[str, MethodResult]) -> dict[str, str]:
+    """A method that is listed twice is named for its options, so a new option renames it."""
+    names = {name: name for name in new if name in old}
+    for name, method in new.items():
+        for old_name, old_method in old.items():
+            is_free = name not in names and old_name not in names.values()
+            if is_free and old_method.method == method.method:
+                names[name] = old_name
+    return names
+
+
+def _changed_options(then: MethodResult, now: MethodResult) -> list[str]:
+    return [
+        f"{key} was {then.options.get(key, 'not set')} and is {now.options.get(key, 'not set')}"
+        for key in then.options | now.options
+        if then.options.get(key) != now.options.get(key)
+    ]
 
 
 def _within(before: Analysis, after: Analysis) -> Iterator[str]:
@@ -54,8 +98,32 @@ def _within(before: Analysis, after: Analysis) -> Iterator[str]:
         for subject, mean in now.means.items():
             if (earlier := then.means.get(subject, mean)) != mean:
                 yield f"{name}'s {subject} mean was {earlier:.2f} and is {mean:.2f}"
-    for label in before.methods | after.methods:
-        if label not in before.methods or label not in after.methods:
-            yield f"method {label} was {'added' if label in after.methods else 'removed'}"
-        elif list(old) == list(new) and before.methods[label].labels != after.methods[label].labels:
-            yield f"method {label} groups the classes differently"
+
+
+def _by_method(before: Analysis, after: Analysis, old_names: dict[str, str]) -> Iterator[str]:
+    """Groups are matched first, so a class that only has a new number has not moved."""
+    places = {(result.school, result.name): at for at, result in enumerate(before.classes)}
+    in_both = [
+        (places[result.school, result.name], at)
+        for at, result in enumerate(after.classes)
+        if (result.school, result.name) in places
+    ]
+    several_schools = len({result.school for result in after.classes}) > 1
+    names = [f"{one.school}/{one.name}" if several_schools else one.name for one in after.classes]
+    for name, now in after.methods.items():
+        then = before.methods.get(old_names.get(name, ""))
+        if then and then.status != now.status:
+            yield f"method {name} was `{then.status}` and is `{now.status}`"
+        if not (then and then.labels and now.labels and in_both):
+            continue
+        labels = np.array([(then.labels[old], now.labels[new]) for old, new in in_both])
+        kept = matched_groups(shared_items(*labels.T))
+        moved = [
+            names[new] for old, new in in_both if kept.get(now.labels[new]) != then.labels[old]
+        ]
+        if moved:
+            listed = ", ".join(moved[:_MOST_NAMES])
+            listed += f" and {len(moved) - _MOST_NAMES} more" if moved[_MOST_NAMES:] else ""
+            was, is_now = len(set(then.labels)), len(set(now.labels))
+            groups = f" (groups: {was}, now {is_now})" if was != is_now else ""
+            yield f"method {name} moved {listed}{groups}"
