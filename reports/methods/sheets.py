@@ -54,7 +54,8 @@ def _membership(cohort: CohortView) -> Table:
     say, methods = cohort.words.say, _titled_methods(cohort)
     rows: list[list[Cell]] = [
         [
-            cohort.label(result),
+            result.school,
+            result.name,
             result.key,
             cohort.letter(result) or None,
             *(method.labels[at] + 1 for _, method in methods),
@@ -62,7 +63,7 @@ def _membership(cohort: CohortView) -> Table:
         for at, result in enumerate(cohort.now.classes)
         if methods
     ]
-    header = [say("Class"), say("Class key"), say("This report’s grouping")]
+    header = [say("School"), say("Class"), say("Class key"), say("This report’s grouping")]
     return Table("", [*header, *(title for title, _ in methods)], rows)
 
 

@@ -1,8 +1,8 @@
-"""The results as tidy Parquet tables, for a school's own analysis. Nothing in them is rounded."""
+"""The results as tidy Parquet tables, for a school's own analysis, as exact as results.json."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator
-from itertools import batched
+from collections.abc import Callable, Iterator
+from itertools import islice
 
 import pandas as pd
 import pyarrow as pa
@@ -55,12 +55,11 @@ def parquet(frame: pd.DataFrame) -> bytes:
     return _bytes(pa.Table.from_pandas(frame, preserve_index=False))
 
 
-def _written(columns: str, rows: Iterable[Row]) -> bytes:
+def _written(columns: str, rows: Iterator[Row]) -> bytes:
     schema = pa.schema([(name, _TYPES.get(name, pa.string())) for name in columns.split()])
-    batches = [
-        pa.record_batch(list(zip(*some, strict=True)), schema=schema)
-        for some in batched(rows, _BATCH)
-    ]
+    batches = []
+    while some := list(islice(rows, _BATCH)):
+        batches.append(pa.record_batch(list(zip(*some, strict=True)), schema=schema))
     return _bytes(pa.Table.from_batches(batches, schema))
 
 
