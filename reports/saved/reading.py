@@ -1,5 +1,8 @@
 """The account of what was read, which is for the operator."""
 
+import json
+from collections.abc import Iterable
+
 from classlens.reports.saved.base import Note, Saved
 
 
@@ -25,3 +28,36 @@ class HeldFile(Saved):
     #: None when the file is too damaged to tell.
     school: str | None
     faults: int
+
+
+class Question(Saved):
+    """A likely reading that was used, and that the operator has yet to confirm."""
+
+    #: Stays the same from term to term. Listing it under the config's `confirmed` answers yes.
+    key: str
+    #: None if it concerns every school.
+    school: str | None
+    #: The question, and what to do if the answer is no. It may quote headers and files' names.
+    text: str
+    #: The files that raise it.
+    files: tuple[str, ...] = ()
+
+
+def describe_questions(questions: Iterable[Question]) -> str:
+    """Each question once, then the config lines that answer them all with yes."""
+    texts = {question.key: question.text for question in questions}
+    if not texts:
+        return ""
+    return "\n".join(
+        [
+            *(f"Question: {text}" for text in texts.values()),
+            "Mail waits for an answer. Where it is yes, add the line to the config:",
+            "confirmed:",
+            *(f"  - {quoted(key)}" for key in texts),
+        ]
+    )
+
+
+def quoted(value: object) -> str:
+    """A name or a list of names, as a config takes it."""
+    return json.dumps(value, ensure_ascii=False)

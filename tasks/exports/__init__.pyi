@@ -1,18 +1,22 @@
-from .describe import describe_questions, describe_reading, marks_csv
+from .describe import describe_reading, marks_csv, spreadsheet_text
 from .draft import Draft, draft_config
 from .files import find_exports
+from .findings import Refusal
+from .formats.documents import Document, read_sheets
 from .read import read_exports
-from .result import Question, Reading, Term
+from .result import Reading, Term
 
 __all__ = [
+    "Document",
     "Draft",
-    "Question",
     "Reading",
+    "Refusal",
     "Term",
-    "describe_questions",
     "describe_reading",
     "draft_config",
     "find_exports",
     "marks_csv",
     "read_exports",
+    "read_sheets",
+    "spreadsheet_text",
 ]

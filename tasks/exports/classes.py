@@ -5,7 +5,6 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from classlens.reports.saved.base import N_
 from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.cells import Cells
 from classlens.tasks.exports.findings import Refusal, listed
@@ -49,12 +48,8 @@ def undo_dates(column: Column, source: Source, job: Job) -> Cells[str]:
             at=f"column {column.place}",
         )
     names = {name: f"{year}/{number}" for name, (year, number) in readings[0].items()}
-    message = N_(
-        "In {file}, the class names in column {column} had been turned into dates. They were "
-        "read as {classes}. Format that column as Text to keep them as typed."
-    )
     values = {"file": source.file, "column": column.title, "classes": listed(names.values())}
-    job.findings.warn(source.file, message, **values)
+    job.findings.warn(source.file, "classes_as_dates", **values)
     return column.cells.map(lambda name: names.get(name, name))
 
 
@@ -68,8 +63,7 @@ def one_class_each(classes: Cells[str], source: Source, job: Job) -> Cells[str]:
         if len(parts) > 1 and own:
             main[name] = max(own, key=lambda part: sizes.get(part, 0))
     for name, counted in main.items():
-        message = N_("A student who is listed in {classes} is counted once, in {counted}.")
-        job.findings.warn(source.file, message, classes=name, counted=counted)
+        job.findings.warn(source.file, "two_sections", classes=name, counted=counted)
     return classes.map(lambda name: main.get(name, name))
 
 

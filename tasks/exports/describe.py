@@ -3,14 +3,14 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from classlens.configs.scale import Scale
 from classlens.reports.saved.base import Note
-from classlens.reports.saved.reading import FileCounts
+from classlens.reports.saved.reading import FileCounts, describe_questions
 from classlens.tasks.exports.cells import Cells
-from classlens.tasks.exports.findings import listed, quoted
-from classlens.tasks.exports.result import Question, Reading
+from classlens.tasks.exports.findings import listed
+from classlens.tasks.exports.result import Reading
 
 _MARKS_HEADER = ("term", "school", "class", "student_id", "subject", "score")
 
@@ -29,21 +29,6 @@ def describe_reading(reading: Reading) -> str:
     blocks.append(list(_held_lines(reading)))
     blocks.append(describe_questions(reading.questions).splitlines())
     return "\n\n".join("\n".join(block) for block in blocks if block)
-
-
-def describe_questions(questions: Iterable[Question]) -> str:
-    """Each question once, then the config lines that answer them all with yes."""
-    texts = {question.key: question.text for question in questions}
-    if not texts:
-        return ""
-    return "\n".join(
-        [
-            *(f"Question: {text}" for text in texts.values()),
-            "Mail waits for an answer. Where it is yes, add the line to the config:",
-            "confirmed:",
-            *(f"  - {quoted(key)}" for key in texts),
-        ]
-    )
 
 
 def marks_csv(reading: Reading) -> str:

@@ -7,8 +7,8 @@ from string import Template
 
 from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
+from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.files import find_exports
-from classlens.tasks.exports.findings import quoted
 from classlens.tasks.exports.read import read_exports
 from classlens.tasks.exports.result import Reading
 

@@ -1,12 +1,12 @@
 """Collects the faults and notes of one reading, so that all are reported together."""
 
-import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from classlens.configs.faults import Fault
 from classlens.reports.saved.base import Note
+from classlens.tasks.exports.notes import new_note
 
 #: How many cells, rows or names one message lists before it only counts the rest.
 MOST_LISTED = 50
@@ -18,11 +18,6 @@ def listed(items: Iterable[object]) -> str:
     texts = list(dict.fromkeys(map(str, items)))
     rest = len(texts) - MOST_LISTED
     return ", ".join(texts[:MOST_LISTED]) + (f", … (+{rest})" if rest > 0 else "")
-
-
-def quoted(value: object) -> str:
-    """A name or a list of names, as a config takes it."""
-    return json.dumps(value, ensure_ascii=False)
 
 
 class Refusal(Exception):
@@ -40,11 +35,13 @@ class Findings:
     faults: dict[str | None, dict[Fault, None]] = field(default_factory=dict)
     notes: dict[str | None, list[Note]] = field(default_factory=dict)
     #: For each question's key, its wording and the files that raise it.
-    questions: dict[str, tuple[str, set[str | None]]] = field(default_factory=dict)
+    questions: dict[str, tuple[str, set[str]]] = field(default_factory=dict)
     #: The entries of the config's `columns` that some file had.
     headers_met: set[str] = field(default_factory=set)
     #: The headers of exam marks that stand beside the marks that were read.
     spare_exams: set[str] = field(default_factory=set)
+    #: By term and school, the subjects without any mark.
+    unmarked: dict[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
     #: Files among the exports that are not tables.
     passed_over: list[str] = field(default_factory=list)
     #: The schools that each file was seen to hold, in case it is refused before it gives rows.
@@ -68,17 +65,16 @@ class Findings:
     def refuse(self, file: str | None, fault: Fault) -> None:
         self.faults.setdefault(file, {})[fault] = None
 
-    def ask(self, file: str | None, key: str, text: str) -> None:
+    def ask(self, file: str, key: str, text: str) -> None:
         """Records a likely reading. `text` asks, and says what to do if the answer is no."""
         self.questions.setdefault(key, (text, set()))[1].add(file)
 
     def note(
-        self, file: str | None, message: str, /, school: str | None = None, **values: str | int
+        self, file: str | None, code: str, /, school: str | None = None, **values: str | int
     ) -> None:
-        self.notes.setdefault(file, []).append(Note(message=message, values=values, school=school))
+        self.notes.setdefault(file, []).append(new_note(code, values, school, warning=False))
 
     def warn(
-        self, file: str | None, message: str, /, school: str | None = None, **values: str | int
+        self, file: str | None, code: str, /, school: str | None = None, **values: str | int
     ) -> None:
-        note = Note(message=message, values=values, school=school, warning=True)
-        self.notes.setdefault(file, []).append(note)
+        self.notes.setdefault(file, []).append(new_note(code, values, school, warning=True))

@@ -10,14 +10,12 @@ import pandas as pd
 
 from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
-from classlens.reports.saved.base import N_
 from classlens.tasks.exports.batch import EXAM_FIELDS, FIELDS, Batch
 from classlens.tasks.exports.cells import pairs
 from classlens.tasks.exports.checks import cautions, marking, repeats
 from classlens.tasks.exports.checks.account import (
     count_files,
     general_notes,
-    note_passed_over,
     open_questions,
 )
 from classlens.tasks.exports.checks.combine import combine, keep, keep_wanted
@@ -32,6 +30,7 @@ from classlens.tasks.exports.oneroster.files import find_bundles, main_document
 from classlens.tasks.exports.oneroster.results import read_bundle
 from classlens.tasks.exports.result import Reading, Term
 from classlens.tasks.exports.tables.reader import read_document
+from classlens.tasks.exports.teaching_groups import with_courses
 
 _LABELS = ["term", "school", "class", "year", "student_id", "subject", "letter"]
 _RESULTS = ["student", "followed", "score", "exam", "name_hash"]
@@ -57,7 +56,8 @@ def read_exports(
 
     held = hold_back(schools, job)
     withheld = {each.school for each in held}
-    note_passed_over({*frame["school"].cat.categories, *filter(None, withheld)}, job)
+    if job.findings.passed_over:
+        job.findings.note(None, "passed_over", files=listed(job.findings.passed_over))
     schools = {file: own - withheld for file, own in schools.items()}
     frame = _or_stop(keep(frame, ~frame["school"].isin(withheld).to_numpy()), job)
 
@@ -65,7 +65,7 @@ def read_exports(
     cautions.warn_of_small_classes(frame, job)
     cautions.warn_of_electives(frame, job)
     _note_letters(scales, job)
-    marks = _published(frame, job)
+    marks = with_courses(_published(frame, job))
     terms = marks["term"].cat.categories
     return Reading(
         marks=marks,
@@ -76,6 +76,7 @@ def read_exports(
         held=tuple(held),
         held_faults=tuple(job.findings.all_faults()),
         questions=open_questions(schools, job),
+        unmarked=job.findings.unmarked,
         spare_exams=tuple(sorted(job.findings.spare_exams)),
     )
 
@@ -162,7 +163,7 @@ def _note_letters(scales: marking.Scales, job: Job) -> None:
     for scale in scales.values():
         if scale and scale.letters and not scale.is_gcse:
             table = listed(f"{letter} = {points:g}" for letter, points in scale.letters.items())
-            job.findings.note(None, N_("Letter grades count as: {table}."), table=table)
+            job.findings.note(None, "letters", table=table)
 
 
 def _published(frame: pd.DataFrame, job: Job) -> pd.DataFrame:

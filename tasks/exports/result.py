@@ -1,13 +1,13 @@
 """What reading gives to the rest of the pipeline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from classlens.configs.faults import Fault
 from classlens.configs.scale import Scale
 from classlens.reports.saved.base import Note
-from classlens.reports.saved.reading import FileCounts, HeldFile
+from classlens.reports.saved.reading import FileCounts, HeldFile, Question
 
 
 @dataclass(frozen=True)
@@ -18,23 +18,12 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Question:
-    """A likely reading that was used, and that the operator has yet to confirm."""
-
-    #: Stays the same from run to run. Listing it under the config's `confirmed` answers yes.
-    key: str
-    #: None if it concerns every school.
-    school: str | None
-    #: The question, and what to do if the answer is no. It quotes headers and files' names.
-    text: str
-
-
-@dataclass(frozen=True)
 class Reading:
     """`marks` has one row per student, class and subject, with these columns:
 
     - `term` (ordered in time), `school`, `class`, `year`, `student_id`, `subject`: categories,
       "" where the files do not say;
+    - `course`: the subject where the class exists for that subject alone, and otherwise "";
     - `student`: one number for one person in one school;
     - `followed`: whether that number holds across terms;
     - `score`: in the file's own scale, NaN for an enrolled student without that mark;
@@ -52,5 +41,7 @@ class Reading:
     held: tuple[HeldFile, ...]
     held_faults: tuple[Fault, ...]
     questions: tuple[Question, ...] = ()
+    #: By term and school, the subjects that are listed but have no mark at all.
+    unmarked: dict[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
     #: Headers that `columns: {exam: ...}` could name.
     spare_exams: tuple[str, ...] = ()

@@ -6,13 +6,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from classlens.configs.vocabulary import squeeze
-from classlens.reports.saved.base import N_, Note
-from classlens.reports.saved.reading import FileCounts
+from classlens.reports.saved.base import Note
+from classlens.reports.saved.reading import FileCounts, Question
 from classlens.tasks.exports.cells import Cells, first_rows, number_groups, pairs
-from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.result import Question
 
 
 def count_files(frame: pd.DataFrame, schools: dict[str, set[str]], job: Job) -> list[FileCounts]:
@@ -43,7 +40,11 @@ def count_files(frame: pd.DataFrame, schools: dict[str, set[str]], job: Job) -> 
             students=students.get((file, school), 0),
             marks=marks.get((file, school), 0),
             missing=missing.get((file, school), 0),
-            notes=_distinct(note for note in _notes_for(file, school, job) if not note.warning),
+            notes=_distinct(
+                note
+                for note in _notes_for(file, school, job)
+                if not (note.warning or note.for_recipients)
+            ),
         )
         for file in schools
         for school in sorted(schools[file])
@@ -51,14 +52,14 @@ def count_files(frame: pd.DataFrame, schools: dict[str, set[str]], job: Job) -> 
 
 
 def general_notes(schools: dict[str, set[str]], job: Job) -> tuple[Note, ...]:
-    """All warnings, and the notes that are about no one file."""
+    """All warnings, and the notes that are for recipients or about no one file."""
     kept = set().union(*schools.values())
     warnings = [
         note
         for file in schools
         for school in sorted(schools[file])
         for note in _notes_for(file, school, job)
-        if note.warning
+        if note.warning or note.for_recipients
     ]
     general = [note for note in job.findings.notes.get(None, []) if note.school in {None, *kept}]
     return _distinct([*warnings, *general])
@@ -68,22 +69,16 @@ def open_questions(schools: dict[str, set[str]], job: Job) -> tuple[Question, ..
     """Those that the config has not confirmed, once for each school that they concern."""
     questions = []
     for key, (text, files) in job.findings.questions.items():
-        whose = {school for file in files if file for school in schools.get(file, ())}
+        by_school = defaultdict(list)
+        for file in sorted(files):
+            for school in sorted(schools.get(file, ())):
+                by_school[school].append(file)
         if key not in job.settings.confirmed:
-            everyone = [""] if None in files else sorted(whose)
-            questions += [Question(key, school or None, text) for school in everyone]
+            questions += [
+                Question(key=key, school=school or None, text=text, files=tuple(own))
+                for school, own in by_school.items()
+            ]
     return tuple(questions)
-
-
-def note_passed_over(schools: Iterable[str], job: Job) -> None:
-    """A file's name may name a school, and then only that school hears of it."""
-    keys = {school: squeeze(school) for school in sorted(schools, key=len, reverse=True) if school}
-    files = defaultdict(list)
-    for file in job.findings.passed_over:
-        files[next((each for each in keys if keys[each] in squeeze(file)), None)].append(file)
-    for school, names in files.items():
-        message = N_("Passed over, as they are not grade exports: {files}.")
-        job.findings.note(None, message, school, files=listed(names))
 
 
 def _notes_for(file: str, school: str, job: Job) -> Iterator[Note]:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
-from classlens.reports.saved.base import N_
 from classlens.tasks.exports.cells import first_rows, number_groups
 from classlens.tasks.exports.checks.combine import keep
 from classlens.tasks.exports.checks.marking import Scales
@@ -23,10 +22,13 @@ def without_empty_subjects(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
         job.findings.refuse(file, Fault(file, *NO_MARKS))
     topic = number_groups(frame["term"], frame["subject"])
     is_empty = (np.bincount(topic, is_filled) == 0)[topic]
-    message = N_("In {file}, these subjects have no marks and were left out: {subjects}.")
     for (file, school), rows in frame[is_empty].groupby(["file", "school"], observed=True):
         subjects = listed(rows["subject"].unique())
-        job.findings.warn(str(file), message, str(school), file=str(file), subjects=subjects)
+        job.findings.warn(
+            str(file), "empty_subjects", str(school), file=str(file), subjects=subjects
+        )
+    for (term, school), rows in frame[is_empty].groupby(["term", "school"], observed=True):
+        job.findings.unmarked[str(term), str(school)] = tuple(rows["subject"].unique())
     return keep(frame, ~is_empty)
 
 
@@ -49,13 +51,11 @@ def warn_of_small_classes(frame: pd.DataFrame, job: Job) -> None:
     has_mark = np.bincount(seat, frame["score"].notna()) > 0
     sizes = np.bincount(classroom[first_rows(seat)], has_mark)
     small = frame.iloc[first_rows(classroom)[sizes < job.settings.min_class_size]]
-    message = N_(
-        "In {terms}, these classes have marks for fewer than {size} students, too few to show: "
-        "{classes}."
-    )
     for (school, classes), terms in _by_school(small, "class").items():
         size = job.settings.min_class_size
-        job.findings.warn(None, message, school, terms=listed(terms), size=size, classes=classes)
+        job.findings.warn(
+            None, "small_classes", school, terms=listed(terms), size=size, classes=classes
+        )
 
 
 def warn_of_electives(frame: pd.DataFrame, job: Job) -> None:
@@ -69,9 +69,8 @@ def warn_of_electives(frame: pd.DataFrame, job: Job) -> None:
     classes = np.bincount(cohort[first_rows(classroom)])
     are_sections = np.bincount(cohort) == classes
     is_elective = (np.bincount(subject)[subject] < classes[cohort]) & ~are_sections[cohort]
-    message = N_("In {terms}, only some classes of a year have marks in: {subjects}.")
     for (school, subjects), terms in _by_school(taken[is_elective], "subject").items():
-        job.findings.warn(None, message, school, terms=listed(terms), subjects=subjects)
+        job.findings.warn(None, "electives", school, terms=listed(terms), subjects=subjects)
 
 
 def _by_school(rows: pd.DataFrame, column: str) -> dict[tuple[str, str], list[str]]:

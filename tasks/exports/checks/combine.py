@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
-from classlens.reports.saved.base import N_
 from classlens.tasks.exports.batch import EXAM_FIELDS, FIELDS, Batch
 from classlens.tasks.exports.cells import Cells, Mask, Value
 from classlens.tasks.exports.checks.timeline import in_time_order, unordered_pairs, wanted_terms
@@ -48,7 +47,7 @@ def keep_wanted(frame: pd.DataFrame, starts: dict[str, str], job: Job) -> pd.Dat
     frame = _in_wanted_terms(frame, starts, job)
     frame = _name_subjects(frame, job)
     is_wanted = Cells.from_series(frame["subject"]).test(job.is_wanted)
-    note_by_file(frame[~is_wanted], "subject", N_("Not in the config's subjects: {names}."), job)
+    note_by_file(frame[~is_wanted], "subject", "unlisted_subjects", job)
     return keep(frame, is_wanted)
 
 
@@ -56,12 +55,12 @@ def keep(frame: pd.DataFrame, rows: Mask) -> pd.DataFrame:
     return frame if rows.all() else frame[rows].reset_index(drop=True)
 
 
-def note_by_file(rows: pd.DataFrame, column: str, message: str, job: Job) -> None:
-    """Lists the rows' values in that column as the message's `names`, for each file and school."""
+def note_by_file(rows: pd.DataFrame, column: str, code: str, job: Job) -> None:
+    """Lists the rows' values in that column as the note's `names`, for each file and school."""
     if rows.empty:
         return
     for (file, school), names in rows.groupby(["file", "school"], observed=True)[column]:
-        job.findings.note(str(file), message, str(school), names=listed(names.unique()))
+        job.findings.note(str(file), code, str(school), names=listed(names.unique()))
 
 
 def _one_spelling(cells: Cells[Value], key: Callable[[Value], Hashable]) -> Cells[Value]:
@@ -82,20 +81,16 @@ def _name_subjects(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     spelled = {job.subject_key(name): name for name in reversed(own)}
     subjects = Cells.from_series(frame["subject"])
     subjects = subjects.map(lambda name: spelled.setdefault(job.subject_key(name), name))
-    return frame.assign(subject=subjects.categorical())
+    listed_first = dict.fromkeys([*job.settings.subjects, *subjects.values])
+    return frame.assign(subject=subjects.categorical().set_categories(list(listed_first)))
 
 
 def _without_blank_labels(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     is_placed = np.ones(len(frame), dtype=np.bool_)
-    messages = {
-        "class": N_("Rows with no class were left out: {names}."),
-        "term": N_("Rows with no term were left out: {names}."),
-        "subject": N_("Rows with no subject were left out: {names}."),
-    }
-    for label, message in messages.items():
+    for label in ("class", "term", "subject"):
         if "" in frame[label].cat.categories:
             is_blank = (frame[label] == "").to_numpy() & is_placed
-            note_by_file(frame[is_blank], "row", message, job)
+            note_by_file(frame[is_blank], "row", f"no_{label}", job)
             is_placed &= ~is_blank
     if not is_placed.all():
         _refuse_many_blanks(frame, is_placed, job)
@@ -127,13 +122,11 @@ def _in_wanted_terms(frame: pd.DataFrame, starts: dict[str, str], job: Job) -> p
         for pair in unordered_pairs(in_time_order(terms, starts, job), starts, job):
             _refuse_order(frame[schools.test(school.__eq__)], pair, job)
     is_wanted = seats.test(lambda seat: seat[1] in wanted[seat[0]])
-    message = N_("Left out because it sums up or overlaps other terms: {names}.")
-    if job.settings.terms:
-        message = N_("Not in the config's terms: {names}.")
-        if not is_wanted.any():
-            fix = f"List terms that they have: {listed(term for _, term in seats.values)}."
-            job.findings.refuse(None, Fault("terms", "the exports have none of these terms", fix))
-    note_by_file(frame[~is_wanted], "term", message, job)
+    if job.settings.terms and not is_wanted.any():
+        fix = f"List terms that they have: {listed(term for _, term in seats.values)}."
+        job.findings.refuse(None, Fault("terms", "the exports have none of these terms", fix))
+    code = "unlisted_terms" if job.settings.terms else "overlapping_terms"
+    note_by_file(frame[~is_wanted], "term", code, job)
     frame = keep(frame, is_wanted)
     order = in_time_order(
         list(dict.fromkeys(term for each in wanted.values() for term in each)), starts, job

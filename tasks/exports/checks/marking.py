@@ -9,13 +9,11 @@ import pandas as pd
 
 from classlens.configs.faults import Fault
 from classlens.configs.scale import ObservedScale, Scale
-from classlens.reports.saved.base import N_
 from classlens.tasks.exports.cells import Cells, pairs
 from classlens.tasks.exports.checks.combine import keep, note_by_file
 from classlens.tasks.exports.findings import MOST_LISTED, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.scores import Flaw, has_tendency, is_pass_fail, read_score
-from classlens.tasks.exports.tables.melting import PASS_FAIL
 
 #: Each subject's scale; None where it is to be observed.
 Scales = dict[str, Scale | None]
@@ -28,7 +26,7 @@ def without_pass_fail(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     for topic, text in topics.pair(Cells.from_series(frame["text"])).values:
         texts[topic].append(text)
     is_verdict = topics.test(lambda topic: is_pass_fail(texts[topic], topic[1], job))
-    note_by_file(frame[is_verdict], "subject", PASS_FAIL, job)
+    note_by_file(frame[is_verdict], "subject", "pass_fail", job)
     return keep(frame, ~is_verdict)
 
 
@@ -65,7 +63,7 @@ def _scored(frame: pd.DataFrame, scales: Scales, job: Job) -> pd.DataFrame:
         is_bad=entries.test(lambda entry: scores[entry].flaw),
     )
     if any(has_tendency(text, scale) for name, text in scores if (scale := scales[name])):
-        job.findings.note(None, N_("A plus or minus counts as 0.3: 2+ is 1.7, and 2- is 2.3."))
+        job.findings.note(None, "tendencies")
     if frame["is_bad"].any():
         flaws = entries.map(lambda entry: scores[entry].flaw)
         _report_bad(frame, flaws.take(frame["is_bad"].to_numpy()), scales, job)
@@ -153,12 +151,12 @@ def _fault(cell: Any, scale: Scale | None) -> Fault:
 
 
 def _note_dropped(file: str, cells: pd.DataFrame, job: Job) -> None:
-    message = N_("In {file}, faulty marks were left out ({count}), in these cells: {cells}.")
     for school, own in cells.groupby("school", observed=True):
         names = (
             f"{cell.sheet}{'!' * bool(cell.sheet)}{str(cell.place).split()[0]}{cell.row}"
             for cell in own.itertuples()
         )
         job.findings.warn(
-            file, message, str(school), file=file, count=len(own), cells=listed(names)
+            file, "dropped_cells", str(school), file=file, count=len(own), cells=listed(names)
         )
+        job.findings.warn(None, "dropped_marks", str(school), count=len(own))

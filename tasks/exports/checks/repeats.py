@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
-from classlens.reports.saved.base import N_
 from classlens.tasks.exports.cells import Key, codes_of, first_rows, number_groups
 from classlens.tasks.exports.checks.combine import keep, note_by_file
 from classlens.tasks.exports.findings import MOST_LISTED, listed
@@ -28,7 +27,7 @@ def without_repeats(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
         twice = twice.iloc[np.argsort(twice["score"].isna().to_numpy(), kind="stable")]
         _refuse_conflicts(twice, job)
         repeated = twice[twice.duplicated(["seat", "class"])]
-        note_by_file(repeated, "row", N_("Repeated rows were counted once: {names}."), job)
+        note_by_file(repeated, "row", "repeated_rows", job)
         _warn_of_two_classes(twice, job)
         frame = keep(frame, ~frame.index.isin(repeated.index))
     _refuse_second_lists(frame, job)
@@ -53,15 +52,12 @@ def refuse_copied_terms(frame: pd.DataFrame, job: Job) -> None:
 def warn_of_copied_classes(frame: pd.DataFrame, job: Job) -> None:
     lists = number_groups(frame["term"], frame["school"], frame["class"], frame["subject"])
     position = pd.Series(lists).groupby(lists).cumcount()
-    message = N_(
-        "In {term}, these classes have the same marks, row for row, and look copied: {classes}."
-    )
     for copies in _copies(frame, ["school", "term", "class"], [frame["subject"], position]):
         for term, same in copies.groupby("term", observed=True):
             if len(same) > 1:
                 school = same["school"].iloc[0]
                 job.findings.warn(
-                    None, message, school, term=str(term), classes=listed(same["class"])
+                    None, "copied_classes", school, term=str(term), classes=listed(same["class"])
                 )
 
 
@@ -140,7 +136,8 @@ def _refuse_same_term(file: str, other: "pd.Series[Any]", job: Job) -> None:
 def _warn_of_two_classes(twice: pd.DataFrame, job: Job) -> None:
     seats = twice.drop_duplicates(["seat", "class"])
     seats = seats[seats.duplicated("seat", keep=False)]
-    message = N_("In {term}, some students ({count}) are listed in more than one of: {classes}.")
     for (school, term), rows in seats.groupby(["school", "term"], observed=True):
         count, classes = rows["student"].nunique(), listed(rows["class"].unique())
-        job.findings.warn(None, message, str(school), term=str(term), count=count, classes=classes)
+        job.findings.warn(
+            None, "two_classes", str(school), term=str(term), count=count, classes=classes
+        )

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from classlens.configs.faults import InputError
 from classlens.configs.vocabulary import squeeze
-from classlens.reports.saved.reading import HeldFile
+from classlens.reports.saved.reading import HeldFile, quoted
 from classlens.tasks.exports.batch import Batch
 from classlens.tasks.exports.cells import Cells
-from classlens.tasks.exports.findings import quoted
 from classlens.tasks.exports.formats.documents import Document
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.tables.paths import match_patterns, read_path

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from pyarrow import compute
 
 from classlens.configs.vocabulary import squeeze
-from classlens.reports.saved.base import N_
 from classlens.tasks.exports.cells import Cells, Indices, Mask, first_rows, number_groups
 from classlens.tasks.exports.checks.combine import note_by_file
 from classlens.tasks.exports.job import Job
@@ -29,10 +28,8 @@ def with_students(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     classroom = number_groups(frame["term"], frame["school"], frame["class"])
     who = np.where(has_id, who, len(frame) + _name_numbers(frame, classroom))
     student = number_groups(frame["school"], np.where(followed, 0, classroom + 1), who)
-    restart = N_("Ids start again in each class, so students are not followed beyond {names}.")
-    note_by_file(frame[is_roll], "term", restart, job)
-    no_id = N_("Students without an id are not followed beyond {names}.")
-    note_by_file(frame[~has_id], "term", no_id, job)
+    note_by_file(frame[is_roll], "term", "roll_numbers", job)
+    note_by_file(frame[~has_id], "term", "no_ids", job)
     return frame.assign(student=student, followed=followed)
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 
 from classlens.configs.vocabulary import squeeze
-from classlens.reports.saved.base import N_
 from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.oneroster.files import EXPORT_AGAIN, Bundle, Record, read_table
@@ -41,7 +40,7 @@ def term_grades(bundle: Bundle, file: str, job: Job) -> tuple[dict[str, LineItem
         line["category"] = categories.get(line["categorySourcedId"], {}).get("title", "")
     chosen = _choose_lines(lines, job)
     titles = listed(line["title"] for line in chosen.values())
-    job.findings.note(file, N_("The marks are those of line item {titles}."), titles=titles)
+    job.findings.note(file, "line_items", titles=titles)
     classes, terms = _classes(bundle), _terms(bundle, job)
     items = {}
     for key, line in chosen.items():

@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from classlens.configs.scale import Scale
-from classlens.reports.saved.base import N_
 from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.scores import is_no_mark, is_number, is_pass_fail, read_score
@@ -162,10 +161,7 @@ def _from_parts(rivals: list[Offer], subject: str, job: Job) -> Measure | None:
     if is_pass_fail(finals[0].cells.values, subject, job):
         return Measure(*header, Marks.of(finals[0]), (finals[0],))
     marks = circular_22(regular, midterms[0], finals[0], job.scale_of(subject), job)
-    formula = N_(
-        "Each mark is the Circular 22 average: regular marks count once, the midterm twice and "
-        "the final exam three times."
-    )
+    formula = "circular_22"
     return Measure(*header, marks, (*regular, *midterms, *finals), formula)
 
 
@@ -182,7 +178,7 @@ def _from_points(roles: Roles, job: Job) -> list[Measure]:
     possible = {column: score.value for column, score in scores.items() if score.is_sound}
     if not possible:
         return []
-    formula = N_("Each mark is the points earned as a percentage of those possible in marked work.")
+    formula = "percent_of_points"
     marks = percent_of_points(possible, job)
     return [Measure("", "", marks, tuple(possible), formula, Scale(worst=0, best=100))]
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from classlens.configs.vocabulary import squeeze
-from classlens.reports.saved.base import N_
+from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.batch import Batch, Source
 from classlens.tasks.exports.cells import Cells, Indices, number_groups
 from classlens.tasks.exports.classes import one_class_each, undo_dates, year_of
-from classlens.tasks.exports.findings import Refusal, listed, quoted
+from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.scores import is_no_mark, is_pass_fail
 from classlens.tasks.exports.tables.columns import Roles
@@ -23,7 +23,6 @@ from classlens.tasks.exports.tables.rows import joined_names
 from classlens.tasks.exports.tables.titles import Clues
 from classlens.tasks.exports.term_names import with_year
 
-PASS_FAIL = N_("Left out as pass/fail subjects: {names}.")
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
@@ -163,8 +162,8 @@ def _terms(measure: Measure, roles: Roles, placing: Placing, job: Job) -> Cells[
 def _note_columns(roles: Roles, measures: list[Measure], source: Source, job: Job) -> None:
     """Says which column gave the marks and the classes, and which gave nothing."""
 
-    def note(message: str, **values: str) -> None:
-        job.findings.note(source.file, message, None, **values)
+    def note(code: str, **values: str) -> None:
+        job.findings.note(source.file, code, None, **values)
 
     for measure in measures:
         first, *more = (column.title for column in measure.columns)
@@ -179,9 +178,9 @@ def _note_columns(roles: Roles, measures: list[Measure], source: Source, job: Jo
         if measure.formula:
             note(measure.formula)
         elif first != measure.subject and not more:
-            note(N_("The marks are those in column {column}."), column=first)
+            note("marks_column", column=first)
     if roles.profile and "class" in roles.labels:
-        note(N_("The classes are those in column {column}."), column=roles.labels["class"].title)
+        note("class_column", column=roles.labels["class"].title)
     used = {column.index for measure in measures for column in measure.columns}
     unused = [column for column in roles.others if column.index not in used and column.labels]
     verdicts = [
@@ -193,9 +192,9 @@ def _note_columns(roles: Roles, measures: list[Measure], source: Source, job: Jo
         and "subject" not in roles.labels
     ]
     if verdicts:
-        note(PASS_FAIL, names=listed(column.title for column in verdicts))
+        note("pass_fail", names=listed(column.title for column in verdicts))
     unheaded = [each for each in roles.others if not each.labels and any(each.cells.values)]
     rest = [column.title for column in unused if column not in verdicts]
     if rest or unheaded:
         names = listed([*rest, *(column.place for column in unheaded)])
-        note(N_("Columns not read as marks: {columns}."), columns=names)
+        note("unread_columns", columns=names)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classlens.reports.saved.base import N_
 from classlens.tasks.exports.batch import Batch, Source
 from classlens.tasks.exports.cells import Indices, Mask
 from classlens.tasks.exports.findings import NO_MARKS, Refusal, listed
@@ -65,7 +64,7 @@ def _read_sheet(sheet: Sheet, tables: list[Table], source: Source, job: Job) -> 
         _note_strays(table.rows[is_stray], source, job)
         if (is_other := rows_of_no_subject(roles, job)).any():
             names = listed(roles.labels["subject"].cells.take(is_other).values)
-            job.findings.note(source.file, N_("Left out as not subjects: {names}."), names=names)
+            job.findings.note(source.file, "not_subjects", names=names)
             is_student &= ~is_other
         read_until = table.rows[0]
         for part in _parts(sheet, table, roles, is_student, job):
@@ -130,17 +129,13 @@ def _holds_numbers(sheet: Sheet) -> bool:
 
 def _note_unread(sheet: Sheet, has_header: bool, file: str, job: Job) -> None:
     if sheet.is_hidden:
-        job.findings.note(file, N_("Sheet {sheet} is hidden and was left out."), sheet=sheet.name)
+        job.findings.note(file, "hidden_sheet", sheet=sheet.name)
     elif has_header or _holds_numbers(sheet):
-        message = N_("In {file}, no students' marks were found in sheet {sheet}.")
-        job.findings.warn(file, message, file=file, sheet=sheet.name)
+        job.findings.warn(file, "unread_sheet", file=file, sheet=sheet.name)
     else:
-        job.findings.note(file, N_("Sheet {sheet} holds no marks."), sheet=sheet.name)
+        job.findings.note(file, "empty_sheet", sheet=sheet.name)
 
 
 def _note_strays(rows: Indices, source: Source, job: Job) -> None:
     if len(rows):
-        message = N_(
-            "In {file}, these rows hold numbers but no student, and were left out: {rows}."
-        )
-        job.findings.warn(source.file, message, file=source.label, rows=listed(rows + 1))
+        job.findings.warn(source.file, "stray_rows", file=source.label, rows=listed(rows + 1))

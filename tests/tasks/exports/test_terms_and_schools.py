@@ -169,9 +169,13 @@ def test_a_faulty_file_of_several_schools_stops_the_run(tmp_path, second):
     assert "T2.csv" in refusal(tmp_path, files)
 
 
-def test_each_note_in_a_district_has_its_school(tmp_path):
+def test_the_names_of_files_and_small_classes_are_for_the_operator(tmp_path):
     files = DISTRICT | {"West/T2.csv": class_list(7, size=3), "West/letter.pdf": "%PDF"}
-    assert {note.school for note in read(tmp_path, files).notes} == {"West"}
+    notes = read(tmp_path, files).notes
+    assert {(note.code, note.school, note.for_recipients) for note in notes} == {
+        ("small_classes", "West", False),
+        ("passed_over", None, False),
+    }
 
 
 def test_students_are_followed_by_id_even_without_its_zeros(tmp_path):
