@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-from classlens.reports.charts.palette import group_colour, shades
+from classlens.reports.charts.palette import PROGRESS, group_colour
 from classlens.reports.language import words_for
 from classlens.reports.tables import cell_text
 
@@ -29,11 +29,11 @@ def _environment(language: str) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(words=words, say=words.say, plural=words.plural)
+    environment.globals.update(words=words, say=words.say, plural=words.plural, zip=zip)
+    environment.globals["progress_colours"] = PROGRESS
     environment.filters.update(
         cell_text=partial(cell_text, words=words),
         group_colour=group_colour,
-        shades=shades,
-        kind=lambda value: type(value).__name__,
     )
+    environment.tests["kind"] = lambda value, name: type(value).__name__ == name
     return environment

@@ -1,44 +1,31 @@
-"""A school's report page: the first screen, then each year group, then the account of the run."""
+"""A school's report page: the first screen, each year group, the cards, and the run's account."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from classlens.reports.findings import first_screen
-from classlens.reports.findings.answers import Answer, answers
 from classlens.reports.heading import heading_of, size_of
 from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
 from classlens.reports.results import Results
+from classlens.reports.sections.averages import averages_section, courses_section
 from classlens.reports.sections.cards import cards_section
-from classlens.reports.sections.groups import averages_section, bands_section, spread_section
-from classlens.reports.sections.likeness import likeness_section
+from classlens.reports.sections.findings import findings_section
+from classlens.reports.sections.grades import grades_section
+from classlens.reports.sections.groups import groups_section
 from classlens.reports.sections.section import Section
 from classlens.reports.sections.sources import provenance_section, reading_section
-from classlens.reports.sections.terms import earlier_section, flow_section, trend_section
+from classlens.reports.sections.terms import earlier_section, flow_section
 from classlens.reports.tables import Link
-from classlens.reports.view import CohortView, cohorts_of, current, ended
-
-#: What is told of each cohort, in order. A section with nothing to show gives None.
-SECTIONS: tuple[Callable[[CohortView], Section | None], ...] = (
-    averages_section,
-    flow_section,
-    trend_section,
-    spread_section,
-    bands_section,
-    likeness_section,
-    cards_section,
-)
-#: A lone class has nothing to be compared with, but its own marks are still of use.
-_LONE_CLASS_SECTIONS = (trend_section, bands_section, cards_section)
+from classlens.reports.view import YearGroup, cohorts_of, current, ended, year_groups
 
 
 class Chapter(NamedTuple):
-    """One of several cohorts in a report."""
+    """One year group."""
 
     id: str
     title: str
     scope: str
-    answers: list[Answer]
     sections: list[Section]
 
 
@@ -47,8 +34,10 @@ def render_school_page(results: Results, language: str, links: Sequence[Link] = 
     words = words_for(language)
     every_term = cohorts_of(results, words)
     cohorts = current(every_term)
-    chapters = [_chapter(number, cohort, words) for number, cohort in enumerate(cohorts, start=1)]
+    years = year_groups(cohorts)
+    findings = findings_section(results, cohorts, words)
     closing = [
+        *(cards_section(year, named=len(years) > 1) for year in years),
         earlier_section(ended(every_term), words),
         reading_section(results, every_term, words),
         provenance_section(results, words),
@@ -60,19 +49,19 @@ def render_school_page(results: Results, language: str, links: Sequence[Link] = 
         invented=results.invented,
         links=links,
         first_screen=first_screen(results, cohorts, words),
-        sections=chapters[0].sections if len(chapters) == 1 else [],
-        chapters=chapters if len(chapters) > 1 else [],
-        closing=list(filter(None, closing)),
+        sections=[findings] if findings else [],
+        chapters=[_chapter(results, year, words) for year in years],
+        closing=[section for section in closing if section],
     ).encode()
 
 
-def _sections(cohort: CohortView) -> list[Section]:
-    if not cohort.now.classes:
-        return []
-    builders = SECTIONS if cohort.compared else _LONE_CLASS_SECTIONS
-    return list(filter(None, (build(cohort) for build in builders)))
-
-
-def _chapter(number: int, cohort: CohortView, words: Words) -> Chapter:
-    scope = size_of([cohort], words)
-    return Chapter(f"part{number}", cohort.name, scope, answers(cohort), _sections(cohort))
+def _chapter(results: Results, year: YearGroup, words: Words) -> Chapter:
+    forms = [cohort for cohort in year.forms if cohort.now.classes]
+    sections: list[Section | None] = []
+    for cohort in forms:
+        sections += [averages_section(cohort), groups_section(cohort), flow_section(cohort)]
+    if any(cohort.now.classes for cohort in year.courses):
+        sections.append(courses_section(year))
+    sections.append(grades_section(year))
+    scope = size_of(results, year.cohorts, words)
+    return Chapter(year.anchor, year.name, scope, [section for section in sections if section])

@@ -1,9 +1,10 @@
 """A table that can be shown both in a page and in a workbook."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from classlens.reports.charts.palette import NEUTRAL
 from classlens.reports.language import Words
 
 
@@ -20,12 +21,7 @@ class Badge(NamedTuple):
 
     letter: str
     text: str = ""
-
-
-class Shares(NamedTuple):
-    """A bar of the students in each grade band, weakest first. Only pages draw it."""
-
-    counts: tuple[int, ...]
+    colour: str = NEUTRAL
 
 
 class Link(NamedTuple):
@@ -33,7 +29,33 @@ class Link(NamedTuple):
     target: str
 
 
-Cell = str | int | Number | Badge | Shares | Link | None
+class Average(NamedTuple):
+    """A class's average in one subject, with its progress. Only pages draw it."""
+
+    mark: str
+    #: With its sign; empty when there is nothing to compare with.
+    progress: str = ""
+    #: From -3 to 3: how unusual the progress is, and which way.
+    shade: int = 0
+    #: Whether a finding is about it.
+    found: bool = False
+    #: Its class, where the row does not say.
+    owner: Link | None = None
+
+
+class Averages(NamedTuple):
+    """Several classes side by side in one cell."""
+
+    classes: Sequence[Average]
+
+
+class Bound(NamedTuple):
+    """A figure that is only known as a limit, such as "≥ 83%". It lines up with the numbers."""
+
+    text: str
+
+
+Cell = str | int | Number | Bound | Badge | Link | Average | Averages | None
 
 
 @dataclass(frozen=True)
@@ -47,12 +69,18 @@ class Table:
     folded: bool = False
     #: Indices of the rows that sum up others.
     totals: frozenset[int] = frozenset()
+    #: What a page writes across the table, above the row of each index.
+    dividers: Mapping[int, Badge] = field(default_factory=dict)
+    #: What a page writes above the header: each title, with the number of columns under it.
+    spans: Sequence[tuple[str, int]] = ()
+    #: The ids that a page gives to rows, by index, so that links can lead to them.
+    anchors: Mapping[int, str] = field(default_factory=dict)
 
     @property
     def numeric(self) -> list[bool]:
         """For each column, whether it holds numbers."""
         return [
-            any(isinstance(row[column], int | Number) for row in self.rows)
+            any(isinstance(row[column], int | Number | Bound | Average) for row in self.rows)
             for column in range(len(self.header))
         ]
 
@@ -80,7 +108,7 @@ def cell_text(cell: Cell, words: Words) -> str:
             return words.percent(value)
         case Number(value, digits, style):
             return words.number(value, digits, signed=style == "signed")
-        case Badge() | Link():
+        case Badge() | Link() | Bound():
             return cell.text
         case _:
             return "–"

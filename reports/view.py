@@ -1,18 +1,21 @@
 """A cohort as the report tells of it: one term, the terms that led to it, and its names."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from classlens.reports.charts.palette import NEUTRAL, key_colour
 from classlens.reports.language import Words, capital
+from classlens.reports.privacy import mark_digits
 from classlens.reports.results import Analysis, ClassResult, Group, LeftOut, Results, Subject
-from classlens.reports.saved.progress import Change
-from classlens.reports.tables import Badge, Number
+from classlens.reports.saved.progress import Change, Finding
+from classlens.reports.tables import Badge, Link, Number
 
-#: Above this many classes, a page tells of groups, and leaves classes to cards and the workbook.
+#: Above this many classes, sentences and charts tell of groups, and leave classes to the tables.
 MANY_CLASSES = 40
+#: Charts across terms, and cards, show this many.
+MOST_TERMS = 6
 
 
 @dataclass(frozen=True)
@@ -21,13 +24,19 @@ class CohortView:
     #: The same students in the previous term.
     before: "CohortView | None"
     words: Words
+    #: Its index in `Results.analyses`, from which the page's anchors are made.
+    number: int = 0
+    findings: tuple[Finding, ...] = ()
+
+    @cached_property
+    def year_name(self) -> str:
+        year = self.now.year or ""
+        return self.words.say("Year {year}", year=year) if year.isdecimal() else year
 
     @cached_property
     def name(self) -> str:
-        year = self.now.year
-        if year and year.isdecimal():
-            year = self.words.say("Year {year}", year=year)
-        return " · ".join(filter(None, [year, self.now.course])) or self.words.say("All classes")
+        parts = filter(None, [self.year_name, self.now.course])
+        return " · ".join(parts) or self.words.say("All classes")
 
     @property
     def named(self) -> bool:
@@ -57,16 +66,21 @@ class CohortView:
 
     @property
     def compared(self) -> bool:
-        return self.now.verdict != "too_few"
+        return self.now.verdict in ("alike", "continuum", "groups")
+
+    @property
+    def in_sets(self) -> bool:
+        return bool(self.now.questions and self.now.questions.sets)
 
     @cached_property
     def groups(self) -> tuple[Group, ...]:
-        """Those worth naming: none when the classes are all in one."""
-        groups = self.now.groups if len(self.now.groups) > 1 else ()
-        if all(group.level == "middle" for group in groups) and self.now.verdict == "groups":
-            # Strongest first would be an order of chance, and a new one every term.
-            return tuple(sorted(groups, key=lambda group: group.letter))
-        return groups
+        """Those worth naming: none if there is one, if each has a single class, or among sets."""
+        worth_naming = 1 < len(self.now.groups) < len(self.now.classes) and not self.in_sets
+        return self.now.groups if worth_naming else ()
+
+    @cached_property
+    def group_keys(self) -> dict[str, int]:
+        return {group.letter: group.key for group in self.groups}
 
     @cached_property
     def members(self) -> dict[str, list[ClassResult]]:
@@ -79,6 +93,10 @@ class CohortView:
     @cached_property
     def by_name(self) -> dict[tuple[str, str], ClassResult]:
         return {(each.school, each.name): each for each in self.now.classes}
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, str], int]:
+        return {name: place for place, name in enumerate(self.by_name)}
 
     @cached_property
     def changed(self) -> list[ClassResult]:
@@ -116,7 +134,29 @@ class CohortView:
         return self.words.join(names, most)
 
     def badge(self, each: ClassResult) -> Badge:
-        return Badge(self.letter(each), self.label(each))
+        return Badge(self.letter(each), self.label(each), self.colour(self.letter(each)))
+
+    def colour(self, letter: str) -> str:
+        """It follows the group from term to term, whatever its letter."""
+        return key_colour(self.group_keys[letter]) if letter in self.group_keys else NEUTRAL
+
+    @property
+    def anchor(self) -> str:
+        """The id of its table in the school's page."""
+        return f"marks-{self.number}"
+
+    def card_anchor(self, result: ClassResult) -> str:
+        return f"class-{self.number}-{self._places[result.school, result.name]}"
+
+    def link(self, result: ClassResult) -> Link:
+        """To its card, which the school's page has for each class of the newest term."""
+        return Link(self.label(result), f"#{self.card_anchor(result)}")
+
+    def class_of(self, finding: Finding) -> ClassResult | None:
+        return self.by_name.get((finding.school or "", finding.class_name or ""))
+
+    def in_term(self, term: str | None) -> "CohortView | None":
+        return next((earlier for earlier in self.terms if earlier.now.term == term), None)
 
     def predecessor(self, each: ClassResult) -> ClassResult | None:
         if self.before and each.history and each.history.predecessor:
@@ -149,11 +189,18 @@ class CohortView:
 def cohorts_of(results: Results, words: Words) -> list[CohortView]:
     """One for each analysis, in time order."""
     found: dict[tuple[str | None, str, str], CohortView] = {}
-    for analysis in results.analyses:
+    for number, analysis in enumerate(results.analyses):
         since = analysis.since
         before = found.get((analysis.school, since.term, since.cohort)) if since else None
-        found[analysis.school, analysis.term, analysis.cohort] = CohortView(analysis, before, words)
+        findings = tuple(finding for finding in results.findings if _is_about(finding, analysis))
+        cohort = CohortView(analysis, before, words, number, findings)
+        found[analysis.school, analysis.term, analysis.cohort] = cohort
     return list(found.values())
+
+
+def _is_about(finding: Finding, analysis: Analysis) -> bool:
+    same_place = finding.cohort == analysis.cohort and finding.term == analysis.term
+    return same_place and (not analysis.school or analysis.school == finding.school)
 
 
 def current(cohorts: list[CohortView]) -> list[CohortView]:
@@ -163,9 +210,42 @@ def current(cohorts: list[CohortView]) -> list[CohortView]:
 
 
 def ended(cohorts: list[CohortView]) -> list[CohortView]:
-    """The last term of each cohort that does not reach the newest term, latest first."""
-    told = {id(cohort.before) for cohort in cohorts} | set(map(id, current(cohorts)))
-    return [cohort for cohort in reversed(cohorts) if id(cohort) not in told]
+    """The last term of each year group or course that has no marks now, under any name."""
+    continued = {cohort.before.number for cohort in cohorts if cohort.before}
+    latest = {cohort.name: cohort for cohort in cohorts}
+    newest = {cohort.number for cohort in current(cohorts)}
+    return [cohort for cohort in latest.values() if cohort.number not in continued | newest]
+
+
+@dataclass(frozen=True)
+class YearGroup:
+    """The cohorts of one year: its form classes, and each course that has its own classes."""
+
+    cohorts: list[CohortView]
+
+    @property
+    def name(self) -> str:
+        first = self.cohorts[0]
+        return first.year_name or first.words.say("All classes")
+
+    @property
+    def anchor(self) -> str:
+        return f"year-{self.cohorts[0].number}"
+
+    @property
+    def forms(self) -> list[CohortView]:
+        return [cohort for cohort in self.cohorts if not cohort.now.course]
+
+    @property
+    def courses(self) -> list[CohortView]:
+        return [cohort for cohort in self.cohorts if cohort.now.course]
+
+
+def year_groups(cohorts: list[CohortView]) -> list[YearGroup]:
+    years: dict[tuple[str | None, str | None], list[CohortView]] = {}
+    for cohort in cohorts:
+        years.setdefault((cohort.now.school, cohort.now.year), []).append(cohort)
+    return [YearGroup(members) for members in years.values()]
 
 
 def school_name(school: str, words: Words) -> str:
@@ -188,15 +268,25 @@ def weak_to_strong(subject: Subject, low: float, high: float) -> tuple[float, fl
 
 
 def decimals(subject: Subject) -> int:
-    """Enough to show a step of a hundredth of the scale, and for most scales one."""
-    span = abs(subject.scale.best - subject.scale.worst)
-    return 0 if span > 200 else max(1, math.ceil(-math.log10(span / 50)))
+    return max(0, mark_digits(subject.scale))
+
+
+def grade(subject: Subject, mark: float, words: Words) -> str:
+    """An edge or a pass mark as the school writes it: a letter, where the scale has one."""
+    letters = (letter for letter, value in subject.scale.letters.items() if value == mark)
+    return next(letters, None) or words.short_number(mark)
 
 
 def band_names(subject: Subject, words: Words) -> list[str]:
-    """The grade bands, weakest first."""
-    letters = {value: letter for letter, value in reversed(subject.scale.letters.items())}
-    edges = [letters.get(edge) or words.short_number(edge) for edge in subject.band_edges]
+    """The grade bands, weakest first, with the school's names for them if it has any."""
+    ranges = _band_ranges(subject, words)
+    if not subject.band_names:
+        return ranges
+    return [f"{name} ({marks})" for name, marks in zip(subject.band_names, ranges, strict=True)]
+
+
+def _band_ranges(subject: Subject, words: Words) -> list[str]:
+    edges = [grade(subject, edge, words) for edge in subject.band_edges]
     if not edges:
         return [words.say("any mark")]
     if low_is_good(subject):

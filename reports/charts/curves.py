@@ -12,8 +12,10 @@ from classlens.reports.charts.drawing import (
     rule_across,
     spread_out,
 )
-from classlens.reports.charts.palette import NEUTRAL
+from classlens.reports.charts.palette import ACCENT, NEUTRAL, key_dash
 from classlens.reports.language import Words
+from classlens.reports.results import ClassResult, Subject
+from classlens.reports.view import CohortView, weak_to_strong
 
 _HEIGHT, _TOP, _BOTTOM, _MARGIN = 170, 26, 146, 14
 
@@ -36,6 +38,26 @@ def occupied(heights: Sequence[float]) -> range:
         return range(len(heights))
     margin = len(heights) // 10
     return range(max(raised[0] - margin, 0), min(raised[-1] + margin + 1, len(heights)))
+
+
+def spread_chart(
+    cohort: CohortView, subject: Subject, marked: ClassResult | None = None
+) -> Drawing:
+    """A curve for each group, or the `marked` class's over that of all the classes."""
+    curves = [
+        Curve(figures.curve, cohort.colour(group.letter), group.letter, key_dash(group.key))
+        for group in cohort.groups
+        if (figures := group.figures.get(subject.name))
+    ]
+    if marked or not curves:
+        curves = [Curve(subject.figures.curve)]
+    if marked:
+        curves.append(Curve(marked.figures[subject.name].curve, ACCENT))
+    shown = occupied(subject.figures.curve)
+    marks = Axis(0, len(subject.figures.curve) - 1, *subject.axis)
+    ends = weak_to_strong(subject, marks.at(shown[0]), marks.at(shown[-1]))
+    curves = [curve._replace(heights=curve.heights[shown.start : shown.stop]) for curve in curves]
+    return curves_chart(subject.name, curves, ends, cohort.words)
 
 
 def curves_chart(

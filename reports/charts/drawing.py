@@ -67,6 +67,8 @@ class Label(NamedTuple):
     bold: bool = False
     #: Turned to read from the bottom up.
     upright: bool = False
+    #: Where it leads in a page.
+    target: str = ""
 
 
 @dataclass(frozen=True)
@@ -130,11 +132,15 @@ def rule_up(drawing: Drawing, axis: Axis, left: float, right: float, words: Word
         drawing.labels.append(Label(left - 5, y, words.short_number(tick), "end"))
 
 
+def short_term(term: str) -> str:
+    return _SCHOOL_YEAR.sub(r"\1–\2", term).replace("_", " ")
+
+
 def label_terms(
     drawing: Drawing, terms: Sequence[str], axis: Axis, y: float, *, bold: bool = False
 ) -> None:
     """Name the newest term and as many others as there is room for, each on up to two lines."""
-    terms = [_SCHOOL_YEAR.sub(r"\1–\2", term).replace("_", " ") for term in terms]
+    terms = [short_term(term) for term in terms]
     step = axis.at(1) - axis.at(0)
     longest_word = max(text_width(word) for term in terms for word in term.split() or [""])
     every = math.ceil((min(longest_word, 80) + 4) / step)

@@ -1,7 +1,7 @@
 """Classes flowing from group to group across the terms, with the real moves standing out."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -18,23 +18,22 @@ from classlens.reports.charts.drawing import (
     shorten,
     text_width,
 )
-from classlens.reports.charts.palette import FAINT, INK, MUTED, group_colour
+from classlens.reports.charts.palette import FAINT, INK, MUTED
 from classlens.reports.results import ClassResult
-from classlens.reports.view import CohortView, real_change
+from classlens.reports.view import MOST_TERMS, CohortView
 
-MOST_TERMS = 6
 #: With more classes than this in a term, ribbons stand for several classes each.
 MOST_NAMED = 30
 
-Passage = Literal["real", "stayed", "drifted", "remixed"]
-#: Colour, width and dash of the line of one class.
+Passage = Literal["moved", "stayed", "redrawn", "remixed"]
+#: Colour, width and dash of the line of one class. A class that is only in another group because
+#: the groups were redrawn did not move, and gets no line.
 STROKES: dict[Passage, tuple[str, float, str]] = {
     "stayed": (FAINT, 1.2, ""),
     "remixed": (MUTED, 1.2, "1 3"),
-    "drifted": (MUTED, 1.2, "5 4"),
-    "real": (INK, 3, ""),
+    "moved": (INK, 3, ""),
 }
-_TOP, _GAP, _ROW, _HEAD, _RIBBONS_HEIGHT = 40, 10, 19, 26, 260
+_TOP, _GAP, _ROW, _HEAD, _RIBBONS_HEIGHT = 40, 8, 16, 26, 260
 #: A source is drawn when it gave at least this share of a regrouped class's students.
 _LEAST_SHARE = 0.2
 
@@ -52,11 +51,12 @@ def steps(cohort: CohortView) -> Iterator[Step]:
         if not (before and each.history):
             continue
         if earlier := cohort.predecessor(each):
-            both_grouped = before.groups and cohort.groups
-            if real_change(each):
-                yield Step(earlier, each, "real")
-            elif both_grouped and earlier.group != each.group:
-                yield Step(earlier, each, "drifted")
+            if not (before.groups and cohort.groups):
+                yield Step(earlier, each, "stayed")
+            elif each.moved:
+                yield Step(earlier, each, "moved")
+            elif each.history.regrouped:
+                yield Step(earlier, each, "redrawn")
             else:
                 yield Step(earlier, each, "stayed")
             continue
@@ -87,8 +87,13 @@ def flow_chart(cohort: CohortView) -> Drawing:
     description = cohort.words.say("The group of each class, term by term")
     drawing = Drawing("", description, width, max(column.bottom for column in columns))
     label_terms(drawing, [term.now.term for term in terms], across, 10, bold=True)
+    cards = {
+        id(then): cohort.link(result).target
+        for result in cohort.now.classes
+        for then in cohort.track(result)
+    }
     for column in columns:
-        column.draw(drawing, named)
+        column.draw(drawing, named, cards)
     for left, right in pairwise(columns):
         drawing.lines.extend(_threads(left, right) if named else _ribbons(left, right))
     return drawing
@@ -114,10 +119,11 @@ class _Column:
     def y(self, each: ClassResult) -> float:
         return self.rows[each.school, each.name]
 
-    def draw(self, drawing: Drawing, named: bool) -> None:
+    def draw(self, drawing: Drawing, named: bool, cards: Mapping[int, str]) -> None:
+        """`cards` has the link of each class that reaches the newest term, by its `id`."""
         width = self.right - self.left
         for letter, (top, height) in self.blocks.items():
-            members, colour = self.cohort.members[letter], group_colour(letter)
+            members, colour = self.cohort.members[letter], self.cohort.colour(letter)
             drawing.boxes.append(Box(self.left, top, width, height, colour, 0.13, 6))
             middle = top + (14 if named else height / 2)
             if letter:
@@ -126,12 +132,19 @@ class _Column:
                 count = self.cohort.words.number(len(members))
                 drawing.labels.append(Label(self.right - 10, middle, count, "end", INK, True))
             for each in members if named else ():
-                name, bold = shorten(each.name, width - 14), real_change(each) is not None
-                drawing.labels.append(Label(self.left + 9, self.y(each), name, "start", INK, bold))
+                name = shorten(each.name, width - 14)
+                label = Label(self.left + 9, self.y(each), name, "start", INK, bool(each.moved))
+                drawing.labels.append(label._replace(target=cards.get(id(each), "")))
+
+
+def _drawn_steps(cohort: CohortView) -> list[Step]:
+    """Moves come last, so that they lie on top."""
+    drawn = [step for step in steps(cohort) if step.passage in STROKES]
+    return sorted(drawn, key=lambda step: step.passage == "moved")
 
 
 def _threads(left: _Column, right: _Column) -> Iterator[Line]:
-    for step in sorted(steps(right.cohort), key=lambda step: step.passage == "real"):
+    for step in _drawn_steps(right.cohort):
         bend = _bend((left.right, left.y(step.before)), (right.left, right.y(step.after)))
         yield Line(bend, *STROKES[step.passage])
 
@@ -139,21 +152,21 @@ def _threads(left: _Column, right: _Column) -> Iterator[Line]:
 def _ribbons(left: _Column, right: _Column) -> Iterator[Line]:
     """A regrouped class counts once, from the group that gave it most students."""
     main: dict[tuple[str, str], Step] = {}
-    for step in steps(right.cohort):
+    for step in _drawn_steps(right.cohort):
         main.setdefault((step.after.school, step.after.name), step)
     counts = Counter(
-        (left.cohort.letter(before), right.cohort.letter(after), passage == "real")
+        (left.cohort.letter(before), right.cohort.letter(after), passage == "moved")
         for before, after, passage in main.values()
     )
     starts, ends = list(left.blocks), list(right.blocks)
     order = sorted(counts, key=lambda key: (starts.index(key[0]), ends.index(key[1]), key[2]))
     leaving = _stack(left, [(key[0], counts[key]) for key in order])
     arriving = _stack(right, [(key[1], counts[key]) for key in order])
-    for (letter, _, real), start, end in zip(order, leaving, arriving, strict=True):
+    for (letter, _, moved), start, end in zip(order, leaving, arriving, strict=True):
         upper, lower = (
             _bend((left.right, start[side]), (right.left, end[side])) for side in (0, 1)
         )
-        colour, opacity = (INK, 0.9) if real else (group_colour(letter), 0.22)
+        colour, opacity = (INK, 0.9) if moved else (left.cohort.colour(letter), 0.22)
         yield Line([*upper, *reversed(lower)], colour, width=0, fill=opacity)
 
 

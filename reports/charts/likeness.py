@@ -17,7 +17,7 @@ from classlens.reports.charts.drawing import (
     shorten,
     text_width,
 )
-from classlens.reports.charts.palette import FAINT, INK, WASH, WHITE, group_colour, shades
+from classlens.reports.charts.palette import FAINT, INK, WASH, WHITE, shades
 from classlens.reports.results import Likeness
 from classlens.reports.view import CohortView
 
@@ -53,7 +53,7 @@ def map_chart(cohort: CohortView, likeness: Likeness) -> Drawing:
     for each, x, y in zip(classes, xs, ys, strict=True):
         x = HALF / 2 + (x - (max(xs) + min(xs)) / 2) * scale
         y = _MAP_HEIGHT / 2 - (y - (max(ys) + min(ys)) / 2) * scale
-        dot = Dot(x, y, radius, group_colour(cohort.letter(each)), cohort.label(each))
+        dot = Dot(x, y, radius, cohort.colour(cohort.letter(each)), cohort.label(each))
         drawing.dots.append(_clear_of(dot, drawing.dots) if named else dot)
     _mark_groups(drawing, [cohort.letter(each) for each in classes], named)
     if named:
@@ -156,15 +156,21 @@ def heat_chart(cohort: CohortView, likeness: Likeness) -> Drawing:
         drawing.labels.append(Label(margin - 4, middle, name, "end", INK))
         drawing.labels.append(Label(middle, margin - 4, name, "start", INK, upright=True))
     if cohort.groups:
-        _group_strips(drawing, [each.group for each in ordered], margin, edge, side / count)
+        letters = [result.group for result in ordered]
+        _group_strips(drawing, cohort, letters, margin, edge, side / count)
     return drawing
 
 
 def _group_strips(
-    drawing: Drawing, letters: Sequence[str], margin: float, start: float, row: float
+    drawing: Drawing,
+    cohort: CohortView,
+    letters: Sequence[str],
+    margin: float,
+    start: float,
+    row: float,
 ) -> None:
     for letter, run in itertools.groupby(letters):
-        length, colour = len(list(run)) * row, group_colour(letter)
+        length, colour = len(list(run)) * row, cohort.colour(letter)
         drawing.boxes.append(Box(margin, start, 14, max(length - 1, 0.5), colour))
         drawing.boxes.append(Box(start, margin, max(length - 1, 0.5), 14, colour))
         if length >= 12:

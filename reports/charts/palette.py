@@ -1,4 +1,4 @@
-"""Colours. None means good or bad, and a letter, a dash or a shade always goes with it."""
+"""Colours. A letter, a sign, a dash or a shade always goes with one."""
 
 from functools import cache
 
@@ -12,6 +12,8 @@ WHITE = "#fff"
 ACCENT = "#b03a64"
 #: Classes that are in no group.
 NEUTRAL = "#4a627c"
+#: The shading of progress, from the most unusual loss to the most unusual gain.
+PROGRESS = {-3: "#f3b27a", -2: "#f9d2ac", -1: "#fdeedd", 1: "#e3eefa", 2: "#bcd7f3", 3: "#8fbbe8"}
 
 # Each is dark enough to carry white text.
 _GROUPS = ("#2563a8", "#0e7a6b", "#ad5d08", "#8a4a9e", "#0b6f8f", "#66700f", "#7a5238", "#4b5563")
@@ -24,8 +26,13 @@ def group_colour(letter: str) -> str:
     return _GROUPS[_place(letter) % len(_GROUPS)] if letter else NEUTRAL
 
 
-def group_dash(letter: str) -> str:
-    return _DASHES[_place(letter) % len(_DASHES)] if letter else ""
+def key_colour(key: int) -> str:
+    """The colour of the group with this `Group.key`, which is the same in every term."""
+    return _GROUPS[key % len(_GROUPS)]
+
+
+def key_dash(key: int) -> str:
+    return _DASHES[key % len(_DASHES)]
 
 
 @cache

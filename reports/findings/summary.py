@@ -1,116 +1,165 @@
-"""The first screen of a whole report, which says less of each cohort the more there are."""
+"""The first screen: the leading findings, what was checked, and how each year group compares."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from classlens.reports.findings import changes, sentences
-from classlens.reports.findings.answers import Answer, Point, answers, concerns
-from classlens.reports.findings.warnings import warnings_of
+from classlens.reports.findings.answers import Answer, Point
+from classlens.reports.findings.claims import word_finding
+from classlens.reports.findings.grouping import year_in_brief
 from classlens.reports.language import Words, words_for
-from classlens.reports.results import ClassResult, LeftOut, Results, Verdict
-from classlens.reports.view import CohortView, cohorts_of, current, school_name
+from classlens.reports.results import Results, Verdict
+from classlens.reports.saved.base import Note
+from classlens.reports.saved.progress import Finding
+from classlens.reports.saved.reading import HeldFile
+from classlens.reports.view import CohortView, cohorts_of, current, school_name, year_groups
 
-#: Up to this many cohorts are summed up one by one; more are counted.
-MOST_COHORTS_TOLD = 6
+MOST_FINDINGS = 7
+MOST_WARNINGS = 5
+#: The id of the page's section that has the findings past the first screen's.
+FINDINGS_ANCHOR = "findings"
 
 
 def headlines(results: Results, language: str) -> list[str]:
-    """The essential findings, as lines of plain text."""
+    """The first screen as lines of plain text."""
     words = words_for(language)
-    cohorts = current(cohorts_of(results, words))
-    names = {cohort.name for cohort in cohorts}
-    lines = []
-    for answer in first_screen(results, cohorts, words):
-        lead, *points = answer.lines()
-        lines += [f"{answer.question}: {lead}" if answer.question in names else lead, *points]
-    return lines
+    answers = first_screen(results, current(cohorts_of(results, words)), words)
+    return [line for answer in answers for line in answer.lines()]
+
+
+def leading_findings(results: Results) -> tuple[Finding, ...]:
+    return results.findings[:MOST_FINDINGS]
 
 
 def first_screen(results: Results, cohorts: list[CohortView], words: Words) -> list[Answer]:
     """`cohorts` are those of the newest term."""
-    warnings = [Point(text) for text in warnings_of(results, words)]
-    if len(cohorts) == 1 and not results.district:
-        return answers(cohorts[0], warnings)
     if not cohorts:
         lead = words.say("There are no classes to report on.")
-        return [Answer(words.say("What needs a look?"), lead, warnings)]
-    if results.district or len(cohorts) > MOST_COHORTS_TOLD:
-        return _counted(cohorts, warnings, results.district)
-    return [*map(_in_brief, cohorts), *([concerns(warnings, words)] if warnings else [])]
+        answers = [Answer(words.say("What needs a look?"), lead)]
+    elif results.district:
+        answers = [_findings(results, cohorts, words), _district_in_brief(cohorts, words)]
+    else:
+        answers = [_findings(results, cohorts, words), *map(year_in_brief, year_groups(cohorts))]
+    if warnings := _warnings(results, words):
+        lead = words.say("These may bear on the findings.")
+        points = [Point(text) for text in warnings]
+        answers.append(Answer(words.say("About the marks"), lead, points, layout="brief"))
+    return answers
+
+
+def _findings(results: Results, cohorts: list[CohortView], words: Words) -> Answer:
+    points = [word_finding(finding, cohorts) for finding in leading_findings(results)]
+    count = len(results.findings)
+    if count > len(points):
+        rest = words.plural("{n} more finding.", "{n} more findings.", count - len(points))
+        points.append(Point(rest, target=f"#{FINDINGS_ANCHOR}"))
+    points.append(Point(" ".join(_what_was_checked(results, cohorts, words))))
+    if count:
+        lead = words.plural("{n} finding.", "{n} findings, the most important first.", count)
+    else:
+        lead = words.say("Nothing is clear enough to be called a finding.")
+    question = words.say("What changed, and what needs a look?")
+    return Answer(question, lead, points, layout="findings")
+
+
+def _what_was_checked(results: Results, cohorts: list[CohortView], words: Words) -> Iterator[str]:
+    """Silence about a class is no proof that it held steady, so say what could have been seen."""
+    classes = [result for cohort in cohorts for result in cohort.now.classes]
+    checked = [result for result in classes if result.progress]
+    if not checked:
+        if any(cohort.before for cohort in cohorts):
+            yield words.say("No class could be checked for change.")
+        else:
+            yield words.say("There is no earlier term to compare with.")
+        return
+    made = [
+        progress
+        for result in checked
+        for progress in (*result.progress.values(), *result.progress_since_baseline.values())
+    ]
+    earlier = {progress.since for progress in made}
+    subjects = {subject for result in checked for subject in result.progress}
+    yield words.say(
+        "Checked for change since {terms}: {classes} in {subjects}.",
+        terms=words.join(term for term in results.terms if term in earlier),
+        classes=words.classes(len(checked)),
+        subjects=words.plural("{n} subject", "{n} subjects", len(subjects)),
+    )
+    if unchecked := len(classes) - len(checked):
+        yield words.plural(
+            "{n} more class could not be checked.",
+            "{n} more classes could not be checked.",
+            unchecked,
+        )
+    yield from _could_be_missed(cohorts, words)
+    if any(progress.linked_by == "names" for progress in made):
+        yield words.say("With no student ids, classes were matched by name, which is weaker.")
+
+
+def _could_be_missed(cohorts: Sequence[CohortView], words: Words) -> Iterator[str]:
+    sizes = sorted(
+        (size, cohort.mark(subject, size))
+        for cohort in cohorts
+        for subject, size in cohort.now.sensitivity.change.items()
+    )
+    if not sizes:
+        return
+    (_, low), (_, high) = sizes[0], sizes[-1]
+    if low == high:
+        yield words.say("A change of less than {size} marks could have been missed.", size=low)
+    else:
+        yield words.say(
+            "A change of less than {low} to {high} marks, by subject, could have been missed.",
+            low=low,
+            high=high,
+        )
 
 
 def verdict_names(words: Words) -> dict[Verdict, str]:
     return {
-        "alike": words.say("Classes are alike"),
+        "alike": words.say("No clear difference"),
         "continuum": words.say("Differ by degrees"),
         "groups": words.say("Distinct groups"),
         "too_few": words.say("Too few to compare"),
     }
 
 
-def _in_brief(cohort: CohortView) -> Answer:
-    whole = answers(cohort)
-    # What the classes were compared on matters least here, so it comes last.
-    points = [each for answer in whole[1:] for each in answer.points if each.essential]
-    if cohort.compared and cohort.before and not cohort.changed:
-        points.append(Point(changes.lead(cohort)))
-    points += [each for each in whole[0].points if each.essential]
-    return Answer(cohort.name, whole[0].lead, points, wide=True)
-
-
-def _counted(cohorts: list[CohortView], warnings: list[Point], district: bool) -> list[Answer]:
-    words = cohorts[0].words
-
-    def named(pick: Callable[[CohortView], Iterable[ClassResult | LeftOut]]) -> str:
-        names = [f"{each.name} ({_place(one, district)})" for one in cohorts for each in pick(one)]
-        return words.join(names, 5)
-
-    changed = named(lambda cohort: cohort.changed)
-    texts = []
-    if split := named(lambda cohort: [each for each in cohort.now.classes if each.halves]):
-        texts.append(
-            words.say("Split into a stronger and a weaker half: {classes}.", classes=split)
-        )
-    if left_out := named(lambda cohort: cohort.now.left_out):
-        texts.append(words.say("Left out for having too few marks: {classes}.", classes=left_out))
-    return [
-        _count_verdicts(cohorts, district),
-        Answer(
-            words.say("What changed since last term?"),
-            changes.lead(*cohorts),
-            [Point(f"{changed}.")] if changed else [],
-        ),
-        concerns([*warnings, *map(Point, texts)], words),
+def _district_in_brief(cohorts: Sequence[CohortView], words: Words) -> Answer:
+    found = Counter(cohort.now.verdict for cohort in cohorts if not cohort.in_sets)
+    points = [
+        Point(f"{words.number(found[verdict])}.", title=name)
+        for verdict, name in verdict_names(words).items()
+        if found[verdict]
     ]
+    lead = words.say("Classes are compared within their own school. Schools are not ranked.")
+    return Answer(words.say("Year groups and courses"), lead, points, layout="brief")
 
 
-def _place(cohort: CohortView, district: bool) -> str:
-    if not district:
-        return cohort.name
-    school = school_name(cohort.now.school or "", cohort.words)
-    return f"{school} · {cohort.name}" if cohort.named else school
+def _warnings(results: Results, words: Words) -> list[str]:
+    """Held files first, and warnings about earlier terms last."""
+    notes = [(note.school, note) for note in results.notes]
+    notes += [(file.school, note) for file in results.files for note in file.notes]
+    texts = [_held_back(held, words) for held in results.held]
+    has_several_schools = results.district or len(results.schools) > 1
+    for school, note in sorted(notes, key=lambda pair: _is_old(pair[1], results.terms)):
+        # Each year group's own lines name the classes that were left out.
+        if note.warning and note.code != "small_classes":
+            prefix = f"{school_name(school, words)}: " if school and has_several_schools else ""
+            texts.append(prefix + words.note(note))
+    texts = list(dict.fromkeys(texts))
+    if len(texts) > MOST_WARNINGS + 1:
+        rest = words.number(len(texts) - MOST_WARNINGS)
+        texts[MOST_WARNINGS:] = [words.say("There are {count} more warnings.", count=rest)]
+    return texts
 
 
-def _count_verdicts(cohorts: list[CohortView], district: bool) -> Answer:
-    words, points = cohorts[0].words, []
-    for kind, name in verdict_names(words).items():
-        if places := [_place(each, district) for each in cohorts if each.now.verdict == kind]:
-            title = f"{name} ({words.number(len(places))})"
-            points.append(Point(f"{words.join(places, 3)}.", title=title))
-    if district:
-        text = words.say("Classes are compared within their own school. Schools are not ranked.")
-        points.append(Point(text, essential=False))
-    return Answer(words.say("Do the classes differ?"), _tally(cohorts), points, wide=True)
+def _held_back(held: HeldFile, words: Words) -> str:
+    return words.say(
+        "{file} has faults and was held back, so {school} has no report.",
+        file=held.file or words.say("An export"),
+        school=school_name(held.school, words) if held.school else words.say("its school"),
+    )
 
 
-def _tally(cohorts: list[CohortView]) -> str:
-    words = cohorts[0].words
-    compared = [cohort for cohort in cohorts if cohort.compared]
-    differing = [cohort for cohort in compared if cohort.now.verdict != "alike"]
-    if not differing:
-        return sentences.verdict((compared or cohorts)[0])
-    counts = {"count": words.number(len(differing)), "total": words.number(len(compared))}
-    if any(cohort.now.course for cohort in compared):
-        return words.say("The classes differ in {count} of {total} courses.", **counts)
-    if any(cohort.now.year for cohort in compared):
-        return words.say("The classes differ in {count} of {total} year groups.", **counts)
-    return words.say("The classes differ in {count} of {total} schools.", **counts)
+def _is_old(note: Note, terms: tuple[str, ...]) -> bool:
+    named = str(note.values.get("terms") or note.values.get("term") or "")
+    return bool(named and terms and terms[-1] not in named)

@@ -19,17 +19,17 @@ from classlens.reports.view import CohortView
 
 def likeness_section(cohort: CohortView) -> Section | None:
     words, likeness = cohort.words, cohort.now.likeness
-    if not (likeness and likeness.widths):
+    if likeness is None or likeness.mean_width is None or likeness.mean_chance is None:
         return None
     count = len(cohort.now.classes)
     lead = words.say(
         "On average, the marks of two classes overlap by {overlap}. Classes made up at random "
         "would overlap by {chance}.",
-        overlap=words.percent(1 - sum(likeness.widths) / len(likeness.widths)),
-        chance=words.percent(1 - sum(likeness.chance) / len(likeness.chance)),
+        overlap=words.percent(1 - likeness.mean_width),
+        chance=words.percent(1 - likeness.mean_chance),
     )
     if count == 2:
-        return Section("likeness", words.say("How alike the classes are"), lead)
+        return Section("likeness", words.say("How alike the classes are"), text=[lead])
     names = [
         words.say("Alike"),
         words.say("A little apart"),
@@ -38,13 +38,13 @@ def likeness_section(cohort: CohortView) -> Section | None:
     ]
     text = [words.say("On the map, alike classes lie close together.")]
     if cohort.now.verdict == "alike":
-        text = [words.say("The gaps shown here are chance, and no reason to act.")]
+        text = [words.say("Chance could explain the gaps shown here.")]
     if count > MOST_SQUARES:
         text.append(words.say("Each square stands for several neighbouring classes."))
     return Section(
         "likeness",
         words.say("How alike the classes are"),
-        " ".join([lead, *text]),
+        text=[" ".join([lead, *text])],
         drawings=[map_chart(cohort, likeness), heat_chart(cohort, likeness)],
         legend=[
             Key(name, colour, 12)
@@ -52,7 +52,10 @@ def likeness_section(cohort: CohortView) -> Section | None:
         ],
         tables=[
             _pairs_table(
-                cohort, likeness, words.say("Each class’s closest match"), _nearest(likeness)
+                cohort,
+                likeness,
+                words.say("Each class’s closest match"),
+                enumerate(likeness.nearest),
             )
         ],
         help=[
@@ -71,22 +74,8 @@ def all_pairs_table(cohort: CohortView) -> Table:
     likeness, count = cohort.now.likeness, len(cohort.now.classes)
     if not (likeness and likeness.widths):
         return Table("", [], [])
-    pairs = combinations(range(count), 2) if cohort.few_classes else _nearest(likeness)
+    pairs = combinations(range(count), 2) if cohort.few_classes else enumerate(likeness.nearest)
     return _pairs_table(cohort, likeness, "", pairs)
-
-
-def _nearest(likeness: Likeness) -> list[tuple[int, int]]:
-    """Each class with the one that it exceeds its chance width by least."""
-    count = len(likeness.order)
-    best = [(float("inf"), 0)] * count
-    pairs = zip(combinations(range(count), 2), likeness.widths, likeness.chance, strict=True)
-    for (one, other), width, chance in pairs:
-        excess = width - chance
-        if excess < best[one][0]:
-            best[one] = (excess, other)
-        if excess < best[other][0]:
-            best[other] = (excess, one)
-    return [(one, other) for one, (_, other) in enumerate(best)]
 
 
 def _pairs_table(
@@ -97,6 +86,6 @@ def _pairs_table(
     for one, other in pairs:
         pair = pair_index(one, other, len(classes))
         overlaps = [percent(1 - likeness.widths[pair]), percent(1 - likeness.chance[pair])]
-        rows.append([cohort.badge(classes[one]), cohort.badge(classes[other]), *overlaps])
+        rows.append([cohort.link(classes[one]), cohort.link(classes[other]), *overlaps])
     header = [say("Class"), say("Compared with"), say("Overlap"), say("Overlap by chance")]
     return Table(title, header, rows, folded=True)

@@ -1,15 +1,16 @@
 """The shape that every section has."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from classlens.reports.charts.drawing import Drawing
-from classlens.reports.tables import Table
+from classlens.reports.findings.answers import Point
+from classlens.reports.tables import Badge, Link, Table
 
 
 class Key(NamedTuple):
-    """An entry of a legend: a group's letter, or else a sample of a line."""
+    """An entry of a legend: a group's letter, or else a sample of a line, in its colour."""
 
     text: str
     colour: str = ""
@@ -18,31 +19,41 @@ class Key(NamedTuple):
     letter: str = ""
 
 
+class CardCell(NamedTuple):
+    mean: str
+    #: The students in each grade band, weakest first.
+    counts: str
+
+
 class CardLine(NamedTuple):
     subject: str
-    mean: str
+    #: One for each of the card's terms.
+    cells: Sequence[CardCell]
     #: The class's curve as an SVG path, and the view box around it.
     path: str
     frame: str
-    #: Index in `Deck.backdrops`.
-    backdrop: int
+    #: The id of the whole cohort's curve.
+    backdrop: str
 
 
 class Card(NamedTuple):
-    name: str
-    letter: str
+    id: str
+    name: Badge
     size: str
+    terms: Sequence[str]
+    #: Its group in each term, with its name then if that was another. Empty if there is neither.
+    groups: Sequence[Badge]
     subjects: Sequence[CardLine]
     highlight: str
     note: str
+    #: To the table that it is in.
+    back: Link
 
 
 class Deck(NamedTuple):
-    #: Cards under a title, which shows only when they are folded.
-    piles: Sequence[tuple[str, Sequence[Card]]]
-    #: The whole cohort's curve in each subject, as SVG paths.
-    backdrops: Sequence[str]
-    folded: bool
+    cards: Sequence[Card]
+    #: The whole cohort's curve in each subject, as an SVG path by its id.
+    backdrops: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -53,9 +64,12 @@ class Section:
     title: str
     lead: str = ""
     text: Sequence[str] = ()
+    points: Sequence[Point] = ()
     drawings: Sequence[Drawing] = ()
     legend: Sequence[Key] = ()
     deck: Deck | None = None
     tables: Sequence[Table] = ()
     folded: Sequence["Section"] = ()
     help: Sequence[str] = ()
+    #: False for what would fill pages of paper with little.
+    printed: bool = True

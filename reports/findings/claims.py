@@ -1,0 +1,245 @@
+"""Words a saved finding: who, in what subject, which way, and the marks."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from classlens.reports.findings.answers import Point
+from classlens.reports.findings.grouping import QUOTED_SUBJECTS, group_label, halves_in_marks
+from classlens.reports.privacy import withheld
+from classlens.reports.results import ClassResult
+from classlens.reports.saved.progress import Finding, Progress
+from classlens.reports.view import CohortView, grade, school_name
+
+
+def word_finding(finding: Finding, cohorts: Sequence[CohortView]) -> Point:
+    """`cohorts` are those of the newest term. If they span schools, the school is named."""
+    cohort = cohort_of(finding, cohorts)
+    if cohort is None:
+        return replace(_school(finding, cohorts), direction=finding.direction)
+    result = cohort.class_of(finding)
+    who = who_of(cohort, result, cohorts)
+    match finding.kind:
+        case "progress" if result:
+            point = _progress(finding, cohort, result, who)
+        case "apart":
+            point = _apart(finding, cohort, who)
+        case "halves" if result:
+            point = _halves(finding, cohort, result, who)
+        case "support":
+            point = _support(finding, cohort, result, who)
+        case _:
+            point = _shift(finding, cohort, who)
+    anchor = cohort.card_anchor(result) if result else cohort.anchor
+    return replace(point, direction=finding.direction, target=f"#{anchor}")
+
+
+def cohort_of(finding: Finding, cohorts: Sequence[CohortView]) -> CohortView | None:
+    """None for a finding on a whole school."""
+    return next((cohort for cohort in cohorts if finding in cohort.findings), None)
+
+
+def quoted_subjects(finding: Finding, cohort: CohortView) -> list[str]:
+    """The few subjects whose marks are given. For progress, those that show it most clearly."""
+    if finding.subject:
+        return [finding.subject]
+    result = cohort.class_of(finding)
+    subjects = [name for name in cohort.subjects if name in finding.after]
+    if result and finding.kind == "progress":
+        made = _progress_since(result, finding.since)
+        subjects = [name for name in subjects if name in made] or subjects
+        subjects.sort(
+            key=lambda name: made[name].unusualness if name in made else 0,
+            reverse=finding.direction == "up",
+        )
+    return subjects[:QUOTED_SUBJECTS]
+
+
+def who_of(cohort: CohortView, result: ClassResult | None, cohorts: Sequence[CohortView]) -> str:
+    """The class or the year group, and where among `cohorts` it is if its name does not say."""
+    places = []
+    if any(other.now.school != cohort.now.school for other in cohorts):
+        places.append(school_name(cohort.now.school or "", cohort.words))
+    if result is None:
+        name = cohort.year_name or cohort.words.say("The school")
+    else:
+        name = cohort.label(result)
+        if cohort.now.year and not result.name.startswith(cohort.now.year):
+            places.append(cohort.year_name)
+    return f"{name} ({', '.join(places)})" if places else name
+
+
+def _progress(finding: Finding, cohort: CohortView, result: ClassResult, who: str) -> Point:
+    say, subject = cohort.words.say, finding.subject or cohort.now.course
+    match finding.direction, subject:
+        case "up", None:
+            title = say("{who} gained ground across its subjects", who=who)
+        case _, None:
+            title = say("{who} lost ground across its subjects", who=who)
+        case "up", _:
+            title = say("{who} gained ground in {subject}", who=who, subject=subject)
+        case _:
+            title = say("{who} lost ground in {subject}", who=who, subject=subject)
+    subjects = quoted_subjects(finding, cohort)
+    asides = [*_all_classes(finding, cohort, subjects), *_progress_notes(finding, cohort, result)]
+    return Point(_its_marks(finding, cohort, subjects), title=title, aside=" ".join(asides))
+
+
+def _progress_since(result: ClassResult, term: str | None) -> dict[str, Progress]:
+    made = [*result.progress_since_baseline.items(), *result.progress.items()]
+    return {subject: progress for subject, progress in made if progress.since == term}
+
+
+def _progress_notes(finding: Finding, cohort: CohortView, result: ClassResult) -> Iterator[str]:
+    words, subject = cohort.words, finding.subject or cohort.now.course or ""
+    made = _progress_since(result, finding.since)
+    if finding.linked_by == "names":
+        yield words.say("With no student ids, this is weaker evidence.")
+    elif subject in made:
+        values = {"size": cohort.mark(subject, abs(made[subject].estimate)), "term": finding.since}
+        if finding.direction == "up":
+            yield words.say("{size} better than students with the same marks in {term}.", **values)
+        else:
+            yield words.say("{size} worse than students with the same marks in {term}.", **values)
+    elif not finding.before:
+        yield words.say("Set against students with the same marks in {term}.", term=finding.since)
+    if finding.held_two_terms:
+        yield words.say("This was also found last term.")
+    if finding.reverses_last_term:
+        yield words.say("Last term it went the other way, so this may be a return to normal.")
+    if finding.only_against:
+        yield words.say(
+            "The only other class is {name}, so marks cannot tell which of the two changed.",
+            name=finding.only_against,
+        )
+    if result.moved and not finding.subject and cohort.groups:
+        group = cohort.group_name(result.group)
+        label = group_label(cohort, result.group)
+        yield words.say("It is now in {group} ({label}).", group=group, label=label)
+    opposite = [
+        other.subject
+        for other in cohort.findings
+        if other.kind == "progress"
+        and other.subject
+        and other.direction != finding.direction
+        and cohort.class_of(other) is result
+    ]
+    if opposite and finding.subject:
+        yield words.say(
+            "It went the other way in {subjects}: check that no marks were swapped.",
+            subjects=words.join(opposite),
+        )
+
+
+def _its_marks(finding: Finding, cohort: CohortView, subjects: Sequence[str]) -> str:
+    say = cohort.words.say
+    if all(name in finding.before for name in subjects):
+        moves = _marks(cohort, subjects, finding.after, finding.before)
+        return say("Since {term}, its average went {moves}.", term=finding.since, moves=moves)
+    return say("It averages {marks}.", marks=_marks(cohort, subjects, finding.after))
+
+
+def _all_classes(finding: Finding, cohort: CohortView, subjects: Sequence[str]) -> Iterator[str]:
+    """The averages to read a class's beside, since a paper may have been easy or hard for all."""
+    earlier = cohort.in_term(finding.since)
+    before = {}
+    if earlier and all(name in finding.before and name in earlier.subjects for name in subjects):
+        before = {name: earlier.subjects[name].figures.mean for name in subjects}
+    after = {name: cohort.subjects[name].figures.mean for name in subjects}
+    yield cohort.words.say("All classes: {marks}.", marks=_marks(cohort, subjects, after, before))
+
+
+def _marks(
+    cohort: CohortView,
+    subjects: Sequence[str],
+    after: Mapping[str, float],
+    before: Mapping[str, float] | None = None,
+) -> str:
+    """As in "from 7.1 to 5.0". The subjects are named unless the title can have said which."""
+    words, told = cohort.words, []
+    for name in subjects:
+        marks = cohort.mark(name, after[name])
+        if before:
+            marks = words.say("from {old} to {new}", old=cohort.mark(name, before[name]), new=marks)
+        if len(subjects) > 1:
+            marks = words.say("{marks} in {subject}", marks=marks, subject=name)
+        told.append(marks)
+    return words.join(told)
+
+
+def _apart(finding: Finding, cohort: CohortView, who: str) -> Point:
+    say, subjects = cohort.words.say, quoted_subjects(finding, cohort)
+    if finding.direction == "up":
+        title = say("{who} has far stronger marks than all the other classes", who=who)
+    else:
+        title = say("{who} has far weaker marks than all the other classes", who=who)
+    if len(subjects) == 1:
+        title = say("{marks} in {subject}", marks=title, subject=subjects[0])
+    text = say("It averages {marks}.", marks=_marks(cohort, subjects, finding.after))
+    return Point(text, title=title, aside=" ".join(_all_classes(finding, cohort, subjects)))
+
+
+def _halves(finding: Finding, cohort: CohortView, result: ClassResult, who: str) -> Point:
+    say = cohort.words.say
+    return Point(
+        halves_in_marks(cohort, result.halves, finding.subject) if result.halves else "",
+        title=say("{who} is split into a stronger and a weaker half", who=who),
+        aside=say("Teaching at two levels may help."),
+    )
+
+
+def _support(finding: Finding, cohort: CohortView, result: ClassResult | None, who: str) -> Point:
+    words, subject = cohort.words, cohort.subjects[quoted_subjects(finding, cohort)[0]]
+    figures = result.figures[subject.name] if result else subject.figures
+    title = words.say("{who} may need support in {subject}", who=who, subject=subject.name)
+    average = words.say("It averages {marks}.", marks=cohort.mark(subject.name, figures.mean))
+    if subject.pass_mark is None or subject.pass_mark not in subject.band_edges:
+        return Point(words.say("Many students miss the pass mark."), title=title, aside=average)
+    failing = sum(figures.bands[: subject.band_edges.index(subject.pass_mark) + 1])
+    values = {
+        "count": words.number(failing),
+        "total": words.number(figures.marks),
+        "mark": grade(subject, subject.pass_mark, words),
+    }
+    if withheld(figures):
+        text = words.say(
+            "At least {count} of its {total} students miss the pass mark of {mark}.", **values
+        )
+    else:
+        text = words.say("{count} of its {total} students miss the pass mark of {mark}.", **values)
+    return Point(text, title=title, aside=average)
+
+
+def _shift(finding: Finding, cohort: CohortView, who: str) -> Point:
+    words, subjects = cohort.words, quoted_subjects(finding, cohort)
+    values = {"who": who, "subject": words.join(subjects)}
+    if finding.direction == "up":
+        title = words.say("{who} as a whole has stronger marks in {subject}", **values)
+    else:
+        title = words.say("{who} as a whole has weaker marks in {subject}", **values)
+    caution = words.say("Marks cannot tell whether the papers or the students changed.")
+    return Point(_its_marks(finding, cohort, subjects), title=title, aside=caution)
+
+
+def _school(finding: Finding, cohorts: Sequence[CohortView]) -> Point:
+    words = cohorts[0].words
+    who, subject = school_name(finding.school or "", words), finding.subject
+    if finding.direction == "up":
+        title = words.say("{who} gained ground on its district", who=who)
+    else:
+        title = words.say("{who} lost ground to its district", who=who)
+    # Any cohort that takes a subject knows how its marks are written.
+    takers = {name: cohort for cohort in cohorts for name in cohort.subjects}
+    subjects = [name for name in finding.after if name in finding.before and name in takers]
+    moves = [
+        words.say(
+            "{marks} in {subject}",
+            marks=_marks(takers[name], [name], finding.after, finding.before),
+            subject=name,
+        )
+        for name in subjects
+        if subject in (None, name)
+    ]
+    told = words.join(moves[:QUOTED_SUBJECTS])
+    text = words.say("Since {term}, its average went {moves}.", term=finding.since, moves=told)
+    aside = words.say("This was also found last term.") if finding.held_two_terms else ""
+    return Point(text if moves else "", title=title, aside=aside)

@@ -1,0 +1,248 @@
+"""How a cohort's classes compare in one term, claiming no more than the marks show."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from classlens.reports.findings.answers import Answer, Point
+from classlens.reports.language import Words, capital
+from classlens.reports.results import Aspect, ClassResult, Group, Halves, Subject
+from classlens.reports.tables import Link
+from classlens.reports.view import CohortView, YearGroup
+
+#: Subjects whose marks a sentence quotes.
+QUOTED_SUBJECTS = 3
+#: A longer list of classes is counted.
+_MOST_NAMED = 14
+
+
+def year_in_brief(year: YearGroup) -> Answer:
+    """A year group in a line or two."""
+    words = year.cohorts[0].words
+    alone = year.cohorts if len(year.cohorts) == 1 else year.forms
+    leads = [verdict(cohort) for cohort in alone]
+    points = [point for cohort in alone for point in group_points(cohort)]
+    if year.courses and len(year.cohorts) > 1:
+        leads.append(_courses_tally(year.courses))
+        points += _courses_by_verdict(year.courses)
+    if small := [name for cohort in year.cohorts for name in _left_out(cohort)]:
+        title = words.say("Left out, with too few marks to show")
+        points.append(Point(f"{words.join(small, 5)}.", title=title))
+    name = year.cohorts[0].name if len(year.cohorts) == 1 else year.name
+    lead = " ".join(filter(None, leads))
+    return Answer(name, lead, points, layout="brief", target=f"#{year.anchor}")
+
+
+def _left_out(cohort: CohortView) -> Iterator[str]:
+    course = f" ({cohort.now.course})" if cohort.now.course else ""
+    yield from (cohort.label(left) + course for left in cohort.now.left_out if left.name)
+    if unnamed := sum(not left.name for left in cohort.now.left_out):
+        yield (
+            cohort.words.plural(
+                "{n} class of one or two students", "{n} classes of one or two students", unnamed
+            )
+            + course
+        )
+
+
+def verdict(cohort: CohortView) -> str:
+    words = cohort.words
+    if cohort.now.verdict == "too_few":
+        return words.say("There are too few classes to compare.")
+    if not cohort.compared:
+        return f"{words.classes(len(cohort.now.classes))}."
+    if cohort.in_sets:
+        return words.say("These are ability sets, whose averages are meant to differ.")
+    if cohort.now.verdict == "alike":
+        return " ".join(_no_clear_difference(cohort))
+    if not cohort.groups:
+        return " ".join([words.say("The classes differ by more than chance."), *_gaps(cohort)])
+    if cohort.now.verdict == "groups":
+        return words.say("The classes fall into {count} distinct groups.", count=len(cohort.groups))
+    return words.say(
+        "The classes differ. The marks show no clear line between them, so the bands are a guide."
+    )
+
+
+def _no_clear_difference(cohort: CohortView) -> Iterator[str]:
+    words = cohort.words
+    if electives := [subject.name for subject in cohort.now.by_subject if subject.differs]:
+        yield words.say(
+            "The classes differ in {subjects}, but not clearly in the subjects that all take.",
+            subjects=words.join(electives, QUOTED_SUBJECTS),
+        )
+    else:
+        yield words.say("The marks show no clear difference between the classes.")
+    gaps = cohort.now.sensitivity.gap
+    if subjects := [subject for subject in cohort.core if subject.name in gaps]:
+        widest = max(subjects, key=lambda one: gaps[one.name] / (one.scale.high - one.scale.low))
+        yield words.say(
+            "A gap of up to {gap} in {subject} cannot be ruled out.",
+            gap=cohort.mark(widest.name, gaps[widest.name]),
+            subject=widest.name,
+        )
+
+
+def _gaps(cohort: CohortView) -> Iterator[str]:
+    """For a few classes that all differ, marks say more than bands of one class each."""
+    words, classes = cohort.words, cohort.now.classes
+    subjects = [subject for subject in cohort.core if subject.differs] or cohort.core
+    for subject in subjects[: QUOTED_SUBJECTS if len(classes) == 2 else 1]:
+        takers = [result for result in classes if subject.name in result.means]
+        if len(takers) != 2:
+            marks = _range(cohort, subject, takers)
+            yield words.say("Their averages: {marks}.", marks=marks)
+            continue
+        first, second = (result.means[subject.name] for result in takers)
+        yield words.say(
+            "In {subject} the gap is {gap}: {first} averages {first_mark} and {second} "
+            "{second_mark}.",
+            subject=subject.name,
+            gap=cohort.mark(subject.name, abs(first - second)),
+            first=cohort.label(takers[0]),
+            first_mark=cohort.mark(subject.name, first),
+            second=cohort.label(takers[1]),
+            second_mark=cohort.mark(subject.name, second),
+        )
+
+
+def _courses_tally(courses: Sequence[CohortView]) -> str:
+    words = courses[0].words
+    compared = [cohort for cohort in courses if cohort.compared and not cohort.in_sets]
+    if not compared:
+        count = len(courses)
+        return words.plural(
+            "{n} course has its own classes.", "{n} courses have their own classes.", count
+        )
+    if differing := [cohort for cohort in compared if cohort.now.verdict != "alike"]:
+        return words.plural(
+            "The classes differ in {count} of {n} course compared.",
+            "The classes differ in {count} of {n} courses compared.",
+            len(compared),
+            count=words.number(len(differing)),
+        )
+    return words.plural(
+        "The classes show no clear difference in the {n} course compared.",
+        "The classes show no clear difference in the {n} courses compared.",
+        len(compared),
+    )
+
+
+def _courses_by_verdict(courses: Sequence[CohortView]) -> Iterator[Point]:
+    words = courses[0].words
+    kinds = {
+        words.say("Differ"): [
+            cohort
+            for cohort in courses
+            if cohort.now.verdict in ("continuum", "groups") and not cohort.in_sets
+        ],
+        words.say("In ability sets"): [cohort for cohort in courses if cohort.in_sets],
+    }
+    for title, found in kinds.items():
+        if links := [Link(cohort.now.course or "", f"#{cohort.anchor}") for cohort in found]:
+            yield Point(f"{words.join(link.text for link in links)}.", title=title, links=links)
+
+
+def group_points(cohort: CohortView) -> Iterator[Point]:
+    """Each group, with what it is and its classes."""
+    for group in cohort.groups:
+        title = capital(group_label(cohort, group.letter))
+        point = name_classes(cohort, cohort.members[group.letter], title)
+        yield replace(point, letter=group.letter, colour=cohort.colour(group.letter))
+
+
+def name_classes(cohort: CohortView, classes: Sequence[ClassResult], title: str) -> Point:
+    words = cohort.words
+    if len(classes) > _MOST_NAMED:
+        return Point(f"{words.classes(len(classes))}.", title=title)
+    links = [cohort.link(result) for result in classes]
+    return Point(f"{words.join(link.text for link in links)}.", title=title, links=links)
+
+
+def group_label(cohort: CohortView, letter: str) -> str:
+    """True of each of its classes. Where words do not tell groups apart, their marks are added."""
+    traits = {group.letter: _traits(cohort, group) for group in cohort.groups}
+    rivals = [other for other in traits if other != letter and traits[other] == traits[letter]]
+    if traits[letter] and not rivals:
+        return ", ".join(traits[letter])
+    ranges = []
+    for subject in sorted(cohort.core, key=lambda one: _intruders(cohort, one, letter)):
+        if marks := _range(cohort, subject, cohort.members[letter]):
+            ranges.append(marks)
+            rivals = [
+                one for one in rivals if _range(cohort, subject, cohort.members[one]) == marks
+            ]
+            if not rivals:
+                return ", ".join([*traits[letter], *ranges])
+    first = cohort.label(cohort.members[letter][0])
+    return ", ".join([*traits[letter], cohort.words.say("like {name}", name=first)])
+
+
+def _intruders(cohort: CohortView, subject: Subject, letter: str) -> int:
+    """How many other classes lie within a group's range: with few, the range says most."""
+    takers = [result for result in cohort.now.classes if subject.name in result.means]
+    own = [result.means[subject.name] for result in takers if result.group == letter]
+    others = [result.means[subject.name] for result in takers if result.group != letter]
+    low, high = min(own, default=0), max(own, default=0)
+    return sum(low <= mean <= high for mean in others)
+
+
+def _traits(cohort: CohortView, group: Group) -> list[str]:
+    words, traits = cohort.words, []
+    levels = {other.level for other in cohort.groups}
+    if group.level == "higher":
+        traits.append(words.say("stronger results"))
+    elif group.level == "lower":
+        traits.append(words.say("weaker results"))
+    elif levels >= {"higher", "lower"}:
+        traits.append(words.say("mid-range results"))
+    if all(result.halves for result in cohort.members[group.letter]):
+        traits.append(words.say("in two halves"))
+    elif group.spread == "wider":
+        traits.append(words.say("students far apart"))
+    elif group.spread == "narrower":
+        traits.append(words.say("students close together"))
+    if group.stronger_in:
+        subjects = words.join(group.stronger_in, QUOTED_SUBJECTS)
+        traits.append(words.say("best in {subjects}", subjects=subjects))
+    elif group.weaker_in:
+        subjects = words.join(group.weaker_in, QUOTED_SUBJECTS)
+        traits.append(words.say("less strong in {subjects}", subjects=subjects))
+    return traits
+
+
+def _range(cohort: CohortView, subject: Subject, classes: Sequence[ClassResult]) -> str:
+    """From the lowest of those classes' averages to the highest; empty if none takes it."""
+    means = [result.means[subject.name] for result in classes if subject.name in result.means]
+    if not means:
+        return ""
+    say = cohort.words.say
+    low, high = cohort.mark(subject.name, min(means)), cohort.mark(subject.name, max(means))
+    marks = low if low == high else say("{low} to {high}", low=low, high=high)
+    return say("{marks} in {subject}", marks=marks, subject=subject.name)
+
+
+def aspects(found: Sequence[Aspect], words: Words) -> str:
+    names = {
+        "level": words.say("in overall level"),
+        "profile": words.say("in their strong subjects"),
+        "spread": words.say("in how far apart their students are"),
+        "shape": words.say("in the pattern of their marks"),
+    }
+    return words.say("They differ {aspects}.", aspects=words.join(names[one] for one in found))
+
+
+def halves_in_marks(cohort: CohortView, halves: Halves, subject: str | None = None) -> str:
+    """In `subject`, or else in the first that both halves have enough marks in."""
+    shown = [name for name in cohort.subjects if name in halves.strong_means]
+    if not shown:
+        return ""
+    subject = subject if subject and subject in shown else shown[0]
+    return cohort.words.say(
+        "In {subject}, {strong} students average {strong_mark} and the other {weak} "
+        "average {weak_mark}.",
+        subject=subject,
+        strong=cohort.words.number(halves.strong_students),
+        strong_mark=cohort.mark(subject, halves.strong_means[subject]),
+        weak=cohort.words.number(halves.weak_students),
+        weak_mark=cohort.mark(subject, halves.weak_means[subject]),
+    )
