@@ -14,8 +14,8 @@ from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import pairwise_distances_argmin
 from stopwatch import best_seconds, invented_classes
 
+from classlens.algorithms.density.subjects import chance_widths
 from classlens.algorithms.verdict.headline import RESAMPLES, SCATTERS, SHUFFLES, judge_classes
-from classlens.algorithms.verdict.likeness import chance_widths
 
 #: Shuffles of 15 classes that `chance_widths` makes.
 CHANCE_ROUNDS = 2

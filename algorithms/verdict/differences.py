@@ -11,8 +11,8 @@ from classlens.algorithms.verdict.traits import LEAN, MEAN, SPLIT, SPREAD, Trait
 
 Aspect = Literal["level", "profile", "spread", "shape"]
 
-#: The share of cohorts of identical classes that will be said to differ.
-FALSE_ALARMS = 0.025
+#: At most this share of cohorts of identical classes will be said to differ.
+FALSE_ALARMS = 0.045
 _CLEARLY = 0.01
 
 
@@ -36,14 +36,14 @@ class View:
 
 
 VIEWS = (
-    View("level", MEAN, True, 0.35),
-    View("profile", MEAN, False, 0.2),
-    View("spread", SPREAD, True, 0.15),
-    View("spread", SPREAD, False, 0.1),
-    View("shape", LEAN, True, 0.05),
-    View("shape", LEAN, False, 0.05),
-    View("shape", SPLIT, True, 0.05),
-    View("shape", SPLIT, False, 0.05),
+    View("level", MEAN, True, 0.66),
+    View("profile", MEAN, False, 0.115),
+    View("spread", SPREAD, True, 0.07),
+    View("spread", SPREAD, False, 0.055),
+    View("shape", LEAN, True, 0.025),
+    View("shape", LEAN, False, 0.025),
+    View("shape", SPLIT, True, 0.025),
+    View("shape", SPLIT, False, 0.025),
 )
 
 

@@ -44,12 +44,17 @@ class Headline:
 
 
 def judge_classes(
-    marks: Floats, sizes: Ints, rng: np.random.Generator, groups: int | None = None
+    marks: Floats,
+    sizes: Ints,
+    rng: np.random.Generator,
+    groups: int | None = None,
+    averages: Floats | None = None,
 ) -> Headline:
     """Say whether classes are alike, on a continuum or in groups.
 
     `marks` is (students, subjects), class after class, higher is stronger, NaN where missing.
     `groups` fixes the number of groups or bands, but only when the classes differ.
+    Groups are numbered by their classes' `averages`, or else by their standardised marks.
     """
     real = real_traits(marks, sizes)
     differences = find_differences(
@@ -72,7 +77,9 @@ def judge_classes(
         labels = find_bands(space, tree)
     if groups is not None:
         labels = cut(space, tree, min(groups, len(sizes)))
-    labels = _strongest_first(labels, real.values[0, MEAN].mean(axis=1), weights)
+    if averages is None:
+        averages = real.values[0, MEAN].mean(axis=1)
+    labels = _strongest_first(labels, averages, weights)
     tree[:, 2] = np.sqrt(tree[:, 2] / tree[:, 2].sum())
     return Headline(
         verdict="groups" if grouped else "continuum",

@@ -8,6 +8,7 @@ from classlens.configs import Config
 from classlens.reports.results import Analysis, HeadCount, Provenance, Results
 from classlens.tasks.analysis.across_terms import follow_terms
 from classlens.tasks.analysis.cohorts import Cohort
+from classlens.tasks.analysis.findings import with_findings
 from classlens.tasks.analysis.lineage import trace_classes
 from classlens.tasks.analysis.method_history import follow_methods
 from classlens.tasks.analysis.unused import unused_settings
@@ -27,7 +28,7 @@ def compare_terms(
     analyses = follow_terms(cohorts, analyses, trace_classes(reading))
     analyses = follow_methods(analyses)
     schools = sorted(reading.marks["school"].unique(), key=natural_order)
-    return Results(
+    results = Results(
         analyses=analyses,
         terms=[term.name for term in reading.terms],
         schools=schools,
@@ -39,6 +40,7 @@ def compare_terms(
         held=reading.held,
         provenance=_provenance(config, inputs),
     )
+    return with_findings(results, cohorts, config)
 
 
 def _head_counts(reading: Reading) -> list[HeadCount]:

@@ -47,7 +47,10 @@ def describe_cohort(
 
     rng = np.random.default_rng(settings.seed)
     marks, sizes = cohort.core_marks.marks, cohort.core_marks.sizes
-    headline = judge_classes(marks, sizes, rng, settings.groups)
+    # Letters follow the averages that readers see, unless those are of different subjects.
+    shares = class_moments(cohort.shares[:, cohort.core], cohort.classes)
+    averages = shares.levels() if shares.counts.all() else None
+    headline = judge_classes(marks, sizes, rng, settings.groups, averages)
     sums = tally(cohort.scores, cohort.sizes, cohort.subjects)
     z = z_scores(cohort.core_marks.shares, ddof=1)
     z_moments = class_moments(z, cohort.classes[cohort.core_rows])

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from kits import schools
 from scipy.cluster import hierarchy
+from scipy.stats import f_oneway
 
 from classlens.algorithms import subject_widths
+from classlens.algorithms.density.subjects import chance_widths
+from classlens.algorithms.moments import class_moments
 from classlens.algorithms.verdict.descent import descents
 from classlens.algorithms.verdict.halves import find_split
+from classlens.algorithms.verdict.headline import judge_classes
 from classlens.algorithms.verdict.positions import map_positions
-from classlens.algorithms.density.subjects import chance_widths
 from classlens.algorithms.verdict.traits import real_traits, resampled_traits, shuffled_traits
 from classlens.algorithms.verdict.ward import ward_trees
 
@@ -96,3 +99,21 @@ def test_halves_are_found_only_where_there_are_two():
 )
 def test_descent(shared, sizes, expected):
     assert descents(np.array(shared), np.array(sizes)) == expected
+
+
+def test_classes_that_lack_subjects_are_not_told_apart_by_that():
+    sizes, alike = np.full(9, 30), 0
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        marks = schools.draw_scores(rng, sizes.sum(), 3)
+        marks[np.arange(sizes.sum()), np.repeat(np.arange(9) % 3, sizes)] = np.nan
+        alike += judge_classes(marks, sizes, rng).verdict == "alike"
+    assert alike >= 37
+
+
+def test_moments_give_scipys_analysis_of_variance():
+    rng = np.random.default_rng(0)
+    classes = rng.integers(0, 5, 120)
+    marks = rng.normal(size=(120, 1)) + classes[:, None] / 9
+    expected = f_oneway(*(marks[classes == at] for at in range(5))).pvalue
+    assert class_moments(marks, classes).p_equal_means() == pytest.approx(expected)

@@ -10,9 +10,7 @@ from classlens.algorithms.registry import METHODS
 from classlens.configs import InputError, load_config
 from classlens.tasks.analyse import analyse_exports
 
-pytestmark = pytest.mark.skipif(
-    not PUBLIC_DATA.exists(), reason="the data is not beside the checkout"
-)
+pytestmark = pytest.mark.skipif(not PUBLIC_DATA.exists(), reason="the public data is absent")
 
 BARODA = "scale: {worst: 0, best: 50}\ncompare_within: [year]\n"
 SETTINGS = {
@@ -73,3 +71,12 @@ def test_stars_classes_are_linked_through_their_students(results):
     assert third_grade["continued"] > 0.75 * third_grade.total()
     # After kindergarten, only half of the students stayed with their class.
     assert first_grade["reshuffled"] > first_grade["continued"] > 0
+
+
+def test_kenyas_streamed_schools_differ_and_those_drawn_by_lot_mostly_do_not(tmp_path):
+    found = analysed("kenya/2006_endline.csv", "scale: observed\nmethods: ward", tmp_path)
+    streamed, by_lot = [], []
+    for analysis in found.analyses:
+        is_streamed = any(entry.name.endswith(("low", "high")) for entry in analysis.classes)
+        (streamed if is_streamed else by_lot).append(analysis.verdict in ("continuum", "groups"))
+    assert sum(streamed) >= 0.74 * len(streamed) > 0 and sum(by_lot) <= 0.22 * len(by_lot)
