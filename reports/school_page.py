@@ -6,6 +6,7 @@ from typing import NamedTuple
 from classlens.reports.findings import first_screen
 from classlens.reports.heading import heading_of, size_of
 from classlens.reports.language import Words, words_for
+from classlens.reports.methods.agreement import agreement_section
 from classlens.reports.pages import render_page
 from classlens.reports.results import Results
 from classlens.reports.sections.averages import averages_section, courses_section
@@ -38,6 +39,7 @@ def render_school_page(results: Results, language: str, links: Sequence[Link] = 
     findings = findings_section(results, cohorts, words)
     closing = [
         *(cards_section(year, named=len(years) > 1) for year in years),
+        agreement_section(cohorts),
         earlier_section(ended(every_term), words),
         reading_section(results, every_term, words),
         provenance_section(results, words),

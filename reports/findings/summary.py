@@ -27,7 +27,14 @@ def headlines(results: Results, language: str) -> list[str]:
 
 
 def leading_findings(results: Results) -> tuple[Finding, ...]:
-    return results.findings[:MOST_FINDINGS]
+    return newest_findings(results)[:MOST_FINDINGS]
+
+
+def newest_findings(results: Results) -> tuple[Finding, ...]:
+    """In a district, a school that lacks the newest term has older ones, for its own page."""
+    if not results.district:
+        return results.findings
+    return tuple(finding for finding in results.findings if finding.term == results.terms[-1])
 
 
 def first_screen(results: Results, cohorts: list[CohortView], words: Words) -> list[Answer]:
@@ -48,7 +55,7 @@ def first_screen(results: Results, cohorts: list[CohortView], words: Words) -> l
 
 def _findings(results: Results, cohorts: list[CohortView], words: Words) -> Answer:
     points = [word_finding(finding, cohorts) for finding in leading_findings(results)]
-    count = len(results.findings)
+    count = len(newest_findings(results))
     if count > len(points):
         rest = words.plural("{n} more finding.", "{n} more findings.", count - len(points))
         points.append(Point(rest, target=f"#{FINDINGS_ANCHOR}"))
@@ -91,6 +98,8 @@ def _what_was_checked(results: Results, cohorts: list[CohortView], words: Words)
             unchecked,
         )
     yield from _could_be_missed(cohorts, words)
+    if not any(finding.kind in ("progress", "school") for finding in results.findings):
+        yield words.say("The shaded cells of the tables are the changes that came closest.")
     if any(progress.linked_by == "names" for progress in made):
         yield words.say("With no student ids, classes were matched by name, which is weaker.")
 
