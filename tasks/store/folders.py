@@ -23,7 +23,7 @@ PROPOSAL_NAMES = (
 _CACHE_ENTRY = re.compile("[0-9a-f]{64}")
 _PAGES = r"(schools/[a-z0-9-]*[0-9a-f]{8}/)?(report\.html|report\.xlsx|methods\.html)"
 _RUN_FILE = re.compile(
-    rf"{_PAGES}|(results|run|terms)\.json|reading\.txt|(marks|tables/[a-z]+)\.parquet"
+    rf"{_PAGES}|(results|run|terms)\.json|reading\.txt|(marks|tables/[a-z_]+)\.parquet"
 )
 _MESSAGE_FILE = re.compile(r"[^/]+/(preview|\S+@\S+( \(.+\))?(~[0-9a-f]{12})?)\.eml")
 _DEMO_FILE = re.compile(r"config\.yaml|exports/202[56]-202[67] Term [12]\.csv")
