@@ -26,5 +26,8 @@ def prune_history(home: Path, keep: int = 20) -> None:
     for path in home.glob("prefect-[0-9]*.db*"):
         if not path.name.startswith(DATABASE):
             path.unlink()
+    # Prefect saves each failed flow's error, whatever it is told, and nothing reads them again.
+    for path in home.glob(f"storage/{'[0-9a-f]' * 32}"):
+        path.unlink()
     with closing(sqlite3.connect(home / DATABASE, timeout=60)) as database:
         database.executescript(_PRUNE.format(keep=keep))

@@ -176,18 +176,16 @@ def names_under(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in paths if not _is_litter(path))
 
 
-def remove_empty_folders(folder: Path) -> None:
-    """Removes `folder`, and those within it, wherever only litter is left."""
-    if folder.is_symlink() or not folder.is_dir():
-        return
-    for path in list(folder.iterdir()):
-        remove_empty_folders(path)
-    left = list(folder.iterdir())
-    if all(_is_litter(path) and path.is_file() for path in left):
-        with suppress(OSError):  # Windows holds on to its thumbnails
-            for path in left:
-                path.unlink()
-            folder.rmdir()
+def remove_empty_folders(folder: Path, names: Iterable[str]) -> None:
+    """Removes the folders that held `names`, up to `folder` itself, if only litter is left."""
+    parents = {folder / parent for name in names for parent in PurePosixPath(name).parents}
+    for parent in sorted(parents, reverse=True):
+        with suppress(OSError):  # it is gone already, or Windows holds on to its thumbnails
+            left = list(parent.iterdir())
+            if not parent.is_symlink() and all(map(_is_litter, left)):
+                for path in left:
+                    path.unlink()
+                parent.rmdir()
 
 
 def _is_litter(path: Path) -> bool:

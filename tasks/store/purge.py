@@ -1,7 +1,7 @@
 """Removes what a school need not keep. The record of sent mail always stays."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -17,7 +17,7 @@ from classlens.tasks.store.folders import (
 from classlens.tasks.store.runs import MARKS_FILE, list_runs, output_lock
 from classlens.tasks.store.shown import shown_files
 
-_SERVER_FILES = ("prefect-[0-9]*.db*", "server.log", "memo_store.toml", "ui", ".sdk_telemetry")
+_SERVER_FILES = ("prefect-[0-9]*.db*", "server.log", "ui", f"storage/{'[0-9a-f]' * 32}")
 
 
 def purge_output(output: Path, keep: int, *, dry_run: bool = False) -> list[str]:
@@ -74,10 +74,7 @@ def _delete_own(files: OwnFiles, names: list[str]) -> None:
         files.delete(name)
     if names:
         files.forget_missing()
-        for folder in {(files.folder / name).parent for name in names} - {files.folder}:
-            remove_empty_folders(folder)
-        if not files.checksums:
-            remove_empty_folders(files.folder)
+        remove_empty_folders(files.folder, names)
 
 
 def _working_files(output: Path) -> dict[Path, list[Path]]:
@@ -94,13 +91,13 @@ def _working_files(output: Path) -> dict[Path, list[Path]]:
     return found
 
 
-def _delete_all(paths: Iterable[Path], folder: Path) -> None:
+def _delete_all(paths: list[Path], folder: Path) -> None:
     for path in paths:
         if path.is_dir():
             shutil.rmtree(path)
         else:
             path.unlink()
-    remove_empty_folders(folder)
+    remove_empty_folders(folder, [path.relative_to(folder).as_posix() for path in paths])
 
 
 def _is_serving(output: Path) -> bool:

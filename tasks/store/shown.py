@@ -77,11 +77,12 @@ def _clear_copy_of_latest(shown: OwnFiles) -> None:
     latest = shown.folder / "latest"
     if latest.is_symlink():
         return
-    for name in names_under(latest):
+    names = names_under(latest)
+    for name in names:
         if shown.status(f"latest/{name}") == "edited":
             keep_edited(latest / name, beside=shown.folder / name)
         shown.delete(f"latest/{name}")
-    remove_empty_folders(latest)
+    remove_empty_folders(latest, names)
 
 
 def _show_link(shown: OwnFiles, top: str) -> bool:
@@ -104,7 +105,7 @@ def _show_copies(shown: OwnFiles, top: str, names: list[str], run: Path) -> None
         if _top(name) == top and shown.status(name) == "own":
             with _unless_open(shown.folder / name):
                 shown.delete(name)
-                remove_empty_folders(shown.folder / top)
+                remove_empty_folders(shown.folder, [name])
 
 
 @contextmanager

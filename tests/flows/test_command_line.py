@@ -1,5 +1,6 @@
 """The installed command, as users run it."""
 
+import base64
 import json
 import os
 import socket
@@ -86,10 +87,12 @@ def test_light_commands_do_not_import_prefect(tmp_path, arguments):
 @pytest.mark.slow
 def test_a_users_mistake_exits_with_2_and_names_the_cell(tmp_path):
     tables = terms(1)
-    tables["Term 1"].loc[3, "math"] = 85
+    tables["Term 1"].loc[3, "math"] = 85.125
     finished = classlens("run", schools.write_school(tmp_path, tables))
     assert finished.returncode == 2 and "Traceback" not in finished.stderr
-    assert all(part in finished.stderr for part in ("Term 1.csv", "row 5", "math", "85"))
+    assert all(part in finished.stderr for part in ("Term 1.csv", "row 5", "math", "85.125"))
+    for saved_error in tmp_path.glob("out/state/prefect/storage/*"):
+        assert b"85.125" not in base64.b64decode(saved_error.read_bytes())
 
 
 def test_init_writes_a_config_that_checks_and_never_overwrites_one(tmp_path, monkeypatch, capsys):
