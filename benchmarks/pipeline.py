@@ -1,4 +1,7 @@
-"""Whole commands, from a cold start, beside an empty 60-task flow on Prefect's defaults."""
+"""Whole commands, from a cold start, beside an empty 60-task flow on Prefect's defaults.
+
+python benchmarks/pipeline.py [school] [district] [dask] [cohort]
+"""
 
 import os
 import subprocess
@@ -6,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -15,10 +19,14 @@ import numpy as np
 import psutil
 from kits import schools
 from kits.installed import COMMAND
+from kits.places import PUBLIC_DATA
+from kits.whole_schools import USUAL, invent, invent_district
 
 from classlens.tasks import NO_TELEMETRY
 
-STAR = Path(__file__).parents[2] / "shared/data/star"
+STAR = PUBLIC_DATA / "star"
+WHOLE_SCHOOL = replace(USUAL, classes=(12, 12, 12), terms=4)
+DISTRICT_SCHOOL = replace(USUAL, classes=(10, 10, 10), terms=2)
 REPEATS = 3
 EMPTY_FLOW = """
 from prefect import flow, task
@@ -58,33 +66,64 @@ def typical(trial):
     return tuple(map(median, zip(*(trial() for _ in range(REPEATS)), strict=True)))
 
 
-def new_school(folder, rng):
-    sizes, levels = rng.integers(32, 41, 14), np.arange(14) % 3 - 1.0
-    terms = {f"Term {n}": schools.term(rng, levels, sizes=sizes) for n in (1, 2, 3)}
-    return schools.write_school(tempfile.mkdtemp(dir=folder), terms)
+def run(config, **env):
+    return measure(COMMAND, "run", config, **env)
 
 
-def trials(folder, rng):
-    """(work, the most that it may take as a multiple of the empty flow, its measures)"""
-    school = new_school(folder, rng)
-    measure(COMMAND, "run", school)
-    yield "`run`, new marks", 1.2, typical(lambda: measure(COMMAND, "run", new_school(folder, rng)))
-    yield (
-        "`run`, first after installing",
-        2.5,
-        measure(COMMAND, "run", new_school(folder, rng), NUMBA_CACHE_DIR=str(folder / "numba")),
-    )
-    yield "`run`, nothing changed", 0.25, typical(lambda: measure(COMMAND, "run", school))
-    yield "`check`", 0.15, typical(lambda: measure(COMMAND, "check", school))
-    yield "`--help`", 0.04, typical(lambda: measure(COMMAND, "--help"))
-    yield "`rebalance`", None, typical(lambda: measure(COMMAND, "rebalance", school))
-    for count, most in ((5, None), (50, 15)):
-        config = schools.write_school(folder / str(count), schools.district(rng, count))
-        yield f"`run`, a district of {count} schools", most, measure(COMMAND, "run", config)
+def write(folder, tables, settings=""):
+    return schools.write_school(tempfile.mkdtemp(dir=folder), tables, settings)
+
+
+def district_of(count, rng):
+    plans = [replace(DISTRICT_SCHOOL, name=f"School {number + 1}") for number in range(count)]
+    return invent_district(rng, plans)
+
+
+def school_rows(folder, rng):
+    """Each gives (the work, its measures)."""
+
+    def new_school():
+        return write(folder, invent(rng, WHOLE_SCHOOL))
+
+    school = new_school()
+    run(school)
+    yield "A whole school, new marks", typical(lambda: run(new_school()))
+    yield "The first run after installing", run(new_school(), NUMBA_CACHE_DIR=str(folder / "numba"))
+    yield "Nothing changed", typical(lambda: run(school))
+    yield "`check`", typical(lambda: measure(COMMAND, "check", school))
+    yield "`--help`", typical(lambda: measure(COMMAND, "--help"))
+    yield "`rebalance`", typical(lambda: measure(COMMAND, "rebalance", school))
+
+
+def district_rows(folder, rng):
+    tables = district_of(30, rng)
+    configs = [write(folder, tables) for _ in range(REPEATS)]
+    fresh, published = iter(configs), iter(configs)
+    yield "30 schools", typical(lambda: run(next(fresh)))
+
+    name, table = tables.popitem()
+    table.loc[:9, "Maths"] = 5
+    for config in configs:
+        schools.write_school(config.parent, {name: table})
+    yield "The same after one school's file is corrected", typical(lambda: run(next(published)))
+
+
+def dask_rows(folder, rng):
+    tables = district_of(200, rng)
+    yield "200 schools on threads", run(write(folder, tables))
+    yield "The same on two Dask workers", run(write(folder, tables, "runner: {dask: {workers: 2}}"))
+
+
+def cohort_rows(folder, rng):
+    table = schools.term(rng, rng.normal(0, 0.5, 5000))
+    yield "5,000 classes in one cohort", run(write(folder, {"Term 1": table}))
     if STAR.exists():
         config = folder / "star.yaml"
         config.write_text(f"exports: {STAR}\nscale: observed\ncompare_within: []")
-        yield "`run`, STAR as one cohort", 8, measure(COMMAND, "run", config)
+        yield "STAR: 340 classes in one cohort, 4 years", run(config)
+
+
+ROWS = {"school": school_rows, "district": district_rows, "dask": dask_rows, "cohort": cohort_rows}
 
 
 def main():
@@ -93,19 +132,17 @@ def main():
         (folder / "empty.py").write_text(EMPTY_FLOW)
 
         def empty_flow():
-            settings = NO_TELEMETRY | {
-                "PREFECT_HOME": str(folder / "prefect"),
-                "PREFECT_API_URL": "",
-            }
-            return measure(sys.executable, folder / "empty.py", **settings)
+            settings = {"PREFECT_HOME": str(folder / "prefect"), "PREFECT_API_URL": ""}
+            return measure(sys.executable, folder / "empty.py", **NO_TELEMETRY, **settings)
 
         empty_flow()  # the first run also creates Prefect's database
         baseline, memory = typical(empty_flow)
-        print("| Work | Seconds | Times the empty flow | Target | Peak MB |\n|---|--:|--:|--:|--:|")
-        print(f"| The empty flow | {baseline:.2f} | 1 | | {memory:.0f} |")
-        for work, most, (seconds, memory) in trials(folder, np.random.default_rng()):
-            cells = f"{seconds:.2f}", f"{seconds / baseline:.2f}", most or "", round(memory) or ""
-            print(f"| {work} | {' | '.join(map(str, cells))} |", flush=True)
+        print("| Work | Seconds | Times the empty flow | Peak MB |\n|---|--:|--:|--:|")
+        print(f"| The empty flow | {baseline:.2f} | 1 | {memory:.0f} |")
+        for name in sys.argv[1:] or ROWS:
+            for work, (seconds, memory) in ROWS[name](folder, np.random.default_rng()):
+                cells = f"{seconds:.2f}", f"{seconds / baseline:.2f}", str(round(memory) or "")
+                print(f"| {work} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

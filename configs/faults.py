@@ -1,7 +1,7 @@
 """Mistakes in the config or the exports: where, what was found, and how to fix it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -29,4 +29,5 @@ class InputError(Exception):
         return "\n".join(fault.describe() for fault in self.faults)
 
     def __reduce__(self) -> tuple[type["InputError"], tuple[tuple[Fault, ...]]]:
-        return InputError, (self.faults,)
+        # Prefect saves a failed flow's error to disk, so a pickled one holds no cell's value.
+        return InputError, (tuple(replace(fault, found="") for fault in self.faults),)
