@@ -11,7 +11,7 @@ from classlens.reports.pages import render_page
 from classlens.reports.results import Results
 from classlens.reports.sections.averages import averages_section, courses_section
 from classlens.reports.sections.cards import cards_section
-from classlens.reports.sections.findings import findings_section
+from classlens.reports.sections.findings import charts_section, more_findings_section
 from classlens.reports.sections.grades import grades_section
 from classlens.reports.sections.groups import groups_section
 from classlens.reports.sections.section import Section
@@ -36,7 +36,10 @@ def render_school_page(results: Results, language: str, links: Sequence[Link] = 
     every_term = cohorts_of(results, words)
     cohorts = current(every_term)
     years = year_groups(cohorts)
-    findings = findings_section(results, cohorts, words)
+    opening = [
+        charts_section(results, cohorts, words),
+        more_findings_section(results, cohorts, words),
+    ]
     closing = [
         *(cards_section(year, named=len(years) > 1) for year in years),
         agreement_section(cohorts),
@@ -51,7 +54,7 @@ def render_school_page(results: Results, language: str, links: Sequence[Link] = 
         invented=results.invented,
         links=links,
         first_screen=first_screen(results, cohorts, words),
-        sections=[findings] if findings else [],
+        sections=[section for section in opening if section],
         chapters=[_chapter(results, year, words) for year in years],
         closing=[section for section in closing if section],
     ).encode()

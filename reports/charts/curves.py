@@ -12,7 +12,7 @@ from classlens.reports.charts.drawing import (
     rule_across,
     spread_out,
 )
-from classlens.reports.charts.palette import ACCENT, NEUTRAL, key_dash
+from classlens.reports.charts.palette import ACCENT, INK, NEUTRAL, key_dash
 from classlens.reports.language import Words
 from classlens.reports.results import ClassResult, Subject
 from classlens.reports.view import CohortView, weak_to_strong
@@ -50,7 +50,7 @@ def spread_chart(
         if (figures := group.figures.get(subject.name))
     ]
     if marked or not curves:
-        curves = [Curve(subject.figures.curve)]
+        curves = [Curve(subject.figures.curve, INK)]
     if marked:
         curves.append(Curve(marked.figures[subject.name].curve, ACCENT))
     shown = occupied(subject.figures.curve)

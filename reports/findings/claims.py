@@ -4,11 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from classlens.reports.findings.answers import Point
-from classlens.reports.findings.grouping import QUOTED_SUBJECTS, group_label, halves_in_marks
+from classlens.reports.findings.grouping import group_label, halves_in_marks
 from classlens.reports.privacy import withheld
 from classlens.reports.results import ClassResult
 from classlens.reports.saved.progress import Finding, Progress
 from classlens.reports.view import CohortView, grade, school_name
+
+
+#: Subjects whose marks are quoted for a finding on all of them.
+_QUOTED_SUBJECTS = 2
 
 
 def word_finding(finding: Finding, cohorts: Sequence[CohortView]) -> Point:
@@ -51,7 +55,7 @@ def quoted_subjects(finding: Finding, cohort: CohortView) -> list[str]:
             key=lambda name: made[name].unusualness if name in made else 0,
             reverse=finding.direction == "up",
         )
-    return subjects[:QUOTED_SUBJECTS]
+    return subjects[:_QUOTED_SUBJECTS]
 
 
 def who_of(cohort: CohortView, result: ClassResult | None, cohorts: Sequence[CohortView]) -> str:
@@ -95,13 +99,19 @@ def _progress_notes(finding: Finding, cohort: CohortView, result: ClassResult) -
     if finding.linked_by == "names":
         yield words.say("With no student ids, this is weaker evidence.")
     elif subject in made:
-        values = {"size": cohort.mark(subject, abs(made[subject].estimate)), "term": finding.since}
+        size = cohort.mark(subject, abs(made[subject].estimate))
         if finding.direction == "up":
-            yield words.say("{size} better than students with the same marks in {term}.", **values)
+            yield words.say(
+                "It did {size} better than students with the same earlier marks.", size=size
+            )
         else:
-            yield words.say("{size} worse than students with the same marks in {term}.", **values)
-    elif not finding.before:
-        yield words.say("Set against students with the same marks in {term}.", term=finding.since)
+            yield words.say(
+                "It did {size} worse than students with the same earlier marks.", size=size
+            )
+    if not finding.before:
+        yield words.say(
+            "Its students were followed from their classes in {term}.", term=finding.since
+        )
     if finding.held_two_terms:
         yield words.say("This was also found last term.")
     if finding.reverses_last_term:
@@ -239,7 +249,7 @@ def _school(finding: Finding, cohorts: Sequence[CohortView]) -> Point:
         for name in subjects
         if subject in (None, name)
     ]
-    told = words.join(moves[:QUOTED_SUBJECTS])
+    told = words.join(moves[:_QUOTED_SUBJECTS])
     text = words.say("Since {term}, its average went {moves}.", term=finding.since, moves=told)
     aside = words.say("This was also found last term.") if finding.held_two_terms else ""
     return Point(text if moves else "", title=title, aside=aside)

@@ -9,8 +9,8 @@ from classlens.reports.results import Aspect, ClassResult, Group, Halves, Subjec
 from classlens.reports.tables import Link
 from classlens.reports.view import CohortView, YearGroup
 
-#: Subjects whose marks a sentence quotes.
-QUOTED_SUBJECTS = 3
+#: Subjects that one sentence names.
+_MOST_SUBJECTS = 3
 #: A longer list of classes is counted.
 _MOST_NAMED = 14
 
@@ -68,7 +68,7 @@ def _no_clear_difference(cohort: CohortView) -> Iterator[str]:
     if electives := [subject.name for subject in cohort.now.by_subject if subject.differs]:
         yield words.say(
             "The classes differ in {subjects}, but not clearly in the subjects that all take.",
-            subjects=words.join(electives, QUOTED_SUBJECTS),
+            subjects=words.join(electives, _MOST_SUBJECTS),
         )
     else:
         yield words.say("The marks show no clear difference between the classes.")
@@ -86,7 +86,7 @@ def _gaps(cohort: CohortView) -> Iterator[str]:
     """For a few classes that all differ, marks say more than bands of one class each."""
     words, classes = cohort.words, cohort.now.classes
     subjects = [subject for subject in cohort.core if subject.differs] or cohort.core
-    for subject in subjects[: QUOTED_SUBJECTS if len(classes) == 2 else 1]:
+    for subject in subjects[: _MOST_SUBJECTS if len(classes) == 2 else 1]:
         takers = [result for result in classes if subject.name in result.means]
         if len(takers) != 2:
             marks = _range(cohort, subject, takers)
@@ -202,10 +202,10 @@ def _traits(cohort: CohortView, group: Group) -> list[str]:
     elif group.spread == "narrower":
         traits.append(words.say("students close together"))
     if group.stronger_in:
-        subjects = words.join(group.stronger_in, QUOTED_SUBJECTS)
+        subjects = words.join(group.stronger_in, _MOST_SUBJECTS)
         traits.append(words.say("best in {subjects}", subjects=subjects))
     elif group.weaker_in:
-        subjects = words.join(group.weaker_in, QUOTED_SUBJECTS)
+        subjects = words.join(group.weaker_in, _MOST_SUBJECTS)
         traits.append(words.say("less strong in {subjects}", subjects=subjects))
     return traits
 

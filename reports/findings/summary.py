@@ -16,7 +16,7 @@ from classlens.reports.view import CohortView, cohorts_of, current, school_name,
 MOST_FINDINGS = 7
 MOST_WARNINGS = 5
 #: The id of the page's section that has the findings past the first screen's.
-FINDINGS_ANCHOR = "findings"
+FINDINGS_ANCHOR = "findings-more"
 
 
 def headlines(results: Results, language: str) -> list[str]:
@@ -117,7 +117,7 @@ def _could_be_missed(cohorts: Sequence[CohortView], words: Words) -> Iterator[st
         yield words.say("A change of less than {size} marks could have been missed.", size=low)
     else:
         yield words.say(
-            "A change of less than {low} to {high} marks, by subject, could have been missed.",
+            "Depending on the subject, a change of under {low} to {high} marks could have been missed.",
             low=low,
             high=high,
         )

@@ -8,14 +8,14 @@ from classlens.reports.findings.answers import Point
 from classlens.reports.findings.grouping import group_label, name_classes
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words, capital
-from classlens.reports.results import ClassResult
+from classlens.reports.results import ClassResult, Subject
 from classlens.reports.saved.progress import Progress
 from classlens.reports.sections.section import Key, Section
 from classlens.reports.tables import Average, Averages, Badge, Cell, Table
 from classlens.reports.view import CohortView, YearGroup, decimals, low_is_good
 
 #: The `Progress.unusualness` at which each deeper shade starts.
-SHADE_STEPS = (1.5, 2, 3)
+SHADE_STEPS = (2, 3, 4)
 
 
 def averages_section(cohort: CohortView) -> Section:
@@ -115,13 +115,17 @@ def _title(cohorts: Sequence[CohortView], *, baseline: bool) -> str | None:
     return words.say("Average marks, and progress since {terms}", terms=words.join(terms))
 
 
-def _average(cohort: CohortView, result: ClassResult, subject: str, *, baseline: bool) -> Average:
-    found = any(
-        finding.class_name == result.name
-        and finding.subject in (None, subject)
-        and cohort.class_of(finding) is result
+def _is_found(cohort: CohortView, result: ClassResult | None, subject: str) -> bool:
+    """Whether a finding is about that class, or with None about all of them, in that subject."""
+    return any(
+        finding.subject in (None, subject) and cohort.class_of(finding) is result
         for finding in cohort.findings
+        if finding.kind != "gap"
     )
+
+
+def _average(cohort: CohortView, result: ClassResult, subject: str, *, baseline: bool) -> Average:
+    found = _is_found(cohort, result, subject)
     made = _progress(result, baseline=baseline).get(subject)
     return average_cell(cohort, subject, result.means[subject], made, found=found)
 
@@ -135,6 +139,11 @@ def average_cell(
     estimate = cohort.words.number(made.estimate, decimals(cohort.subjects[subject]), signed=True)
     depth = bisect(SHADE_STEPS, abs(made.unusualness))
     return Average(mark, estimate, depth if made.unusualness > 0 else -depth, found)
+
+
+def _overall(cohort: CohortView, subject: Subject) -> Average:
+    found = _is_found(cohort, None, subject.name)
+    return average_cell(cohort, subject.name, subject.figures.mean, None, found=found)
 
 
 def _classes_table(cohort: CohortView, *, baseline: bool) -> Table | None:
@@ -153,7 +162,7 @@ def _classes_table(cohort: CohortView, *, baseline: bool) -> Table | None:
                 for name in cohort.subjects
             ]
             rows.append([cohort.link(result), result.students, *averages])
-    overall = [Average(cohort.mark(one.name, one.figures.mean)) for one in cohort.now.by_subject]
+    overall = [_overall(cohort, subject) for subject in cohort.now.by_subject]
     rows.append([words.say("All classes"), cohort.students, *overall])
     header = [words.say("Class"), words.say("Students"), *cohort.subjects]
     return Table(title, header, rows, baseline, frozenset([len(rows) - 1]), dividers)
@@ -176,7 +185,7 @@ def _courses_table(courses: Sequence[CohortView], *, baseline: bool) -> Table | 
                 for result in cohort.now.classes
                 if subject.name in result.means
             ]
-            overall = cohort.mark_cell(subject.name, subject.figures.mean)
+            overall = _overall(cohort, subject)
             rows.append([subject.name, overall, Averages(classes), _outcome(cohort)])
     say = words.say
     header = [say("Course"), say("All classes"), say("Classes"), say("Comparison")]

@@ -13,14 +13,20 @@ from classlens.reports.view import CohortView
 _MOST_CHARTS = 6
 
 
-def findings_section(results: Results, cohorts: list[CohortView], words: Words) -> Section | None:
-    if not cohorts:
+def more_findings_section(
+    results: Results, cohorts: list[CohortView], words: Words
+) -> Section | None:
+    rest = results.findings[len(leading_findings(results)) :]
+    if not (rest and cohorts):
         return None
-    leading = leading_findings(results)
-    rest = [word_finding(finding, cohorts) for finding in results.findings[len(leading) :]]
-    charts = [finding_chart(finding, cohorts) for finding in leading[:_MOST_CHARTS]]
-    drawings = [chart for chart in charts if chart]
-    if not (rest or drawings):
+    points = [word_finding(finding, cohorts) for finding in rest]
+    return Section(FINDINGS_ANCHOR, words.say("More findings"), points=points)
+
+
+def charts_section(results: Results, cohorts: list[CohortView], words: Words) -> Section | None:
+    charts = [finding_chart(finding, cohorts) for finding in leading_findings(results)]
+    drawings = [chart for chart in charts if chart][:_MOST_CHARTS]
+    if not drawings:
         return None
     keys = [
         Key(words.say("The class named"), ACCENT, 2.5),
@@ -30,9 +36,8 @@ def findings_section(results: Results, cohorts: list[CohortView], words: Words) 
     colours = {line.colour for drawing in drawings for line in drawing.lines if line.width != 1}
     colours |= {dot.colour for drawing in drawings for dot in drawing.dots}
     return Section(
-        FINDINGS_ANCHOR,
-        words.say("More findings") if rest else words.say("The findings in charts"),
-        points=rest,
+        "findings-charts",
+        words.say("The findings in charts"),
         drawings=drawings,
         legend=[key for key in keys if key.colour in colours],
     )
