@@ -12,7 +12,7 @@ from typing import Any
 from classlens.algorithms.options import Option, Options, known_word, read_options
 from classlens.algorithms.phrases import REMARKS, RULES, VIEWS
 
-__all__ = ["METHODS", "REMARKS", "RULES", "VIEWS", "Method", "needs_densities", "resolve", "view"]
+__all__ = ["METHODS", "REMARKS", "RULES", "VIEWS", "Method", "resolve", "view"]
 
 #: The distances that go with each of `VIEWS`.
 DISTANCES = {
@@ -232,8 +232,3 @@ def resolve(name: object, options: Mapping[str, object]) -> tuple[str, dict[str,
 def view(name: str, options: Options) -> str:
     """Which of `VIEWS` a method has of the classes' marks under these options."""
     return _VIEW_OF_DISTANCE.get(options.get("distance", ""), METHODS[name].sees)
-
-
-def needs_densities(name: str, options: Options) -> bool:
-    """Whether `fit_densities` does any work that this method would use."""
-    return view(name, options) == "distributions"

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 from classlens.reports.charts.curves import Curve, curves_chart
@@ -15,6 +16,7 @@ from classlens.reports.charts.drawing import (
     Drawing,
     Label,
     Line,
+    add_badge,
     label_terms,
     rule_across,
     rule_up,
@@ -30,11 +32,12 @@ from classlens.reports.charts.palette import (
     NEUTRAL,
     WHITE,
     key_colour,
+    shades,
 )
 from classlens.reports.language import Words
 from classlens.reports.methods.grids import History, Track
 from classlens.reports.methods.groups import membership_labels
-from classlens.reports.results import ClassResult
+from classlens.reports.results import ClassResult, Likeness
 from classlens.reports.saved.methods import Merge, MethodResult
 from classlens.reports.view import CohortView, weak_to_strong
 
@@ -42,6 +45,7 @@ from classlens.reports.view import CohortView, weak_to_strong
 _MOST_BRANCHES = 24
 #: Densities are drawn for this many subjects: those whose classes differ come first.
 _MOST_SUBJECTS = 3
+_MOST_SQUARES = 8
 _ROW, _NAME_ROOM, _DASH = 17, 110, "5 4"
 
 
@@ -198,6 +202,34 @@ def averages_chart(cohort: CohortView, markers: Sequence[Marker]) -> Drawing:
             Dot(axis.at(mean), y + heights[marker], 5, marker.colour, class_name)
             for (mean, marker), class_name in means.items()
         )
+    return drawing
+
+
+def widths_chart(
+    likeness: Likeness, method: MethodResult, colours: Mapping[int, str], words: Words
+) -> Drawing:
+    """A square for each two of the largest groups, with the mean width of their classes' pairs."""
+    widths: dict[tuple[int, int], list[float]] = {}
+    for (one, other), width in zip(combinations(method.labels, 2), likeness.widths, strict=True):
+        widths.setdefault((max(one, other), min(one, other)), []).append(width)
+    labels = sorted(label for label, _ in Counter(method.labels).most_common(_MOST_SQUARES))
+    title, side, margin = words.say("Mean width within and between groups"), 34, 22
+    drawing = Drawing(title, title, PANEL, margin + side * len(labels) + 24)
+    steps = shades(11)
+    for row, one in enumerate(labels):
+        y = (row + 0.5) * side
+        add_badge(drawing, margin / 2, y, str(one + 1), colours[one])
+        add_badge(drawing, margin + y, side * len(labels) + 10, str(one + 1), colours[one])
+        for column, other in enumerate(labels[: row + 1]):
+            if pairs := widths.get((one, other)):
+                mean, x = fmean(pairs), margin + column * side
+                drawing.boxes.append(
+                    Box(x, row * side, side - 1, side - 1, steps[round(mean * 10)])
+                )
+                ink = WHITE if mean > 0.55 else INK
+                drawing.labels.append(Label(x + side / 2, y, words.number(mean, 2), colour=ink))
+    chance = words.say("By chance: {width}", width=words.number(fmean(likeness.chance), 2))
+    drawing.labels.append(Label(margin, drawing.height - 10, chance, "start"))
     return drawing
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 
 from classlens.algorithms.registry import METHODS, RULES, VIEWS
 from classlens.reports.charts.drawing import Drawing
-from classlens.reports.charts.likeness import heat_chart
 from classlens.reports.charts.palette import key_colour
 from classlens.reports.methods.charts import (
     Marker,
@@ -18,6 +17,7 @@ from classlens.reports.methods.charts import (
     memberships_chart,
     scores_chart,
     tree_chart,
+    widths_chart,
 )
 from classlens.reports.methods.grids import label_colours
 from classlens.reports.methods.groups import (
@@ -145,10 +145,10 @@ def _figures(
         yield reading, [levels_chart(method.tree, level, words)]
     if method.sees == "distributions":
         reading = words.say(
-            "The curves show how marks are spread, coloured by group. The squares show the width "
-            "of each pair of classes, averaged over the subjects: darker is further apart."
+            "The curves show how marks are spread, coloured by group. A pair’s width is the part "
+            "of their curves that does not overlap, from 0 to 1, averaged over the subjects."
         )
-        widths = [heat_chart(cohort, likeness)] if likeness else []
+        widths = [widths_chart(likeness, method, colours, words)] if likeness else []
         members = members_by_label(cohort.now, method)
         yield reading, [*widths, *density_charts(cohort, members, colours)]
     if method.evidence and len(method.evidence.scores) > 1:

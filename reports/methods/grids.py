@@ -9,7 +9,7 @@ from classlens.reports.charts.drawing import short_term
 from classlens.reports.methods.groups import grouped_methods, method_title
 from classlens.reports.results import ClassResult
 from classlens.reports.saved.methods import MethodResult
-from classlens.reports.view import MANY_CLASSES, CohortView, real_change
+from classlens.reports.view import MANY_CLASSES, CohortView
 
 
 class Tile(NamedTuple):
@@ -118,7 +118,8 @@ def method_history(cohort: CohortView, name: str, tracks: Sequence[Track]) -> Hi
 def _tile(result: ClassResult, text: str, colour: int, *, changed: bool) -> Tile:
     if not changed:
         return Tile(text, colour)
-    return Tile(text, colour, "moved" if real_change(result) else "wobbled")
+    change = result.history.change if result.history else None
+    return Tile(text, colour, "moved" if change and change.real else "wobbled")
 
 
 def history_grid(cohort: CohortView, title: str, history: History, tracks: Sequence[Track]) -> Grid:

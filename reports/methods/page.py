@@ -70,11 +70,11 @@ def render_methods_page(results: Results, language: str, links: Sequence[Link] =
         links=links,
         district=results.district,
         colours=[key_colour(key) for key in range(_COLOURS)],
-        chapters=[_chapter(cohort) for cohort in shown if cohort.now.methods],
+        chapters=[_chapter(results, cohort) for cohort in shown if cohort.now.methods],
     ).encode()
 
 
-def _chapter(cohort: CohortView) -> CohortChapter:
+def _chapter(results: Results, cohort: CohortView) -> CohortChapter:
     words = cohort.words
     caution = words.say(
         "Most methods return groups even for identical classes. The tests found none, so "
@@ -83,7 +83,7 @@ def _chapter(cohort: CohortView) -> CohortChapter:
     return CohortChapter(
         f"methods-{cohort.number}",
         cohort.name,
-        f"{cohort.now.term} · {size_of([cohort], words)}",
+        f"{cohort.now.term} · {size_of(results, [cohort], words)}",
         caution if cohort.now.verdict == "alike" else "",
         _over_terms(cohort) if cohort.before else None,
         _side_by_side(cohort),

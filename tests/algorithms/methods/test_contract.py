@@ -15,7 +15,7 @@ from kits.places import ROOT
 from classlens import algorithms
 from classlens.algorithms import Skipped, adjusted_rand, fit_densities, run_method
 from classlens.algorithms.phrases import Remark
-from classlens.algorithms.registry import METHODS, REMARKS, RULES, VIEWS, needs_densities, resolve
+from classlens.algorithms.registry import METHODS, REMARKS, RULES, VIEWS, resolve
 
 DOCS = ROOT / "docs"
 OWN_NUMBER = ("su", "condorcet")
@@ -187,8 +187,6 @@ def test_shared_densities_survive_pickling_and_change_nothing():
     classes, shared = pickle.loads(pickle.dumps((classes, fit_densities(classes))))
     result = run_method("width_tree", {}, classes, None, np.random.default_rng(0), shared)
     assert result.tree.heights.tolist() == run("width_tree", classes).tree.heights.tolist()
-    assert needs_densities(*resolve("average", {"distance": "hellinger"}))
-    assert not needs_densities(*resolve("average", {}))
 
 
 def test_collapsed_fuzzy_groups_say_so(planted):
