@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from classlens.reports.charts.palette import NEUTRAL, key_colour
 from classlens.reports.language import Words, capital
@@ -112,6 +112,20 @@ class CohortView:
             return (max(means) - min(means)) / (subject.figures.sd or 1)
 
         return max(self.core, key=gap)
+
+    @cached_property
+    def subjects_for_labels(self) -> list[Subject]:
+        """The core subjects; first those in which the groups' ranges of averages overlap least."""
+
+        def within_ranges(subject: Subject) -> int:
+            by_group = [
+                [result.means[subject.name] for result in members if subject.name in result.means]
+                for members in self.members.values()
+            ]
+            ranges = [(min(means), max(means)) for means in by_group if means]
+            return sum(low <= mean <= high for low, high in ranges for mean in chain(*by_group))
+
+        return sorted(self.core, key=within_ranges)
 
     @cached_property
     def spans_schools(self) -> bool:

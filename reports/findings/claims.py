@@ -26,7 +26,7 @@ def word_finding(finding: Finding, cohorts: Sequence[CohortView]) -> Point:
         case "progress" if result:
             point = _progress(finding, cohort, result, who)
         case "apart":
-            point = _apart(finding, cohort, who)
+            point = _apart(finding, cohort, result, who)
         case "halves" if result:
             point = _halves(finding, cohort, result, who)
         case "support":
@@ -176,16 +176,26 @@ def _marks(
     return words.join(told)
 
 
-def _apart(finding: Finding, cohort: CohortView, who: str) -> Point:
+def _last_term(cohort: CohortView, result: ClassResult | None, subjects: Sequence[str]) -> str:
+    """For a finding on how things stand: whether that is new."""
+    before, earlier = cohort.before, result and cohort.predecessor(result)
+    if not (before and earlier and all(name in earlier.means for name in subjects)):
+        return ""
+    marks = _marks(before, subjects, earlier.means)
+    return cohort.words.say("In {term} it averaged {marks}.", term=before.now.term, marks=marks)
+
+
+def _apart(finding: Finding, cohort: CohortView, result: ClassResult | None, who: str) -> Point:
     say, subjects = cohort.words.say, quoted_subjects(finding, cohort)
     if finding.direction == "up":
         title = say("{who} has far stronger marks than all the other classes", who=who)
     else:
         title = say("{who} has far weaker marks than all the other classes", who=who)
     if len(subjects) == 1:
-        title = say("{marks} in {subject}", marks=title, subject=subjects[0])
+        title = f"{title} ({subjects[0]})"
     text = say("It averages {marks}.", marks=_marks(cohort, subjects, finding.after))
-    return Point(text, title=title, aside=" ".join(_all_classes(finding, cohort, subjects)))
+    asides = [*_all_classes(finding, cohort, subjects), _last_term(cohort, result, subjects)]
+    return Point(text, title=title, aside=" ".join(asides).strip())
 
 
 def _halves(finding: Finding, cohort: CohortView, result: ClassResult, who: str) -> Point:
@@ -202,6 +212,7 @@ def _support(finding: Finding, cohort: CohortView, result: ClassResult | None, w
     figures = result.figures[subject.name] if result else subject.figures
     title = words.say("{who} may need support in {subject}", who=who, subject=subject.name)
     average = words.say("It averages {marks}.", marks=cohort.mark(subject.name, figures.mean))
+    average = f"{average} {_last_term(cohort, result, [subject.name])}".strip()
     if subject.pass_mark is None or subject.pass_mark not in subject.band_edges:
         return Point(words.say("Many students miss the pass mark."), title=title, aside=average)
     failing = sum(figures.bands[: subject.band_edges.index(subject.pass_mark) + 1])

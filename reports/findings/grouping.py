@@ -160,30 +160,23 @@ def name_classes(cohort: CohortView, classes: Sequence[ClassResult], title: str)
 
 def group_label(cohort: CohortView, letter: str) -> str:
     """True of each of its classes. Where words do not tell groups apart, their marks are added."""
+    words = cohort.words
     traits = {group.letter: _traits(cohort, group) for group in cohort.groups}
     rivals = [other for other in traits if other != letter and traits[other] == traits[letter]]
     if traits[letter] and not rivals:
         return ", ".join(traits[letter])
     ranges = []
-    for subject in sorted(cohort.core, key=lambda one: _intruders(cohort, one, letter)):
+    for subject in cohort.subjects_for_labels:
         if marks := _range(cohort, subject, cohort.members[letter]):
             ranges.append(marks)
             rivals = [
                 one for one in rivals if _range(cohort, subject, cohort.members[one]) == marks
             ]
             if not rivals:
-                return ", ".join([*traits[letter], *ranges])
+                averages = words.say("averaging {marks}", marks=words.join(ranges))
+                return ", ".join([*traits[letter], averages])
     first = cohort.label(cohort.members[letter][0])
-    return ", ".join([*traits[letter], cohort.words.say("like {name}", name=first)])
-
-
-def _intruders(cohort: CohortView, subject: Subject, letter: str) -> int:
-    """How many other classes lie within a group's range: with few, the range says most."""
-    takers = [result for result in cohort.now.classes if subject.name in result.means]
-    own = [result.means[subject.name] for result in takers if result.group == letter]
-    others = [result.means[subject.name] for result in takers if result.group != letter]
-    low, high = min(own, default=0), max(own, default=0)
-    return sum(low <= mean <= high for mean in others)
+    return ", ".join([*traits[letter], words.say("like {name}", name=first)])
 
 
 def _traits(cohort: CohortView, group: Group) -> list[str]:
@@ -203,7 +196,7 @@ def _traits(cohort: CohortView, group: Group) -> list[str]:
         traits.append(words.say("students close together"))
     if group.stronger_in:
         subjects = words.join(group.stronger_in, _MOST_SUBJECTS)
-        traits.append(words.say("best in {subjects}", subjects=subjects))
+        traits.append(words.say("especially strong in {subjects}", subjects=subjects))
     elif group.weaker_in:
         subjects = words.join(group.weaker_in, _MOST_SUBJECTS)
         traits.append(words.say("less strong in {subjects}", subjects=subjects))
