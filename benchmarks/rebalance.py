@@ -1,13 +1,19 @@
 """Compares the proposal with a snake draft and with the best of many shuffles."""
 
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import numpy as np
+from kits.balance import between_class_variance
 
 from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.balance import between_class_variance, class_moments, plan_moves
+from classlens.algorithms.balance import plan_moves
+from classlens.algorithms.moments import class_moments
 
 SUBJECTS, CORRELATION, SHUFFLES = 3, 0.6, 1000
 
@@ -48,7 +54,7 @@ def measure(allocate: Allocate, marks: Floats, classes: Ints) -> list[float]:
     seconds = time.perf_counter() - started
     left = between_class_variance(marks, placement) / between_class_variance(marks, classes)
     moments = class_moments(marks, placement)
-    gaps = [np.ptp(figures, axis=0).max() for figures in (moments.means, moments.sds)]
+    gaps = [np.ptp(figures, axis=0).max() for figures in (moments.means, moments.sds())]
     return [(placement != classes).mean(), 1 - left, *gaps, seconds]
 
 

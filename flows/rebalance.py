@@ -1,5 +1,6 @@
 """Proposes next year's classes from the newest term."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from prefect import flow
@@ -7,16 +8,18 @@ from prefect import flow
 from classlens.configs import load_config
 from classlens.reports.language import words_for
 from classlens.reports.rebalance.findings import proposal_lines
+from classlens.reports.rebalance.proposal import Proposal
 from classlens.tasks.errors import scrubbed
 from classlens.tasks.exports import read_exports
 from classlens.tasks.rebalance import place_students, summarise, write_proposal
 from classlens.tasks.steps import step
+from classlens.tasks.store.folders import PROPOSAL_NAMES, proposal_files
 from classlens.tasks.store.runs import output_lock
 
-_read = step(name="read_exports")(scrubbed(read_exports))
-_place = step(name="place_students")(scrubbed(place_students))
-_summarise = step(name="summarise_proposal")(scrubbed(summarise))
-_write = step(name="write_proposal")(scrubbed(write_proposal))
+_read = step(name="read_exports")(read_exports)
+_place = step(name="place_students")(place_students)
+_summarise = step(name="summarise_proposal")(summarise)
+_write = step(name="write_proposal")(write_proposal)
 
 
 @flow(name="rebalance", persist_result=False)
@@ -26,6 +29,7 @@ def rebalance(config_path: Path, max_moves: int | None = None) -> list[str]:
     config = load_config(config_path)
     if max_moves is None:
         max_moves = config.rebalance.max_moves
+    proposal_files(config.output).refuse_others(PROPOSAL_NAMES)
     with output_lock(config.output):
         reading = _read(config, config.output, config.rebalance.balance_on)
         placed = _place(reading, config, max_moves)
@@ -33,6 +37,17 @@ def rebalance(config_path: Path, max_moves: int | None = None) -> list[str]:
         folder = _write(placed, proposal, config.output, config.language)
     return [
         *proposal_lines(proposal, words_for(config.language)),
+        *_operator_hints(proposal),
         f"Report: {folder / 'report.html'}",
         f"Placements: {folder / 'placements.csv'} and {folder / 'classes.xlsx'}",
     ]
+
+
+def _operator_hints(proposal: Proposal) -> Iterator[str]:
+    """The report is for staff, so it names no option and no key."""
+    if proposal.choices and len(proposal.choices.rows) > 1:
+        yield "For another number of moves from the report's table, add --max-moves NUMBER."
+    if any(mixed.look_formed_by_ability and mixed.moves for mixed in proposal.mixed):
+        yield "To keep ability sets as sets, list their subjects under `sets` in the config."
+    if proposal.faulty_files:
+        yield "`classlens check` says what is wrong with the exports that were not read."

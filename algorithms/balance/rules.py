@@ -16,6 +16,12 @@ class Rule:
     students: tuple[int, ...]
     to_class: int | None = None
 
+    def holds(self, placement: Ints) -> bool:
+        used = set(placement[list(self.students)].tolist())
+        if self.kind == "apart":
+            return len(used) == len(set(self.students))
+        return len(used) == 1 if self.kind == "together" else used == {self.to_class}
+
 
 @dataclass(frozen=True)
 class Constraints:
@@ -24,6 +30,10 @@ class Constraints:
     max_size: int | None = None
     #: None keeps the number of classes. New ones are numbered after those that exist.
     n_classes: int | None = None
+
+    def allows(self, sizes: Ints) -> bool:
+        too_large = self.max_size is not None and sizes.max() > self.max_size
+        return bool(sizes.min() >= (self.min_size or 1) and not too_large)
 
 
 @dataclass(frozen=True)

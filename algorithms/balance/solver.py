@@ -29,7 +29,7 @@ class Solved:
 
 def place_named_students(classes: Ints, rules: Sequence[Rule], sizes: Sizes) -> Solved | None:
     """Keeps to the wanted sizes first, and then moves the fewest. None when it is impossible."""
-    programme = _Programme(classes, rules, sizes)
+    programme = _Programme(classes, rules, sizes, _named_in(rules))
     solution = programme.solve(programme.costs())
     if solution is None:
         return None
@@ -37,9 +37,24 @@ def place_named_students(classes: Ints, rules: Sequence[Rule], sizes: Sizes) -> 
     return Solved(programme.named, seats.argmax(axis=1), seats.sum(axis=0) + others)
 
 
+def place_all_students(
+    classes: Ints, rules: Sequence[Rule], sizes: Sizes, costs: Floats
+) -> Ints | None:
+    """At the least sum of `costs`, which is students x classes. None when it is impossible."""
+    programme = _Programme(classes, rules, sizes, np.arange(len(classes)))
+    table = np.zeros(programme.shape)
+    table[: len(classes)] = costs
+    solution = programme.solve(table)
+    return None if solution is None else solution[: len(classes)].argmax(axis=1)
+
+
 def is_possible(classes: Ints, rules: Sequence[Rule], sizes: Sizes) -> bool:
-    programme = _Programme(classes, rules, sizes)
+    programme = _Programme(classes, rules, sizes, _named_in(rules))
     return programme.solve(np.zeros_like(programme.costs())) is not None
+
+
+def _named_in(rules: Sequence[Rule]) -> Ints:
+    return np.unique([student for rule in rules for student in rule.students]).astype(np.intp)
 
 
 class _Programme:
@@ -49,9 +64,8 @@ class _Programme:
     students in the class, how many of those have moved in, and its excess over the wanted size.
     """
 
-    def __init__(self, classes: Ints, rules: Sequence[Rule], sizes: Sizes) -> None:
-        self.classes, self.rules, self.sizes = classes, rules, sizes
-        self.named = np.unique([student for rule in rules for student in rule.students]).astype(int)
+    def __init__(self, classes: Ints, rules: Sequence[Rule], sizes: Sizes, named: Ints) -> None:
+        self.classes, self.rules, self.sizes, self.named = classes, rules, sizes, named
         self.others, self.arrivals, self.excess = (len(self.named) + row for row in range(3))
         self.shape = (len(self.named) + 3, len(sizes.wanted))
 

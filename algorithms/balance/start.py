@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from classlens.algorithms.arrays import Ints
-from classlens.algorithms.balance.rules import Clash, Constraints, Rule, Sizes, TooTangled
+from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.balance.rules import Clash, Constraints, Sizes, TooTangled
 
 #: After this long, a clash is reported even if it names more rules than it needs.
 _NARROWING_SECONDS = 10
@@ -19,7 +19,7 @@ def first_placement(classes: Ints, constraints: Constraints, rng: np.random.Gene
     if not sizes.fewest.sum() <= len(classes) <= sizes.most.sum():
         raise Clash((), size_limits=True)
     placement = _resized(classes, sizes.wanted, np.arange(len(classes)), rng)
-    if all(_holds(rule, placement) for rule in rules):
+    if all(rule.holds(placement) for rule in rules):
         return placement
 
     # SciPy's solver is slow to import, and most schools never get here.
@@ -32,6 +32,23 @@ def first_placement(classes: Ints, constraints: Constraints, rng: np.random.Gene
     placement[solved.students] = solved.classes
     others = np.setdiff1d(np.arange(len(classes)), solved.students)
     return _resized(placement, solved.sizes, others, rng)
+
+
+def cheapest_placement(classes: Ints, constraints: Constraints, costs: Floats) -> Ints:
+    """The same where it matters who moves: `costs` is students x classes, and 0 for staying."""
+    rules = constraints.rules
+    if constraints.allows(np.bincount(classes)) and all(rule.holds(classes) for rule in rules):
+        return classes
+    sizes = _sizes(classes, constraints)
+    if not sizes.fewest.sum() <= len(classes) <= sizes.most.sum():
+        raise Clash((), size_limits=True)
+
+    from classlens.algorithms.balance.solver import place_all_students
+
+    placement = place_all_students(classes, rules, sizes, costs)
+    if placement is None:
+        raise _smallest_clash(classes, constraints)
+    return placement
 
 
 def _sizes(classes: Ints, constraints: Constraints) -> Sizes:
@@ -72,13 +89,6 @@ def _resized(placement: Ints, sizes: Ints, movable: Ints, rng: np.random.Generat
         seats = np.repeat(np.arange(len(sizes)), np.maximum(-surplus, 0))
         resized[np.concatenate(leavers)] = rng.permutation(seats)
     return resized
-
-
-def _holds(rule: Rule, placement: Ints) -> bool:
-    used = set(placement[list(rule.students)].tolist())
-    if rule.kind == "apart":
-        return len(used) == len(set(rule.students))
-    return len(used) == 1 if rule.kind == "together" else used == {rule.to_class}
 
 
 def _smallest_clash(classes: Ints, constraints: Constraints) -> Clash:

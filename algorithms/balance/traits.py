@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.balance.measures import standardised
+from classlens.algorithms.arrays import Floats, Ints, z_scores
 
 #: Ten points more girls in a class count about as much as a quarter of an SD in three subjects.
 _ATTRIBUTE_SCALE = 3.0
@@ -69,8 +68,9 @@ class Traits:
 
 
 def describe(marks: Floats, attributes: Ints | None) -> Traits:
-    level = standardised(marks)
     present = ~np.isnan(marks)
+    level, has_spread = np.zeros_like(marks), present.sum(axis=0) > 1
+    level[:, has_spread] = np.nan_to_num(z_scores(marks[:, has_spread], ddof=1))
     shape = [_lean_and_tails(*subject) for subject in zip(level.T, present.T, strict=True)]
     if len(shape) > 1:
         # A slight lean that every subject shares is plain to see in the class as a whole.

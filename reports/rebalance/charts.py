@@ -14,26 +14,24 @@ from classlens.reports.charts.drawing import (
 )
 from classlens.reports.charts.palette import ACCENT, FAINT, INK, NEUTRAL
 from classlens.reports.language import Words
-from classlens.reports.rebalance.findings import Averages
-from classlens.reports.rebalance.proposal import MixedClasses, Proposal
-from classlens.reports.results import Subject
+from classlens.reports.rebalance.findings import gap_text
+from classlens.reports.rebalance.proposal import Choices, SubjectChange
 from classlens.reports.view import decimals, weak_to_strong
 
 
-def options_chart(proposal: Proposal, words: Words) -> Drawing:
-    title = words.say("Imbalance left, as a percentage of today’s")
+def choices_chart(choices: Choices, words: Words) -> Drawing:
+    title = words.say("Widest gap between two classes’ averages, in marks")
     drawing = Drawing(title, title, HALF, 250)
-    options = proposal.options
-    across = Axis(0, max(options[-1].moves, 6), 44, HALF - 16)
-    up = Axis(0, 100 * max(1, *(each.imbalance for each in options)), 206, 12)
+    across = Axis(0, max(choices.rows[-1].moves, 6), 44, HALF - 16)
+    up = Axis(0, max(choice.gap for choice in choices.rows) or 1, 206, 12)
     rule_up(drawing, up, across.start, across.end, words)
     rule_across(drawing, across, up.end, up.start, words)
     drawing.labels.append(Label(across.at(across.last / 2), 240, words.say("Students moved")))
-    points = [(across.at(each.moves), up.at(100 * each.imbalance)) for each in options]
+    points = [(across.at(choice.moves), up.at(choice.gap)) for choice in choices.rows]
     drawing.lines.append(Line(points, NEUTRAL, 2))
-    for each, (x, y) in zip(options, points, strict=True):
-        tip = f"{words.students(each.moves)}: {words.percent(each.imbalance)}"
-        if each == proposal.chosen:
+    for choice, (x, y) in zip(choices.rows, points, strict=True):
+        tip = f"{words.students(choice.moves)}: {gap_text(choice.gap, choices, words)}"
+        if choice == choices.chosen:
             drawing.dots.append(Dot(x, y, 6, ACCENT, tip))
             text, height = words.say("This proposal"), max(y - 14, up.end + 8)
             if x < HALF / 2:
@@ -41,13 +39,15 @@ def options_chart(proposal: Proposal, words: Words) -> Drawing:
             else:
                 drawing.labels.append(Label(x + 6, height, text, "end", ACCENT, bold=True))
         else:
-            drawing.dots.append(Dot(x, y, 3, NEUTRAL, tip))
+            drawing.dots.append(Dot(x, y, 6 if choice == choices.enough else 3, NEUTRAL, tip))
     return drawing
 
 
-def averages_chart(averages: Averages, words: Words) -> Drawing:
+def averages_chart(change: SubjectChange, words: Words) -> Drawing:
     """A line for each class, from its average today to its proposed one."""
-    subject, before, after = averages
+    subject = change.subject
+    before = {name: marks.mean for name, marks in change.before.items()}
+    after = {name: marks.mean for name, marks in change.after.items()}
     description = words.say("The average of each class in {subject}", subject=subject.name)
     drawing = Drawing(subject.name, description, PANEL, 180)
     # At least an SD either side, so that a gap which is small beside the students' looks small.
@@ -72,17 +72,17 @@ def averages_chart(averages: Averages, words: Words) -> Drawing:
     return drawing
 
 
-def spread_charts(mixed: MixedClasses, subject: Subject, words: Words) -> list[Drawing]:
+def spread_charts(change: SubjectChange, words: Words) -> list[Drawing]:
     """Every class's curve today, and as proposed, drawn to one height."""
-    name = subject.name
+    subject, name = change.subject, change.subject.name
     # Sorted, so that the page's source does not pair a named class's two curves.
-    today = sorted(each.before[name].curve for each in mixed.classes if name in each.before)
-    proposed = sorted(each.after[name].curve for each in mixed.classes if name in each.after)
+    today = sorted(marks.curve for marks in change.before.values())
+    proposed = sorted(marks.curve for marks in change.after.values())
     peak = max(map(max, today + proposed))
     ends = weak_to_strong(subject, *subject.axis)
     return [
         curves_chart(
-            title, [Curve(each, colour, thin=True) for each in curves], ends, words, peak=peak
+            title, [Curve(curve, colour, thin=True) for curve in curves], ends, words, peak=peak
         )
         for title, curves, colour in [
             (words.say("{subject}: marks in each class today", subject=name), today, NEUTRAL),

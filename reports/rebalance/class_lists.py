@@ -19,6 +19,8 @@ class Placement(NamedTuple):
     student_id: str
     from_class: str
     to_class: str
+    #: Given only where classes of different subjects share a name.
+    subject: str
 
 
 def render_class_lists(placements: Sequence[Placement], language: str) -> bytes:
@@ -31,12 +33,15 @@ def render_class_lists(placements: Sequence[Placement], language: str) -> bytes:
         words.say("School"),
     ]
     moves = words.say("yes")
-    classes: dict[tuple[str, str], list[list[Cell]]] = defaultdict(list)
-    for school, student_id, old, new in placements:
-        classes[school, new].append([student_id, old, new, moves if old != new else "", school])
-    several_schools = len({school for school, _ in classes}) > 1
+    classes: dict[tuple[str, str, str], list[list[Cell]]] = defaultdict(list)
+    for school, student_id, old, new, subject in placements:
+        classes[school, new, subject].append(
+            [student_id, old, new, moves if old != new else "", school]
+        )
+    several_schools = len({school for school, *_ in classes}) > 1
     titles = _sheet_names(
-        f"{name} {school}" if several_schools else name for school, name in classes
+        " ".join(filter(None, [name, subject, school if several_schools else ""]))
+        for school, name, subject in classes
     )
     tables = [
         Table(title, header, rows) for title, rows in zip(titles, classes.values(), strict=True)
@@ -50,6 +55,6 @@ def _sheet_names(names: Iterable[str]) -> Iterator[str]:
     for name in names:
         legal = re.sub(r"[\[\]:*?/\\]", "-", name)[:_LONGEST_NAME].strip("' ")
         numbered = (f"{legal} ({number})" for number in count(2))
-        title = next(each for each in chain([legal], numbered) if each.casefold() not in taken)
+        title = next(title for title in chain([legal], numbered) if title.casefold() not in taken)
         taken.add(title.casefold())
         yield title

@@ -1,62 +1,42 @@
 """What a proposal comes to, in plain sentences and real marks."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from classlens.reports.findings.answers import Answer, Point
 from classlens.reports.language import Words
-from classlens.reports.rebalance.proposal import MixedClasses, Proposal
-from classlens.reports.results import Subject
+from classlens.reports.rebalance.proposal import (
+    Choices,
+    ClassMarks,
+    MixedClasses,
+    PoolChange,
+    Proposal,
+    SetMoves,
+)
 from classlens.reports.view import decimals, school_name
 
 #: The first screen tells of this many year groups one by one.
 _MOST_TOLD = 6
-#: With no cap, the report points out the fewest moves that leave at most this much imbalance.
-_MOSTLY_BALANCED = 0.15
 
 
-class Averages(NamedTuple):
-    """The classes' averages in one subject, by class name.
-
-    They are rounded here, once. Exact ones, before and after, could give away a mover's marks.
-    """
-
-    subject: Subject
-    before: dict[str, float]
-    after: dict[str, float]
+def first_screen(proposal: Proposal, words: Words) -> list[Answer]:
+    answers = [_what_changes(proposal, words)]
+    if proposal.choices:
+        answers.append(_how_even(proposal, proposal.choices, words))
+    return [*answers, _to_check(proposal, words)]
 
 
-def averages(mixed: MixedClasses) -> list[Averages]:
-    """For the subjects in which some class has enough marks both before and after."""
-    found = []
-    for subject in mixed.subjects:
-        before: dict[str, float] = {}
-        after: dict[str, float] = {}
-        for each in mixed.classes:
-            for means, figures in ((before, each.before), (after, each.after)):
-                if subject.name in figures:
-                    means[each.name] = round(figures[subject.name].mean, decimals(subject))
-        if before and after:
-            found.append(Averages(subject, before, after))
-    return found
+def proposal_lines(proposal: Proposal, words: Words) -> list[str]:
+    """For the terminal."""
+    return [line for answer in first_screen(proposal, words) for line in answer.lines()]
 
 
-def widest(mixed: MixedClasses) -> Averages | None:
-    """The subject whose classes are furthest apart today, for its spread of marks."""
-
-    def gap(each: Averages) -> float:
-        means = each.before.values()
-        return (max(means) - min(means)) / (each.subject.figures.sd or 1)
-
-    return max(averages(mixed), key=gap, default=None)
-
-
-def title_of(mixed: MixedClasses, proposal: Proposal, words: Words) -> str:
-    parts = [school_name(mixed.school, words)] if len(proposal.schools) > 1 else []
-    parts.append(
-        words.say("Year {year}", year=mixed.year) if mixed.year.isdecimal() else mixed.year
-    )
-    if sum((each.school, each.year) == (mixed.school, mixed.year) for each in proposal.mixed) > 1:
-        parts.append(words.join((each.name for each in mixed.classes), most=3))
+def title_of(pool: PoolChange, proposal: Proposal, words: Words) -> str:
+    parts = [school_name(pool.school, words)] if len(proposal.schools) > 1 else []
+    parts.append(words.say("Year {year}", year=pool.year) if pool.year.isdecimal() else pool.year)
+    parts.append(pool.course)
+    places = [(other.school, other.year, other.course) for other in proposal.pools]
+    if places.count((pool.school, pool.year, pool.course)) > 1:
+        parts.append(words.join((size.name for size in pool.classes), most=3))
     return " · ".join(filter(None, parts)) or words.say("All classes")
 
 
@@ -72,110 +52,137 @@ def moves_sentence(moves: int, students: int, words: Words) -> str:
     )
 
 
-def gap_sentence(mixed: MixedClasses, words: Words) -> str:
-    shown = widest(mixed)
-    if shown is None:
+def averages_sentence(mixed: MixedClasses, words: Words) -> str:
+    if mixed.widest is None:
         return words.say("These classes have too few marks to show their averages.")
+    subject, before, after = mixed.widest
 
-    def span(means: dict[str, float]) -> str:
-        low, high = (
-            words.number(end(means.values()), decimals(shown.subject)) for end in (min, max)
-        )
+    def span(classes: dict[str, ClassMarks]) -> str:
+        means = [marks.mean for marks in classes.values()]
+        low, high = (words.number(mean, decimals(subject)) for mean in (min(means), max(means)))
         return low if low == high else f"{low}–{high}"
 
     return words.say(
         "Class averages in {subject} go from {before} today to {after}.",
-        subject=shown.subject.name,
-        before=span(shown.before),
-        after=span(shown.after),
+        subject=subject.name,
+        before=span(before),
+        after=span(after),
     )
 
 
-def first_screen(proposal: Proposal, words: Words) -> list[Answer]:
-    return [_what_changes(proposal, words), *_how_even(proposal, words), _to_check(proposal, words)]
+def set_moves_sentence(sets: SetMoves, words: Words) -> str:
+    sentences = [words.say("These are ability sets, so they are not evened out.")]
+    if sets.moves:
+        sentences.append(
+            words.plural("{n} student changes set.", "{n} students change set.", sets.moves)
+        )
+    if sets.obstacle == "one_term":
+        sentences.append(
+            words.say("Moving a student on marks takes two terms of them, and there is only one.")
+        )
+    elif sets.obstacle == "sets_alike":
+        sentences.append(words.say("Their marks are too alike to say who belongs in which."))
+    elif not sets.moves:
+        sentences.append(words.say("No student changes set."))
+    return " ".join(sentences)
 
 
-def proposal_lines(proposal: Proposal, words: Words) -> list[str]:
-    """For the terminal."""
-    return [line for answer in first_screen(proposal, words) for line in answer.lines()]
+def gap_text(gap: float, choices: Choices, words: Words) -> str:
+    return words.number(gap, decimals(choices.subjects[0]))
 
 
 def _what_changes(proposal: Proposal, words: Words) -> Answer:
     question = words.say("What is proposed?")
-    if not proposal.mixed:
+    if not proposal.pools:
         lead = words.say("There are no two classes that can be mixed, so nobody moves.")
         return Answer(question, lead, wide=True)
+    sentences = [averages_sentence(mixed, words) for mixed in proposal.mixed]
+    sentences += [set_moves_sentence(sets, words) for sets in proposal.sets]
     points = [
-        Point(gap_sentence(each, words), title=title_of(each, proposal, words))
-        for each in proposal.mixed
-        if len(proposal.mixed) <= _MOST_TOLD
+        Point(sentence, title=title_of(pool, proposal, words))
+        for pool, sentence in zip(proposal.pools, sentences, strict=True)
+        if len(proposal.pools) <= _MOST_TOLD
     ]
     lead = moves_sentence(proposal.moves, proposal.students, words)
+    if proposal.moves and len({pool.course for pool in proposal.pools}) > 1:
+        lead += " " + words.say("A student counts once for each class that they are in.")
     return Answer(question, lead, points, wide=True)
 
 
-def _how_even(proposal: Proposal, words: Words) -> list[Answer]:
-    chosen = proposal.chosen
-    if chosen is None:
-        return []
+def _how_even(proposal: Proposal, choices: Choices, words: Words) -> Answer:
+    subjects = [change.subject for mixed in proposal.mixed for change in mixed.subjects]
+    today, left = (gap_text(gap, choices, words) for gap in (choices.gap_today, choices.chosen.gap))
+    if today == left:
+        lead = words.say("The widest gap between two classes’ averages stays at {gap}.", gap=left)
+    else:
+        lead = words.say(
+            "The widest gap between two classes’ averages goes from {before} marks to {after}.",
+            before=today,
+            after=left,
+        )
     points = []
-    subjects = [subject for each in proposal.mixed for subject in each.subjects]
-    enough = next((each for each in proposal.options if each.imbalance <= _MOSTLY_BALANCED), None)
-    if subjects and not any(subject.differs for subject in subjects):
+    measured = [subject.name for subject in choices.subjects]
+    if any(subject.name not in measured for subject in subjects):
+        points.append(
+            words.say(
+                "That is in {subjects}. The other subjects are marked on other scales.",
+                subjects=words.join(measured, most=4),
+            )
+        )
+    if not any(subject.differs for subject in subjects):
         points.append(
             words.say(
                 "Today’s class averages already differ by no more than chance, "
                 "so there may be no need to move anyone."
             )
         )
-    if chosen.moves and chosen != proposal.options[-1]:
+    elif choices.enough:
+        points.append(
+            words.say(
+                "Moving {students} is enough to do nearly all the good: it leaves a gap of {gap}.",
+                students=words.students(choices.enough.moves),
+                gap=gap_text(choices.enough.gap, choices, words),
+            )
+        )
+    if any(mixed.moves for mixed in proposal.mixed) and choices.chosen != choices.rows[-1]:
         points.append(
             words.say(
                 "The averages even out first: with this few moves, some classes may have a much "
                 "wider range of marks than others."
             )
         )
-    others = {enough if proposal.max_moves is None else None, proposal.options[-1]} - {None, chosen}
-    points += [
-        words.say(
-            "Moving {students} instead would leave {share}.",
-            students=words.students(each.moves),
-            share=words.percent(each.imbalance),
-        )
-        for each in proposal.options
-        if each in others and words.percent(each.imbalance) != words.percent(chosen.imbalance)
-    ]
-    lead = words.say(
-        "{share} of today’s imbalance between the classes is left.",
-        share=words.percent(chosen.imbalance),
-    )
-    return [Answer(words.say("How even would the classes be?"), lead, [*map(Point, points)])]
+    return Answer(words.say("How even would the classes be?"), lead, [*map(Point, points)])
 
 
 def _to_check(proposal: Proposal, words: Words) -> Answer:
-    points = [
-        Point(
-            words.say(
-                "It knows only the marks and the rules it was given. Check friendships, "
-                "support needs and the timetable before telling any student."
-            ),
-            essential=False,
-        )
+    advice = [
+        words.say(
+            "It knows only the marks and the rules it was given. Check friendships, "
+            "support needs and the timetable before telling any student."
+        ),
+        words.say("The lists of who goes where are in classes.xlsx, beside this report."),
     ]
-    cautions = []
-    if proposal.unmixed:
-        names = words.join(dict.fromkeys(each.name for each in proposal.unmixed), most=5)
-        cautions.append(words.say("Not mixed with any other class: {names}.", names=names))
-    if any(not each.year for each in proposal.mixed):
-        cautions.append(
-            words.say("Classes whose year the exports do not give were mixed as one year group.")
+    points = [*map(Point, _cautions(proposal, words))]
+    points += [Point(text, essential=False) for text in advice]
+    lead = words.say("This is a proposal for staff to review, not a decision.")
+    return Answer(words.say("What should staff check?"), lead, points)
+
+
+def _cautions(proposal: Proposal, words: Words) -> Iterator[str]:
+    undone = [mixed for mixed in proposal.mixed if mixed.look_formed_by_ability and mixed.moves]
+    if undone:
+        yield words.say(
+            "{classes}: today’s classes look formed by ability, as sets or streams. "
+            "This proposal would undo that.",
+            classes=words.join((title_of(mixed, proposal, words) for mixed in undone), most=5),
         )
+    if proposal.unmixed:
+        names = words.join(dict.fromkeys(one.name for one in proposal.unmixed), most=5)
+        yield words.say("Not mixed with any other class: {names}.", names=names)
+    if any(not mixed.year for mixed in proposal.mixed):
+        yield words.say("Classes whose year the exports do not give were mixed as one year group.")
     if proposal.absent_schools:
         names = words.join((school_name(name, words) for name in proposal.absent_schools), most=5)
-        cautions.append(
-            words.say("No usable marks in this term, so no proposal: {names}.", names=names)
-        )
+        yield words.say("No usable marks in this term, so no proposal: {names}.", names=names)
     if proposal.faulty_files:
-        cautions.append(words.say("Some exports are faulty. Run classlens check to see why."))
-    lead = words.say("This is a proposal for staff to review, not a decision.")
-    return Answer(words.say("What should staff check?"), lead, [*points, *map(Point, cautions)])
+        yield words.say("Some exports could not be read, so their classes may be missing.")

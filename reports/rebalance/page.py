@@ -1,12 +1,17 @@
 """The before-and-after report of a proposal."""
 
-from collections.abc import Iterator
-
 from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
 from classlens.reports.rebalance import charts, findings
-from classlens.reports.rebalance.proposal import MixedClasses, Proposal
-from classlens.reports.results import Figures, Subject
+from classlens.reports.rebalance.proposal import (
+    Choices,
+    ClassMarks,
+    MixedClasses,
+    PoolChange,
+    Proposal,
+    SetMoves,
+    SubjectChange,
+)
 from classlens.reports.sections.section import Section
 from classlens.reports.tables import Cell, Number, Table, percent
 from classlens.reports.view import decimals, school_name
@@ -17,11 +22,13 @@ _MOST_IN_FULL = 12
 
 def render_proposal(proposal: Proposal, language: str) -> bytes:
     words = words_for(language)
-    sections = [_options_section(proposal, words)] if len(proposal.options) > 1 else []
-    sections += [
-        _mixed_section(f"classes{number}", each, proposal, words)
-        for number, each in enumerate(proposal.mixed, start=1)
-    ]
+    sections = []
+    if proposal.choices and len(proposal.choices.rows) > 1:
+        sections.append(_choices_section(proposal.choices, proposal.students, words))
+    for number, mixed in enumerate(proposal.mixed, start=1):
+        sections.append(_mixed_section(f"classes{number}", mixed, proposal, words))
+    for number, sets in enumerate(proposal.sets, start=1):
+        sections.append(_sets_section(f"sets{number}", sets, proposal, words))
     if proposal.unmixed:
         sections.append(_unmixed_section(proposal, words))
     if len(proposal.schools) == 1:
@@ -39,32 +46,41 @@ def render_proposal(proposal: Proposal, language: str) -> bytes:
     ).encode()
 
 
-def _options_section(proposal: Proposal, words: Words) -> Section:
-    options = proposal.options
+def _choices_section(choices: Choices, students: int, words: Words) -> Section:
+    marked = [
+        (choices.enough, words.say("Nearly all the good")),
+        (choices.chosen, words.say("This proposal")),
+    ]
+    remarks = [" · ".join(text for row, text in marked if row == choice) for choice in choices.rows]
+    digits = decimals(choices.subjects[0])
     table = Table(
-        words.say("The choices as a table"),
-        [words.say("Students moved"), words.say("Share of students"), words.say("Imbalance left")],
+        words.say("The choices"),
         [
-            [words.number(moves), percent(moves / proposal.students), percent(imbalance)]
-            for moves, imbalance in options
+            words.say("Students moved"),
+            words.say("Share moved"),
+            words.say("Widest gap, in marks"),
+            words.say("Remark"),
         ],
-        folded=True,
-        totals=frozenset(row for row, each in enumerate(options) if each == proposal.chosen),
+        [
+            [words.number(moves), percent(moves / students), Number(gap, digits), remark]
+            for (moves, gap), remark in zip(choices.rows, remarks, strict=True)
+        ],
+        totals=frozenset(row for row, remark in enumerate(remarks) if remark),
     )
     return Section(
-        "options",
+        "choices",
         words.say("How many students should move?"),
         lead=words.say(
-            "The first moves do the most good. To choose another point on the curve, "
-            "run classlens rebalance again with --max-moves and its number of students."
+            "The first moves do the most good. If you prefer another number from this table, "
+            "ask whoever prepared the proposal for its class lists."
         ),
-        drawings=[charts.options_chart(proposal, words)],
+        drawings=[charts.choices_chart(choices, words)],
         tables=[table],
         help=[
             words.say(
-                "Imbalance is how far the classes’ averages lie from their year’s average, over "
-                "all subjects. Large gaps count most: halving every gap leaves a quarter of it. "
-                "Statisticians call it the between-class variance."
+                "The gap is between the highest and the lowest average of classes that are mixed "
+                "with each other, in whichever year and subject it is widest. “Nearly all the "
+                "good” is nine tenths of the most that any number of moves takes off it."
             ),
             words.say(
                 "The first moves bring the averages together. Later ones also give each class the "
@@ -74,24 +90,40 @@ def _options_section(proposal: Proposal, words: Words) -> Section:
     )
 
 
+def _sets_section(anchor: str, sets: SetMoves, proposal: Proposal, words: Words) -> Section:
+    return Section(
+        anchor,
+        findings.title_of(sets, proposal, words),
+        lead=findings.set_moves_sentence(sets, words),
+        tables=[_sizes_table(sets, words, folded=len(proposal.pools) > _MOST_IN_FULL)],
+        help=[
+            words.say(
+                "A student moves up or down one set after being well inside that set’s range of "
+                "marks in two terms running, if the sizes and the school’s rules allow. The rules "
+                "can also force a move. This assumes that all the sets sat the same papers."
+            )
+        ],
+    )
+
+
 def _mixed_section(anchor: str, mixed: MixedClasses, proposal: Proposal, words: Words) -> Section:
-    in_full = len(proposal.mixed) <= _MOST_IN_FULL
+    in_full = len(proposal.pools) <= _MOST_IN_FULL
     drawings = []
-    if widest := findings.widest(mixed):
-        shown = findings.averages(mixed) if in_full else [widest]
-        drawings = [charts.averages_chart(each, words) for each in shown]
+    if mixed.widest:
+        shown = mixed.subjects if in_full else [mixed.widest]
+        drawings = [charts.averages_chart(change, words) for change in shown]
         if in_full:
-            drawings += charts.spread_charts(mixed, widest.subject, words)
+            drawings += charts.spread_charts(mixed.widest, words)
     return Section(
         anchor,
         findings.title_of(mixed, proposal, words),
         lead=findings.moves_sentence(mixed.moves, mixed.students, words),
-        text=[findings.gap_sentence(mixed, words)],
+        text=[findings.averages_sentence(mixed, words)],
         drawings=drawings,
         tables=[
             _sizes_table(mixed, words, folded=not in_full),
             _attributes_table(mixed, words, folded=not in_full),
-            *_subject_tables(mixed, words),
+            *(_subject_table(mixed, change, words) for change in mixed.subjects),
         ],
         help=[
             words.say(
@@ -107,7 +139,7 @@ def _mixed_section(anchor: str, mixed: MixedClasses, proposal: Proposal, words: 
     )
 
 
-def _sizes_table(mixed: MixedClasses, words: Words, *, folded: bool) -> Table:
+def _sizes_table(pool: PoolChange, words: Words, *, folded: bool) -> Table:
     header = [
         words.say("Class"),
         words.say("Today"),
@@ -116,8 +148,8 @@ def _sizes_table(mixed: MixedClasses, words: Words, *, folded: bool) -> Table:
         words.say("Proposed"),
     ]
     rows: list[list[Cell]] = [
-        [each.name, each.students, each.leaving, each.joining, each.proposed_students]
-        for each in mixed.classes
+        [name, today, leaving, joining, today - leaving + joining]
+        for name, today, leaving, joining in pool.classes
     ]
     return Table(words.say("Students in each class"), header, rows, folded)
 
@@ -130,14 +162,19 @@ def _attributes_table(mixed: MixedClasses, words: Words, *, folded: bool) -> Tab
         words.say("Lowest and highest share in a class"),
         [words.say("Balanced on"), words.say("Today"), words.say("Proposed")],
         [
-            [f"{each.attribute}: {each.value}", span(each.before), span(each.after)]
-            for each in mixed.attributes
+            [f"{attribute}: {value}", span(before), span(after)]
+            for attribute, value, before, after in mixed.attributes
         ],
         folded,
     )
 
 
-def _subject_tables(mixed: MixedClasses, words: Words) -> Iterator[Table]:
+def _subject_table(mixed: MixedClasses, change: SubjectChange, words: Words) -> Table:
+    digits = decimals(change.subject)
+
+    def cells(marks: ClassMarks | None) -> list[Cell]:
+        return [Number(marks.mean, digits), Number(marks.sd, digits)] if marks else [None, None]
+
     header = [
         words.say("Class"),
         words.say("Average today"),
@@ -145,19 +182,12 @@ def _subject_tables(mixed: MixedClasses, words: Words) -> Iterator[Table]:
         words.say("Proposed average"),
         words.say("Proposed spread"),
     ]
-    for subject, *_ in findings.averages(mixed):
-        rows = [
-            [each.name, *_cells(each.before, subject), *_cells(each.after, subject)]
-            for each in mixed.classes
-        ]
-        title = words.say("{subject}: averages and spreads", subject=subject.name)
-        yield Table(title, header, rows, folded=True)
-
-
-def _cells(by_subject: dict[str, Figures], subject: Subject) -> list[Cell]:
-    if figures := by_subject.get(subject.name):
-        return [Number(figures.mean, decimals(subject)), Number(figures.sd, decimals(subject))]
-    return [None, None]
+    rows = [
+        [name, *cells(change.before.get(name)), *cells(change.after.get(name))]
+        for name, *_ in mixed.classes
+    ]
+    title = words.say("{subject}: averages and spreads", subject=change.subject.name)
+    return Table(title, header, rows, folded=True)
 
 
 def _unmixed_section(proposal: Proposal, words: Words) -> Section:
@@ -168,10 +198,22 @@ def _unmixed_section(proposal: Proposal, words: Words) -> Section:
     several_schools = len(proposal.schools) > 1
     table = Table(
         words.say("These classes keep their students"),
-        [words.say("Class"), words.say("School"), words.say("Students"), words.say("Why")],
         [
-            [name, school if several_schools else None, students, reasons[by_request]]
-            for school, name, students, by_request in proposal.unmixed
+            words.say("Class"),
+            words.say("Subject"),
+            words.say("School"),
+            words.say("Students"),
+            words.say("Why"),
+        ],
+        [
+            [
+                name,
+                course or None,
+                school if several_schools else None,
+                students,
+                reasons[by_request],
+            ]
+            for school, name, course, students, by_request in proposal.unmixed
         ],
     )
     return Section("unmixed", words.say("Not mixed"), tables=[table.without_empty_columns()])

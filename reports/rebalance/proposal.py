@@ -1,25 +1,35 @@
-"""All that the report of a proposal shows. It holds no student's id or single marks."""
+"""All that the report of a proposal shows. It holds no student's id or single marks.
+
+Averages, spreads and gaps are already rounded: exact ones, before and after, could give away the
+marks of a student who moves.
+"""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from classlens.reports.results import Figures, Subject
+from classlens.reports.results import Subject
 
 
-@dataclass(frozen=True)
-class ClassChange:
+class ClassSize(NamedTuple):
     name: str
-    #: Today; 0 for a new class.
-    students: int
-    joining: int
+    #: 0 for a new class.
+    today: int
     leaving: int
-    #: By subject, where the class has at least `min_class_size` marks.
-    before: dict[str, Figures]
-    after: dict[str, Figures]
+    joining: int
 
-    @property
-    def proposed_students(self) -> int:
-        return self.students + self.joining - self.leaving
+
+class ClassMarks(NamedTuple):
+    mean: float
+    sd: float
+    #: As in `Figures`.
+    curve: tuple[int, ...]
+
+
+class SubjectChange(NamedTuple):
+    subject: Subject
+    #: By class name, where the class has at least `min_class_size` marks.
+    before: dict[str, ClassMarks]
+    after: dict[str, ClassMarks]
 
 
 class AttributeShares(NamedTuple):
@@ -32,66 +42,100 @@ class AttributeShares(NamedTuple):
 
 
 @dataclass(frozen=True)
-class MixedClasses:
+class PoolChange:
+    """Classes among which students move."""
+
     school: str
     #: Empty when the exports do not say.
     year: str
-    subjects: tuple[Subject, ...]
-    classes: tuple[ClassChange, ...]
-    attributes: tuple[AttributeShares, ...]
+    #: The subject, for teaching groups.
+    course: str
+    classes: tuple[ClassSize, ...]
 
     @property
     def students(self) -> int:
-        return sum(each.students for each in self.classes)
+        return sum(size.today for size in self.classes)
 
     @property
     def moves(self) -> int:
-        return sum(each.leaving for each in self.classes)
+        return sum(size.leaving for size in self.classes)
+
+
+@dataclass(frozen=True)
+class MixedClasses(PoolChange):
+    """Classes that are made alike."""
+
+    subjects: tuple[SubjectChange, ...]
+    #: The one of `subjects` whose classes are furthest apart today, for the length of its scale.
+    widest: SubjectChange | None
+    attributes: tuple[AttributeShares, ...]
+    look_formed_by_ability: bool
+
+
+@dataclass(frozen=True)
+class SetMoves(PoolChange):
+    """Ability sets, the top one first."""
+
+    #: Why the marks could move nobody, if so.
+    obstacle: Literal["one_term", "sets_alike"] | None
 
 
 class UnmixedClass(NamedTuple):
     school: str
     name: str
+    course: str
     students: int
     #: Otherwise, no other class of its year takes the same subjects.
     by_request: bool
 
 
-class Option(NamedTuple):
-    """A point on the curve of balance against moves."""
+class Choice(NamedTuple):
+    """A number of moves, and what it achieves."""
 
     moves: int
-    #: The between-class variance, as a share of today's.
-    imbalance: float
+    #: The widest gap left between the averages of two classes that are mixed with each other.
+    gap: float
+
+
+@dataclass(frozen=True)
+class Choices:
+    #: By rising number of moves.
+    rows: tuple[Choice, ...]
+    chosen: Choice
+    #: The first row that does nearly all the good. None when no moves do any.
+    enough: Choice | None
+    gap_today: float
+    #: Those that the gaps are measured in: the subjects on one scale with today's widest gap.
+    subjects: tuple[Subject, ...]
 
 
 @dataclass(frozen=True)
 class Proposal:
     term: str
     mixed: tuple[MixedClasses, ...]
+    sets: tuple[SetMoves, ...]
     unmixed: tuple[UnmixedClass, ...]
+    #: None when no mixed classes have enough marks to show their averages.
+    choices: Choices | None
     #: Schools with no usable marks in this term.
     absent_schools: tuple[str, ...]
     faulty_files: int
-    max_moves: int | None
-    #: By rising number of moves. Empty when today's classes have no imbalance to measure against.
-    options: tuple[Option, ...]
     min_class_size: int
     invented: bool
 
     @property
+    def pools(self) -> tuple[PoolChange, ...]:
+        return (*self.mixed, *self.sets)
+
+    @property
     def students(self) -> int:
-        """In the classes that are mixed."""
-        return sum(each.students for each in self.mixed)
+        """In the classes among which students may move. One who is in several counts in each."""
+        return sum(pool.students for pool in self.pools)
 
     @property
     def moves(self) -> int:
-        return sum(each.moves for each in self.mixed)
-
-    @property
-    def chosen(self) -> Option | None:
-        return next((each for each in self.options if each.moves == self.moves), None)
+        return sum(pool.moves for pool in self.pools)
 
     @property
     def schools(self) -> set[str]:
-        return {each.school for each in self.mixed} | {each.school for each in self.unmixed}
+        return {pool.school for pool in self.pools} | {one.school for one in self.unmixed}

@@ -1,119 +1,168 @@
-"""Which classes can be mixed: those of one school and year that take the same subjects."""
+"""Which classes may exchange students, how many of them there will be, and their names."""
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from typing import cast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count, groupby, islice
+from string import ascii_lowercase, ascii_uppercase
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Floats, Ints, natural_order
 from classlens.configs import Config, Fault, InputError
-from classlens.tasks.analysis.cohorts import ClassName, natural_order
+from classlens.configs.rebalance import EVERY_YEAR
+from classlens.tasks.analysis.cohorts import ClassName, Cohort, gather_cohorts
+from classlens.tasks.analysis.questions.gaps import number_values
+from classlens.tasks.analysis.questions.sets import find_sets, set_faults
+from classlens.tasks.exports import Reading
 
-#: A class takes a subject when more than this share of its marked students have a mark in it.
-_TAKEN_SHARE = 0.25
 _MOST_ATTRIBUTE_VALUES = 20
-_SEAT = ["school", "year", "class", "student"]
+#: Columns of the marks table that are no facts about students.
+_NOT_ATTRIBUTES = {"school", "year", "class", "student", "student_id", "score", "followed"}
+#: Two subjects are taught in the same groups when this share of their students sit alike.
+_SAME_GROUPS = 0.8
+_CLASSES_KEY = "rebalance.classes"
+
+PoolKind = Literal["mixed", "sets", "left_out"]
 
 
 @dataclass(frozen=True)
 class Pool:
-    """Classes that may exchange students. A class that is left out is a pool by itself."""
+    """Classes of one school and year that take the same subjects, or neighbouring ability sets.
 
-    school: str
-    year: str
-    classes: tuple[str, ...]
-    subjects: tuple[str, ...]
-    is_left_out: bool
-    #: A row per student: `class`, `student`, `student_id`, and the attributes to balance on.
-    roll: pd.DataFrame
-    #: Each student's place in `classes`.
-    homes: Ints
-    #: Students x subjects.
-    marks: Floats
+    A class that is left out is a pool by itself.
+    """
+
+    kind: PoolKind
+    #: Those classes, the top set first, in the subjects that they take. Rows are in order of id.
+    cohort: Cohort
+    #: For sets: each student's level last term and now, as in `AbilitySets`.
+    levels: Floats | None = None
+
+    @property
+    def school(self) -> str:
+        return self.cohort.place.school or ""
+
+    @property
+    def year(self) -> str:
+        return self.cohort.place.year or ""
+
+    @property
+    def course(self) -> str:
+        return self.cohort.place.course or ""
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(member.key.name for member in self.cohort.members)
+
+    @property
+    def homes(self) -> Ints:
+        """Each student's place in `classes`."""
+        return self.cohort.classes
 
     @property
     def label(self) -> str:
         """For messages."""
         first, last = self.classes[0], self.classes[-1]
         classes = f"class {first}" if first == last else f"classes {first} to {last}"
-        return ", ".join(filter(None, [self.school, classes]))
+        return ", ".join(filter(None, [self.school, self.course, classes]))
 
 
-def form_pools(marks: pd.DataFrame, config: Config) -> list[Pool]:
-    """`marks` is one term of `Reading.marks`. The order of its rows makes no difference."""
-    if faults := [*_column_faults(marks, config), *_unknown_classes(marks, config)]:
+def form_pools(reading: Reading, config: Config) -> list[Pool]:
+    """Of the newest term. The order of the exports' rows makes no difference."""
+    marks = reading.marks[reading.marks["term"] == reading.terms[-1].name]
+    faults = [*_column_faults(marks, config), *_unknown_classes(marks, config)]
+    if faults := [*faults, *set_faults(reading, config)]:
         raise InputError(faults)
-    roll, scores = _by_student(marks, config.rebalance.balance_on)
-    subjects = marks["subject"].cat.categories
-    left_out = {*config.rebalance.leave_out}
-    if not config.rebalance.include_selective:
-        left_out |= {*config.selective}
+    newest = replace(reading, marks=_with_joint_courses(marks))
+    attributes = ["student_id", *config.rebalance.balance_on]
+    cohorts = gather_cohorts(newest, config, ("school", "year"), attributes)
+    cohorts.sort(key=lambda cohort: natural_order(cohort.place.name))
+    last_term = _last_term(reading, config)
+    return [
+        pool
+        for cohort in cohorts
+        for pool in _pools(cohort, last_term.get(cohort.place.school), config)
+    ]
 
-    by_class = roll.groupby(["school", "year", "class"], observed=True)
-    rows_by_class = cast(dict[tuple[str, str, str], Ints], by_class.indices)
-    members: dict[tuple[str, str, tuple[int, ...], str | None], dict[str, Ints]] = defaultdict(dict)
-    for key in sorted(rows_by_class, key=lambda key: [*map(natural_order, key)]):
-        school, year, name = key
-        rows = rows_by_class[key]
-        alone = name if ClassName(school, name).is_among(left_out) else None
-        members[school, year, _subjects_taken(scores[rows]), alone][name] = rows
 
-    pools = []
-    for (school, year, taken, alone), classes in members.items():
-        rows = np.concatenate(list(classes.values()))
-        pools.append(
-            Pool(
-                school=school,
-                year=year,
-                classes=tuple(classes),
-                subjects=tuple(subjects[list(taken)]),
-                is_left_out=alone is not None,
-                roll=roll.iloc[rows].reset_index(drop=True),
-                homes=np.repeat(np.arange(len(classes)), [*map(len, classes.values())]),
-                marks=scores[rows][:, list(taken)],
+def _with_joint_courses(marks: pd.DataFrame) -> pd.DataFrame:
+    """Makes one course of subjects that share their groups, so that a student moves in all."""
+    courses = marks["course"].to_numpy(object)
+    in_groups = marks.reset_index(drop=True)[courses != ""]
+    for _, year_group in in_groups.groupby(["school", "year"], observed=True):
+        by_course = dict(iter(year_group.groupby("course", observed=True)))
+        seats = {
+            course: set(zip(rows["class"], rows["student"], strict=True))
+            for course, rows in by_course.items()
+        }
+        for course, own in seats.items():
+            joint = (
+                str(other)
+                for other, theirs in seats.items()
+                if len(own & theirs) >= _SAME_GROUPS * len(own | theirs)
             )
-        )
-    return pools
+            courses[by_course[course].index] = ", ".join(joint)
+    return marks.assign(course=pd.Categorical(courses))
 
 
-def attribute_codes(pool: Pool, attributes: Collection[str]) -> Ints:
-    """Students x attributes: each value's number, and -1 for a blank."""
-    codes = [pd.factorize(pool.roll[name], sort=True)[0] for name in attributes]
-    return np.array(codes, np.intp).reshape(len(attributes), len(pool.roll)).T
-
-
-def _by_student(marks: pd.DataFrame, attributes: Collection[str]) -> tuple[pd.DataFrame, Floats]:
-    """One row for each student of each class, in order of id, and their marks by subject."""
-    facts = marks[[*_SEAT, "student_id"]].assign(
-        **{name: _tidied(marks[name]) for name in attributes}
+def _last_term(reading: Reading, config: Config) -> dict[str | None, Cohort]:
+    """Each school as one cohort, since a student's year or class may have been another."""
+    if not config.sets or len(reading.terms) < 2:
+        return {}
+    marks = reading.marks[reading.marks["term"] == reading.terms[-2].name]
+    cohorts = gather_cohorts(
+        replace(reading, marks=marks.assign(course="")), config, ["school"], []
     )
-    seats = facts.groupby(_SEAT, observed=True, sort=False)
-    roll = seats.first().reset_index().astype({"student_id": str})
-    scores = np.full((len(roll), len(marks["subject"].cat.categories)), np.nan)
-    scores[seats.ngroup(), marks["subject"].cat.codes] = marks["score"]
-    order = roll["student_id"].argsort(kind="stable").to_numpy()
-    return roll.iloc[order].reset_index(drop=True), scores[order]
+    return {cohort.place.school: cohort for cohort in cohorts}
 
 
-def _tidied(values: "pd.Series[str]") -> "pd.Series[str]":
-    """`F` and `f` are one value, and a blank is missing."""
-    return values.str.strip().str.capitalize().replace("", None)
+def _pools(cohort: Cohort, last_term: Cohort | None, config: Config) -> Iterator[Pool]:
+    settings, takes = config.rebalance, cohort.takes(config.min_class_size)
+    by_id = np.argsort(cohort.students["student_id"].to_numpy(), kind="stable")
+    rows_of = np.split(
+        by_id[np.argsort(cohort.classes[by_id], kind="stable")], cohort.sizes.cumsum()
+    )
 
+    def pool(kind: PoolKind, classes: Sequence[int], levels: Floats | None = None) -> Pool:
+        rows = np.concatenate([rows_of[at] for at in classes])
+        part = cohort.cut(rows, np.flatnonzero(takes[classes].any(axis=0)))
+        homes = np.repeat(np.arange(len(classes)), cohort.sizes[classes])
+        members = tuple(cohort.members[at] for at in classes)
+        part = replace(part, members=members, students=part.students.assign(**{"class": homes}))
+        return Pool(kind, part, None if levels is None else levels[rows])
 
-def _subjects_taken(scores: Floats) -> tuple[int, ...]:
-    has_mark = ~np.isnan(scores)
-    is_taken = has_mark.sum(axis=0) > _TAKEN_SHARE * has_mark.any(axis=1).sum()
-    return tuple(np.flatnonzero(is_taken).tolist())
+    sets = find_sets(cohort, last_term, config)
+    in_sets = {at for ladder in sets.ladders for at in ladder}
+    left_out = {
+        at
+        for at, member in enumerate(cohort.members)
+        if member.key.is_among(settings.leave_out)
+        or (member.selective and not settings.include_selective and at not in in_sets)
+    }
+    for ladder in sets.ladders:
+        # Nobody passes over a set that is left out.
+        for is_left_out, neighbours in groupby(ladder, left_out.__contains__):
+            if not is_left_out:
+                yield pool("sets", list(neighbours), sets.levels)
+    by_subjects = defaultdict(list)
+    for at in range(len(cohort.members)):
+        if at in left_out:
+            yield pool("left_out", [at])
+        elif at not in in_sets:
+            by_subjects[takes[at].tobytes()].append(at)
+    yield from (pool("mixed", classes) for classes in by_subjects.values())
 
 
 def _unknown_classes(marks: pd.DataFrame, config: Config) -> Iterator[Fault]:
     """A misspelt name would mix the very class that was to stay as it is."""
-    classes = marks[["school", "class"]].drop_duplicates().to_numpy()
+    classes = [ClassName(*pair) for pair in marks[["school", "class"]].drop_duplicates().to_numpy()]
     for name in config.rebalance.leave_out:
-        if not any(name in ClassName(*each).spellings for each in classes):
+        if not any(key.is_among([name]) for key in classes):
             fix = "Write it as the exports do, such as 10A1 or School/10A1."
             yield Fault("rebalance.leave_out", f"the newest term has no class {name}", fix)
 
@@ -123,8 +172,8 @@ def _column_faults(marks: pd.DataFrame, config: Config) -> Iterator[Fault]:
         problem = "the newest term has no student ids, so a proposal could not say who moves"
         yield Fault("exports", problem, "Export it with ids, or name their column in `columns`.")
     for name in config.rebalance.balance_on:
-        is_attribute = name in marks and name not in (*_SEAT, "student_id", "score", "followed")
-        values = _tidied(marks[name]).nunique() if is_attribute else 0
+        is_attribute = name in marks and name not in _NOT_ATTRIBUTES
+        values = len(number_values(marks[name])[1]) if is_attribute else 0
         if not values:
             fix = "Write the column's header as it stands in the exports."
             yield Fault("rebalance.balance_on", f"the newest term has no column `{name}`", fix)
@@ -132,3 +181,72 @@ def _column_faults(marks: pd.DataFrame, config: Config) -> Iterator[Fault]:
             problem = f"`{name}` has {values} different values"
             fix = f"Use a column with at most {_MOST_ATTRIBUTE_VALUES}, such as gender."
             yield Fault("rebalance.balance_on", problem, fix)
+
+
+def class_counts(pools: Sequence[Pool], wanted: Mapping[str, int]) -> list[int]:
+    """`wanted` is by `school/year`, year or `all`, and counts no sets or left-out classes.
+
+    Where a year has form classes, it is the number of those, and teaching groups keep theirs.
+    """
+    counts = [len(pool.classes) for pool in pools]
+    year_groups = defaultdict(list)
+    with_forms = {(pool.school, pool.year) for pool in pools if not pool.course}
+    for index, pool in enumerate(pools):
+        if pool.kind == "mixed" and not (pool.course and (pool.school, pool.year) in with_forms):
+            year_groups[pool.school, pool.year].append(index)
+    faults, unused = [], set(wanted) - {EVERY_YEAR}
+    for (school, year), indices in year_groups.items():
+        keys = [key for key in (f"{school}/{year}", year, EVERY_YEAR) if key in wanted]
+        unused -= set(keys)
+        if not keys or wanted[keys[0]] == sum(counts[index] for index in indices):
+            continue
+        total, students = wanted[keys[0]], [len(pools[index].homes) for index in indices]
+        if len(indices) <= total <= sum(students):
+            for index, share in zip(indices, _apportioned(total, students), strict=True):
+                counts[index] = share
+        else:
+            problem = (
+                f"{' and '.join(pools[index].label for index in indices)} cannot become {total}: "
+                "each combination of subjects needs a class, and each class a student"
+            )
+            faults.append(
+                Fault(_CLASSES_KEY, problem, f"Ask for {len(indices)} to {sum(students)}.")
+            )
+    years = ", ".join(dict.fromkeys(year for _, year in year_groups if year))
+    fix = f"The years are {years}." if years else "The classes have no year: give one number."
+    faults += [Fault(_CLASSES_KEY, f"there is no year {key} to mix", fix) for key in sorted(unused)]
+    if faults:
+        raise InputError(faults)
+    return counts
+
+
+def class_names(pools: Sequence[Pool], counts: Sequence[int]) -> list[tuple[str, ...]]:
+    """Each pool's present classes, followed by as many new ones as it needs."""
+    taken = {(pool.school, name.casefold()) for pool in pools for name in pool.classes}
+    names = []
+    for pool, total in zip(pools, counts, strict=True):
+        following = _following(pool.classes[-1])
+        unused = (name for name in following if (pool.school, name.casefold()) not in taken)
+        new = list(islice(unused, max(total - len(pool.classes), 0)))
+        taken |= {(pool.school, name.casefold()) for name in new}
+        names.append((*pool.classes, *new))
+    return names
+
+
+def _apportioned(total: int, students: Sequence[int]) -> list[int]:
+    """One class each; every further one goes where classes would be largest."""
+    shares = [1] * len(students)
+    for _ in range(total - len(shares)):
+        shares[max(range(len(shares)), key=lambda at: students[at] / shares[at])] += 1
+    return shares
+
+
+def _following(name: str) -> Iterator[str]:
+    """After 10A4 comes 10A5, after 7B comes 7C, and after Oak comes Oak 2."""
+    if numbered := re.fullmatch(r"(.*?)([0-9]{1,9})", name):
+        stem, digits = numbered.groups()
+        yield from (f"{stem}{number:0{len(digits)}}" for number in count(int(digits) + 1))
+    if not name[-2:-1].isalpha():
+        for alphabet in (ascii_uppercase, ascii_lowercase):
+            yield from (name[:-1] + letter for letter in alphabet.partition(name[-1:] or " ")[2])
+    yield from (f"{name} {number}" for number in count(2))

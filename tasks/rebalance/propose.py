@@ -1,7 +1,8 @@
 """Plans every pool, and shares the allowed moves among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,18 +13,18 @@ from classlens.algorithms.balance import (
     Plan,
     TooTangled,
     plan_moves,
+    plan_set_moves,
     share_moves,
 )
 from classlens.configs import Config, Fault, InputError
+from classlens.tasks.analysis.questions.gaps import number_values
 from classlens.tasks.exports import Reading
-from classlens.tasks.rebalance.class_names import class_counts, class_names
-from classlens.tasks.rebalance.pools import Pool, attribute_codes, form_pools
+from classlens.tasks.rebalance.pools import Pool, class_counts, class_names, form_pools
 from classlens.tasks.rebalance.rules import MatchedRule, match_rules, read_rules
 from classlens.tasks.terminal import counted
 
 
-@dataclass(frozen=True)
-class Placed:
+class Placed(NamedTuple):
     pool: Pool
     #: The pool's present classes, and then any new ones.
     names: tuple[str, ...]
@@ -34,22 +35,25 @@ class Placed:
 
 def place_students(reading: Reading, config: Config, max_moves: int | None) -> list[Placed]:
     """Moves at most `max_moves` students in all. Raises `InputError` if a constraint must fail."""
-    newest = reading.marks[reading.marks["term"] == reading.terms[-1].name]
-    pools = form_pools(newest, config)
+    pools = form_pools(reading, config)
     counts = class_counts(pools, config.rebalance.classes)
     names = class_names(pools, counts)
-    matched = match_rules(read_rules(config.rebalance), pools, names)
+    rules_by_pool = match_rules(read_rules(config.rebalance), pools, names)
+
+    mixed_years = {(pool.school, pool.year) for pool in pools if pool.kind == "mixed"}
 
     plans, faults = [], []
     for pool, n_classes, rules in counted(
-        [*zip(pools, counts, matched, strict=True)], "year groups"
+        [*zip(pools, counts, rules_by_pool, strict=True)], "year groups"
     ):
-        constraints = _constraints(pool, n_classes, rules, config)
-        attributes = attribute_codes(pool, config.rebalance.balance_on)
-        # A generator of its own, so that one school's proposal does not depend on another's.
-        rng = np.random.default_rng(config.seed)
+        limits = Constraints((), config.rebalance.min_size, config.rebalance.max_size, n_classes)
+        if pool.kind == "left_out":
+            limits = Constraints()
+        elif pool.kind == "sets" and (pool.school, pool.year) in mixed_years:
+            limits, rules = _as_far_as_met_today(pool, limits, rules)
+        constraints = replace(limits, rules=tuple(matched.rule for matched in rules))
         try:
-            plans.append(plan_moves(pool.marks, pool.homes, rng, constraints, attributes))
+            plans.append(_plan(pool, constraints, config))
         except Clash as clash:
             faults.append(_clash_fault(clash, pool, constraints, rules))
         except TooTangled:
@@ -71,13 +75,29 @@ def placements_within(plans: Sequence[Plan], max_moves: int | None) -> list[Ints
     return list(map(Plan.placement, plans, share_moves(plans, max_moves)))
 
 
-def _constraints(
-    pool: Pool, n_classes: int, rules: Sequence[MatchedRule], config: Config
-) -> Constraints:
-    own = tuple(each.rule for each in rules)
-    if pool.is_left_out:
-        return Constraints(own)
-    return Constraints(own, config.rebalance.min_size, config.rebalance.max_size, n_classes)
+def _plan(pool: Pool, constraints: Constraints, config: Config) -> Plan:
+    if pool.levels is not None:
+        return plan_set_moves(pool.levels, pool.homes, constraints)
+    students = pool.cohort.students
+    numbers = [number_values(students[name])[0] for name in config.rebalance.balance_on]
+    attributes = np.array(numbers, np.intp).reshape(len(numbers), len(students)).T
+    # A generator of its own, so that one school's proposal does not depend on another's.
+    rng = np.random.default_rng(config.seed)
+    return plan_moves(pool.cohort.scores, pool.homes, rng, constraints, attributes)
+
+
+def _as_far_as_met_today(
+    sets: Pool, limits: Constraints, rules: Sequence[MatchedRule]
+) -> tuple[Constraints, list[MatchedRule]]:
+    """What is asked of a year's mixed classes must not drag a student out of the right set."""
+    sizes = sets.cohort.sizes
+    widened = replace(
+        limits,
+        min_size=limits.min_size and min(limits.min_size, int(sizes.min())),
+        max_size=limits.max_size and max(limits.max_size, int(sizes.max())),
+    )
+    kept = [one for one in rules if one.rule.kind == "pinned" or one.rule.holds(sets.homes)]
+    return widened, kept
 
 
 def _clash_fault(

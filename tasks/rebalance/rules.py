@@ -9,8 +9,7 @@ from typing import NamedTuple
 from classlens.algorithms.balance import Rule, RuleKind
 from classlens.configs import Fault, InputError
 from classlens.configs.rebalance import RebalanceSettings
-from classlens.tasks.exports.findings import Refusal
-from classlens.tasks.exports.formats.documents import Document, read_sheets
+from classlens.tasks.exports import Document, Refusal, read_sheets
 from classlens.tasks.rebalance.pools import Pool
 
 _KINDS: dict[str, RuleKind] = {
@@ -130,8 +129,9 @@ class _Directory:
         self._exact: dict[str, set[int]] = defaultdict(set)
         self._loose: dict[str, set[int]] = defaultdict(set)
         for index, pool in enumerate(pools):
-            roll = pool.roll[["student", "student_id", "class"]].itertuples(index=False)
-            for row, (student, student_id, name) in enumerate(roll):
+            roll = pool.cohort.students[["student", "student_id", "class"]].itertuples(index=False)
+            for row, (student, student_id, home) in enumerate(roll):
+                name = pool.classes[home]
                 self._seats[student][index] = row
                 for prefix in ("", f"{name}/", f"{pool.school}/", f"{pool.school}/{name}/"):
                     self._exact[prefix + student_id].add(student)
@@ -158,9 +158,9 @@ def _loosely(student_id: str) -> str:
 
 def _unidentified(pool: Pool) -> Iterator[MatchedRule]:
     """Students without an id stay, since the placements could not say which of them moves."""
-    has_no_id = (pool.roll["student_id"] == "").to_numpy()
+    has_no_id = (pool.cohort.students["student_id"] == "").to_numpy()
     for home in sorted(set(pool.homes[has_no_id].tolist())):
-        rows = pool.roll.index[has_no_id & (pool.homes == home)]
+        rows = pool.cohort.students.index[has_no_id & (pool.homes == home)]
         written = WrittenRule("pinned", f"the students of {pool.classes[home]} who have no id", ())
         yield MatchedRule(written, Rule("pinned", tuple(rows), home))
 

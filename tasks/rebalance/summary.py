@@ -1,140 +1,209 @@
 """The figures of a proposal, with nothing left of any one student."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.balance import between_class_variance
+from classlens.algorithms.moments import class_moments
+from classlens.algorithms.questions.averages import student_means
+from classlens.algorithms.questions.sets import look_formed_by_ability
 from classlens.configs import Config
+from classlens.reports.privacy import mark_digits
 from classlens.reports.rebalance.proposal import (
     AttributeShares,
-    ClassChange,
+    Choice,
+    Choices,
+    ClassMarks,
+    ClassSize,
     MixedClasses,
-    Option,
     Proposal,
+    SetMoves,
+    SubjectChange,
     UnmixedClass,
 )
-from classlens.reports.results import Figures, Subject
+from classlens.reports.results import Subject
 from classlens.tasks.analysis.figures import Tally, tally
-from classlens.tasks.analysis.subjects import MarkedSubject, marked_subject
+from classlens.tasks.analysis.questions.gaps import number_values
+from classlens.tasks.analysis.questions.sets import general_level
 from classlens.tasks.exports import Reading
 from classlens.tasks.rebalance.propose import Placed, placements_within
 
-#: The shares of students moved at which the curve is measured.
-_CURVE = (0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+#: The shares of students moved at which the choices are measured.
+_CURVE = (0.02, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+#: "Nearly all the good" is this share of the most that any moves take off the widest gap.
+_NEARLY_ALL = 0.9
 _SIGNIFICANCE = 0.05
 
 
 def summarise(
     placed: Sequence[Placed], reading: Reading, config: Config, max_moves: int | None
 ) -> Proposal:
-    mixed = [each for each in placed if len(each.names) > 1]
-    present = {each.pool.school for each in placed}
+    moving = [one for one in placed if len(one.names) > 1]
+    mixed = {at: _mixed(one, config) for at, one in enumerate(moving) if one.pool.kind == "mixed"}
+    present = {one.pool.school for one in placed}
     schools = {*reading.marks["school"].unique(), *(file.school or "" for file in reading.held)}
     return Proposal(
         term=reading.terms[-1].name,
-        mixed=tuple(_mixed(each, reading, config) for each in mixed),
+        mixed=tuple(mixed.values()),
+        sets=tuple(_set_moves(one) for one in moving if one.pool.kind == "sets"),
         unmixed=tuple(
-            UnmixedClass(pool.school, pool.classes[0], len(pool.homes), pool.is_left_out)
-            for pool in (each.pool for each in placed if len(each.names) == 1)
+            UnmixedClass(pool.school, names[0], pool.course, len(pool.homes), pool.kind != "mixed")
+            for pool, names, *_ in placed
+            if len(names) == 1
         ),
+        choices=_choices(moving, mixed, max_moves, config.min_class_size),
         absent_schools=tuple(sorted(filter(None, schools - present))),
         faulty_files=len(reading.held),
-        max_moves=max_moves,
-        options=_options(mixed, max_moves),
         min_class_size=config.min_class_size,
         invented=config.invented,
     )
 
 
-def _options(mixed: Sequence[Placed], max_moves: int | None) -> tuple[Option, ...]:
-    """Each is measured on the very placements that its number of moves would give."""
-    plans, pools = [each.plan for each in mixed], [each.pool for each in mixed]
-
-    def imbalance(placements: Sequence[Ints]) -> float:
-        pairs = zip(pools, placements, strict=True)
-        return sum(len(new) * between_class_variance(pool.marks, new) for pool, new in pairs)
-
-    today = imbalance([pool.homes for pool in pools])
-    if today < 1e-9:
-        return ()
-    fewest, most = (sum(int(plan.moves[end]) for plan in plans) for end in (0, -1))
-    students = sum(len(pool.homes) for pool in pools)
-    caps = {fewest, most, max_moves or 0, *(int(share * students) for share in _CURVE)}
-    options = {}
-    for cap in sorted(cap for cap in caps if fewest <= cap <= most):
-        placements = placements_within(plans, cap)
-        pairs = zip(pools, placements, strict=True)
-        moves = sum(int((pool.homes != new).sum()) for pool, new in pairs)
-        options[moves] = Option(moves, imbalance(placements) / today)
-    return tuple(options.values())
+def _sizes(placed: Placed) -> tuple[ClassSize, ...]:
+    homes, moved = placed.pool.homes, placed.pool.homes != placed.placement
+    counts = (
+        np.bincount(classes, minlength=len(placed.names)).tolist()
+        for classes in (homes, homes[moved], placed.placement[moved])
+    )
+    return tuple(map(ClassSize, placed.names, *counts))
 
 
-def _mixed(placed: Placed, reading: Reading, config: Config) -> MixedClasses:
-    pool, homes, placement = placed.pool, placed.pool.homes, placed.placement
-    fewest = config.min_class_size
-    is_shown = (~np.isnan(pool.marks)).sum(axis=0) >= max(fewest, len(placed.names) + 1)
-    marked = [
-        marked_subject(name, reading.scales[reading.terms[-1].name, name], config)
-        for name, shown in zip(pool.subjects, is_shown, strict=True)
-        if shown
-    ]
-    marks = pool.marks[:, is_shown]
-    before, after = (_figures(marks, classes, marked, fewest) for classes in (homes, placement))
-    moved = homes != placement
+def _set_moves(placed: Placed) -> SetMoves:
+    """No averages: when one student moves, the change in them would be that student's marks."""
+    pool, sizes = placed.pool, _sizes(placed)
+    assert pool.levels is not None
+    if np.isnan(pool.levels[:, 0]).all():
+        return SetMoves(pool.school, pool.year, pool.course, sizes, "one_term")
+    differ = look_formed_by_ability(student_means(pool.levels), pool.homes)
+    return SetMoves(pool.school, pool.year, pool.course, sizes, None if differ else "sets_alike")
+
+
+def _mixed(placed: Placed, config: Config) -> MixedClasses:
+    pool, subjects = placed.pool, tuple(_subject_changes(placed, config.min_class_size))
+
+    def share_of_scale(change: SubjectChange) -> float:
+        return _gap(marks.mean for marks in change.before.values()) / _length(change.subject)
+
     return MixedClasses(
         school=pool.school,
         year=pool.year,
-        subjects=_subjects(_tally(marks, homes, marked)) if marked else (),
-        classes=tuple(
-            ClassChange(
-                name=name,
-                students=int((homes == place).sum()),
-                joining=int((placement[moved] == place).sum()),
-                leaving=int((homes[moved] == place).sum()),
-                before=before.get(place, {}),
-                after=after.get(place, {}),
-            )
-            for place, name in enumerate(placed.names)
-        ),
+        course=pool.course,
+        classes=_sizes(placed),
+        subjects=subjects,
+        widest=max(subjects, key=share_of_scale, default=None),
         attributes=tuple(_attribute_shares(placed, config)),
+        look_formed_by_ability=look_formed_by_ability(
+            general_level(pool.cohort.shares), pool.homes
+        ),
     )
 
 
-def _tally(marks: Floats, classes: Ints, subjects: Sequence[MarkedSubject]) -> Tally:
-    """Over the classes that have students."""
-    sizes = np.bincount(classes)
-    return tally(marks[np.argsort(classes, kind="stable")], sizes[sizes > 0], subjects)
+def _subject_changes(placed: Placed, fewest: int) -> Iterator[SubjectChange]:
+    """For the subjects in which some class has `fewest` marks, both before and after."""
+    cohort = placed.pool.cohort
+    if not cohort.subjects:
+        return
+    sums: list[Tally] = []
+    shown: list[dict[str, dict[str, ClassMarks]]] = []
+    for classes in (cohort.classes, placed.placement):
+        places, sizes = np.unique(classes, return_counts=True)
+        sums.append(
+            tally(cohort.scores[np.argsort(classes, kind="stable")], sizes, cohort.subjects)
+        )
+        shown.append(_class_marks(sums[-1], [placed.names[at] for at in places], fewest))
+    before, after = shown
+    whole = sums[0].figures(np.arange(len(cohort.members)))
+    for subject, p_value in zip(cohort.subjects, sums[0].moments.p_equal_means(), strict=True):
+        if before[subject.name] and after[subject.name]:
+            today = Subject(
+                name=subject.name,
+                core=True,
+                scale=subject.scale,
+                axis=subject.axis,
+                band_edges=subject.band_edges,
+                figures=whole[subject.name],
+                differs=bool(p_value < _SIGNIFICANCE / len(whole)),
+            )
+            yield SubjectChange(today, before[subject.name], after[subject.name])
 
 
-def _figures(
-    marks: Floats, classes: Ints, subjects: Sequence[MarkedSubject], fewest: int
-) -> dict[int, dict[str, Figures]]:
-    """By class and subject, where there are at least `fewest` marks."""
-    if not subjects:
-        return {}
-    sums = _tally(marks, classes, subjects)
-    return {
-        place: {name: each for name, each in sums.figures([row]).items() if each.marks >= fewest}
-        for row, place in enumerate(np.unique(classes).tolist())
+def _class_marks(
+    sums: Tally, names: Sequence[str], fewest: int
+) -> dict[str, dict[str, ClassMarks]]:
+    """By subject and class, rounded."""
+    digits = {subject.name: mark_digits(subject.scale) for subject in sums.subjects}
+    found: dict[str, dict[str, ClassMarks]] = {subject: {} for subject in digits}
+    for row, name in enumerate(names):
+        for subject, figures in sums.figures([row]).items():
+            if figures.marks >= fewest:
+                mean, sd = (round(mark, digits[subject]) for mark in (figures.mean, figures.sd))
+                found[subject][name] = ClassMarks(mean, sd, figures.curve)
+    return found
+
+
+def _gap(means: Iterable[float]) -> float:
+    ordered = sorted(means) or [0]
+    return round(ordered[-1] - ordered[0], 6)
+
+
+def _length(subject: Subject) -> float:
+    return subject.scale.high - subject.scale.low
+
+
+def _choices(
+    moving: Sequence[Placed], mixed: dict[int, MixedClasses], max_moves: int | None, fewest: int
+) -> Choices | None:
+    """Each is measured on the very placements that its number of moves would give.
+
+    `mixed` is by place in `moving`.
+    """
+    widest = [one.widest for one in mixed.values() if one.widest]
+    if not widest:
+        return None
+    gaps = [_gap(marks.mean for marks in change.before.values()) for change in widest]
+    lengths = [_length(change.subject) for change in widest]
+    at_widest = int(np.argmax(np.divide(gaps, lengths)))
+    subjects = {
+        at: [c.subject for c in one.subjects if _length(c.subject) == lengths[at_widest]]
+        for at, one in mixed.items()
     }
 
+    def choice(cap: int | None) -> Choice:
+        placements = placements_within([one.plan for one in moving], cap)
+        pairs = zip(moving, placements, strict=True)
+        moves = sum(int((one.pool.homes != placement).sum()) for one, placement in pairs)
+        left = (_widest_gap(moving[at], placements[at], subjects[at], fewest) for at in subjects)
+        return Choice(moves, max(left))
 
-def _subjects(today: Tally) -> tuple[Subject, ...]:
-    whole = today.figures(np.arange(len(today.counts)))
-    return tuple(
-        Subject(
-            name=subject.name,
-            core=True,
-            scale=subject.scale,
-            axis=subject.axis,
-            band_edges=subject.band_edges,
-            figures=whole[subject.name],
-            differs=bool(p_value < _SIGNIFICANCE / len(whole)),
-        )
-        for subject, p_value in zip(today.subjects, today.p_equal_means(), strict=True)
-    )
+    least, most = (sum(int(one.plan.moves[end]) for one in moving) for end in (0, -1))
+    students = sum(len(one.pool.homes) for one in moving)
+    caps = {least, most, *(int(share * students) for share in _CURVE)}
+    chosen = choice(max_moves)
+    rows = {chosen, *(choice(cap) for cap in caps if least <= cap <= most)}
+
+    best, enough = min(row.gap for row in rows), None
+    if best < gaps[at_widest]:
+        target = best + (1 - _NEARLY_ALL) * (gaps[at_widest] - best) + 1e-9
+        known = min(row for row in rows if row.gap <= target)
+        cap = bisect_left(range(known.moves), True, least, key=lambda n: choice(n).gap <= target)
+        enough = choice(cap)
+        rows.add(enough)
+    measured = {subject.name: subject for own in subjects.values() for subject in own}
+    return Choices(tuple(sorted(rows)), chosen, enough, gaps[at_widest], tuple(measured.values()))
+
+
+def _widest_gap(placed: Placed, placement: Ints, subjects: Sequence[Subject], fewest: int) -> float:
+    """Between averages as they are shown, so that it agrees with the tables."""
+    cohort = placed.pool.cohort
+    columns = {subject.name: at for at, subject in enumerate(cohort.subjects)}
+    moments = class_moments(cohort.scores[:, [columns[one.name] for one in subjects]], placement)
+    gaps = [0.0]
+    for subject, means, counts in zip(subjects, moments.means.T, moments.counts.T, strict=True):
+        shown = means[counts >= max(fewest, 2)].round(4).tolist()
+        gaps.append(_gap(round(mean, mark_digits(subject.scale)) for mean in shown))
+    return max(gaps)
 
 
 def _attribute_shares(placed: Placed, config: Config) -> Iterator[AttributeShares]:
@@ -147,10 +216,10 @@ def _attribute_shares(placed: Placed, config: Config) -> Iterator[AttributeShare
         return (float(shares.min()), float(shares.max())) if len(shares) else None
 
     for name in config.rebalance.balance_on:
-        column = placed.pool.roll[name]
-        for value, students in sorted(column.value_counts().items()):
-            has_value = np.asarray(column.isin([value]), np.float64)
+        numbers, labels = number_values(placed.pool.cohort.students[name])
+        for number, label in enumerate(labels):
+            has_value = np.asarray(numbers == number, np.float64)
             before = extremes(has_value, placed.pool.homes)
             after = extremes(has_value, placed.placement)
-            if students >= config.min_class_size and before and after:
-                yield AttributeShares(name, str(value), before, after)
+            if has_value.sum() >= config.min_class_size and before and after:
+                yield AttributeShares(name, label, before, after)

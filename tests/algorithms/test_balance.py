@@ -6,19 +6,19 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from kits.balance import between_class_variance
 from kits.schools import draw_scores
 
 from classlens.algorithms.balance import (
     Clash,
     Constraints,
     Rule,
-    between_class_variance,
-    class_moments,
     plan_moves,
     share_moves,
 )
 from classlens.algorithms.balance.search import imbalance_changes
 from classlens.algorithms.balance.seating import Seating
+from classlens.algorithms.moments import class_moments
 
 
 def planned(marks, classes, attributes=None, **constraints):
@@ -35,7 +35,7 @@ def streamed(seed, n_classes=14, size=36):
 
 def widest_gap(marks, classes):
     moments = class_moments(marks, classes)
-    return np.ptp([moments.means, moments.sds], axis=1).max()
+    return np.ptp([moments.means, moments.sds()], axis=1).max()
 
 
 def meets(placement, n_classes, rules=(), min_size=None, max_size=None):

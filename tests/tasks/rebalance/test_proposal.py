@@ -86,9 +86,9 @@ def test_the_cap_is_for_all_schools_and_years_and_matches_the_curve(tmp_path):
         for number, (school, year) in enumerate([("North", 10), ("North", 11), ("South", 10)])
     )
     _, uncapped = propose(tmp_path, table)
-    option = uncapped.options[5]
+    option = uncapped.choices.rows[3]
     placements, capped = propose(tmp_path, table, max_moves=option.moves)
-    assert len(moved(placements)) == option.moves and capped.chosen == option
+    assert len(moved(placements)) == option.moves and capped.choices.chosen == option
     assert (placements["from_class"].str[:2] == placements["to_class"].str[:2]).all()
 
 
@@ -104,14 +104,14 @@ def test_who_is_mixed_with_whom(tmp_path):
     table.loc[:2, ["math", "physics", "english"]] = np.nan
     placements, proposal = propose(tmp_path, table, "selective: 10A3\nrebalance: {leave_out: 10A4}")
     assert len(placements) == len(table)
-    assert [(each.name, each.by_request) for each in proposal.unmixed] == [
+    assert sorted((each.name, each.by_request) for each in proposal.unmixed) == [
         ("10A3", True),
         ("10A4", True),
         ("10A5", False),
     ]
     assert not moved(placements).isin(["10A3", "10A4", "10A5"]).any(axis=None)
-    small = proposal.mixed[0].classes[-1]
-    assert (small.name, small.before, small.after) == ("10A7", {}, {})
+    assert proposal.mixed[0].classes[-1].name == "10A7"
+    assert not any("10A7" in one.before | one.after for one in proposal.mixed[0].subjects)
 
 
 def test_rules_from_the_config_and_from_a_file_as_excel_saves_it(tmp_path):

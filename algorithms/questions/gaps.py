@@ -1,0 +1,121 @@
+"""Gaps between a group of students and all the others, and whether they changed.
+
+A change is measured on each student's own gain. Predicting this term's marks from earlier ones
+would not do: each group falls back towards its own average, so a steady gap would seem to grow.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.progress.comparison import Flags
+from classlens.algorithms.questions.averages import Difference, difference, student_means
+
+#: The share of a school's reports that may say a gap changed when none did.
+_FALSE_REPORTS = 0.04
+#: How far a whole class's marks move in a term for no lasting reason, in student SDs.
+_CLASS_WOBBLE = 0.2
+#: A smaller change, in student SDs, is no news however sure it is.
+_SMALLEST_CHANGE = 0.1
+_GENERAL_P_VALUE = 0.01
+
+
+def groups_to_show(groups: Ints, published: Sequence[Ints], fewest: int) -> list[int]:
+    """The groups whose gaps give away no average of under `fewest` students.
+
+    `groups` numbers each student's group from the commonest, with -1 for none. Each of `published`
+    cuts the same students into parts whose averages a reader has too, such as classes.
+    """
+
+    def is_safe(in_group: Flags) -> bool:
+        if min(in_group.sum(), (~in_group).sum()) < fewest:
+            return False
+        return not any(0 < _strays(in_group, parts) < fewest for parts in published)
+
+    large = np.flatnonzero(np.bincount(groups + 1)[1:] >= fewest).tolist()
+    # Of two groups, one gap says it all.
+    shown = [group for group in large[len(large) == 2 :] if is_safe(groups == group)]
+    # Whoever is in no shown group is what the total leaves over, so must be hidden as well.
+    while shown and (rest := ~np.isin(groups, shown)).any() and not is_safe(rest):
+        del shown[0]
+    return shown
+
+
+def _strays(in_group: Flags, parts: Ints) -> int:
+    """By how many students the group differs from the nearest union of whole parts."""
+    inside = np.bincount(parts, in_group)
+    return int(np.minimum(inside, np.bincount(parts) - inside).sum())
+
+
+@dataclass(frozen=True)
+class GapChanges:
+    """How far one group of a year gained on the other students, in student SDs."""
+
+    #: By column, for the subjects with enough students on each side.
+    by_subject: dict[int, Difference]
+    #: None with only one such subject.
+    overall: Difference | None
+    #: False when the overall change is the work of one subject.
+    is_general: bool
+
+
+def gap_changes(gains: Floats, in_group: Flags, classes: Ints, fewest: int) -> GapChanges:
+    """`gains` and `classes` are students x subjects. A gain is in student SDs, or NaN."""
+    known = np.isfinite(gains)
+    smaller_side = np.minimum(known[in_group].sum(axis=0), known[~in_group].sum(axis=0))
+    subjects = np.flatnonzero(smaller_side >= max(fewest, 2)).tolist()
+    wobble = {
+        at: _wobble_variance(in_group[known[:, at]], classes[known[:, at], at]) for at in subjects
+    }
+
+    def change(columns: list[int]) -> Difference:
+        found = difference(student_means(gains[:, columns]), in_group)
+        allowance = sum(wobble[at] for at in columns) / len(columns)
+        return replace(found, variance=found.variance + allowance)
+
+    by_subject = {at: change([at]) for at in subjects}
+    if len(subjects) < 2:
+        return GapChanges(by_subject, None, is_general=False)
+    overall = change(subjects)
+    clearest = min(subjects, key=lambda at: by_subject[at].p_value)
+    rest = change([at for at in subjects if at != clearest])
+    # Without the clearest subject, the others must still show it.
+    is_general = rest.estimate * overall.estimate > 0 and rest.p_value < _GENERAL_P_VALUE
+    return GapChanges(by_subject, overall, is_general)
+
+
+def _wobble_variance(in_group: Flags, classes: Ints) -> float:
+    """What classes' good and bad terms add, where a group is gathered in some of them."""
+    inside, outside = np.bincount(classes, in_group), np.bincount(classes, ~in_group)
+    unevenness = ((inside / inside.sum() - outside / outside.sum()) ** 2).sum()
+    by_chance = 1 / inside.sum() + 1 / outside.sum()
+    return float(2 * _CLASS_WOBBLE**2 * max(unevenness - by_chance, 0))
+
+
+def changed_gaps(school: Sequence[GapChanges]) -> list[dict[int | None, Difference]]:
+    """For each, the changes that stand out, by subject. None stands for all subjects together.
+
+    Bonferroni's allowance for the whole school is shared by numbers of students, so that little of
+    it goes to gaps that are too small to show anything.
+    """
+    tested = [
+        change
+        for changes in school
+        for change in (*changes.by_subject.values(), changes.overall)
+        if change
+    ]
+    students = sum(change.students for change in tested)
+
+    def stands_out(change: Difference) -> bool:
+        limit = _FALSE_REPORTS * change.students / students
+        return change.p_value < limit and abs(change.estimate) >= _SMALLEST_CHANGE
+
+    found: list[dict[int | None, Difference]] = []
+    for changes in school:
+        if changes.overall and changes.is_general and stands_out(changes.overall):
+            found.append({None: changes.overall})
+        else:
+            found.append({at: one for at, one in changes.by_subject.items() if stands_out(one)})
+    return found
