@@ -39,8 +39,9 @@ class Average(NamedTuple):
     shade: int = 0
     #: Whether a finding is about it.
     found: bool = False
-    #: Its class, where the row does not say.
+    #: Its class and that class's group, where the row does not say.
     owner: Link | None = None
+    group: Badge = Badge("")
 
 
 class Averages(NamedTuple):

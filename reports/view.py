@@ -74,9 +74,12 @@ class CohortView:
 
     @cached_property
     def groups(self) -> tuple[Group, ...]:
-        """Those worth naming: none if there is one, if each has a single class, or among sets."""
-        worth_naming = 1 < len(self.now.groups) < len(self.now.classes) and not self.in_sets
-        return self.now.groups if worth_naming else ()
+        """Those worth naming, which are none if there is one, or one for each class."""
+        groups = self.now.groups
+        if self.in_sets or not 1 < len(groups) < len(self.now.classes):
+            return ()
+        # Bands that nothing sets apart would be read as a ranking.
+        return groups if self.now.verdict == "groups" or any(map(_has_traits, groups)) else ()
 
     @cached_property
     def group_keys(self) -> dict[str, int]:
@@ -198,6 +201,11 @@ class CohortView:
 
     def mark_cell(self, subject: str, value: float | None) -> Number | None:
         return None if value is None else Number(value, decimals(self.subjects[subject]))
+
+
+def _has_traits(group: Group) -> bool:
+    usual = group.level == "middle" and group.spread == "usual"
+    return not usual or bool(group.stronger_in or group.weaker_in or group.halves)
 
 
 def cohorts_of(results: Results, words: Words) -> list[CohortView]:

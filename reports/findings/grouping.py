@@ -95,7 +95,7 @@ def _gaps(cohort: CohortView) -> Iterator[str]:
         first, second = (result.means[subject.name] for result in takers)
         yield words.say(
             "In {subject} the gap is {gap}: {first} averages {first_mark} and {second} "
-            "{second_mark}.",
+            "averages {second_mark}.",
             subject=subject.name,
             gap=cohort.mark(subject.name, abs(first - second)),
             first=cohort.label(takers[0]),

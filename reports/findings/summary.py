@@ -99,7 +99,7 @@ def _what_was_checked(results: Results, cohorts: list[CohortView], words: Words)
         )
     yield from _could_be_missed(cohorts, words)
     if not any(finding.kind in ("progress", "school") for finding in results.findings):
-        yield words.say("The shaded cells of the tables are the changes that came closest.")
+        yield words.say("Any shaded cells in the tables are the changes that came closest.")
     if any(progress.linked_by == "names" for progress in made):
         yield words.say("With no student ids, classes were matched by name, which is weaker.")
 

@@ -180,7 +180,7 @@ def _courses_table(courses: Sequence[CohortView], *, baseline: bool) -> Table | 
         for subject in cohort.now.by_subject:
             classes = [
                 _average(cohort, result, subject.name, baseline=baseline)._replace(
-                    owner=cohort.link(result)
+                    owner=cohort.link(result), group=cohort.badge(result)
                 )
                 for result in cohort.now.classes
                 if subject.name in result.means
