@@ -8,6 +8,7 @@ from classlens.reports.heading import heading_of, size_of
 from classlens.reports.language import Words, words_for
 from classlens.reports.methods.agreement import agreement_section
 from classlens.reports.pages import render_page
+from classlens.reports.questions import question_sections
 from classlens.reports.results import Results
 from classlens.reports.sections.averages import averages_section, courses_section
 from classlens.reports.sections.cards import cards_section
@@ -67,6 +68,6 @@ def _chapter(results: Results, year: YearGroup, words: Words) -> Chapter:
         sections += [averages_section(cohort), groups_section(cohort), flow_section(cohort)]
     if any(cohort.now.classes for cohort in year.courses):
         sections.append(courses_section(year))
-    sections.append(grades_section(year))
+    sections += [*question_sections(year.cohorts, results.findings), grades_section(year)]
     scope = size_of(results, year.cohorts, words)
     return Chapter(year.anchor, year.name, scope, [section for section in sections if section])

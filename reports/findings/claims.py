@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from classlens.reports.findings.answers import Point
+from classlens.reports.answers import Point
 from classlens.reports.findings.grouping import group_label, halves_in_marks
 from classlens.reports.privacy import withheld
+from classlens.reports.questions import word_question
 from classlens.reports.results import ClassResult
 from classlens.reports.saved.progress import Finding, Progress
 from classlens.reports.view import CohortView, grade, school_name
-
 
 #: Subjects whose marks are quoted for a finding on all of them.
 _QUOTED_SUBJECTS = 2
@@ -31,10 +31,14 @@ def word_finding(finding: Finding, cohorts: Sequence[CohortView]) -> Point:
             point = _halves(finding, cohort, result, who)
         case "support":
             point = _support(finding, cohort, result, who)
+        case "marking" | "gap":
+            point = _question(finding, cohort, cohorts)
         case _:
             point = _shift(finding, cohort, who)
     anchor = cohort.card_anchor(result) if result else cohort.anchor
-    return replace(point, direction=finding.direction, target=f"#{anchor}")
+    # Generous marking, or a gap that grew, is `up` but not stronger.
+    direction = None if finding.kind in ("marking", "gap") else finding.direction
+    return replace(point, direction=direction, target=f"#{anchor}")
 
 
 def cohort_of(finding: Finding, cohorts: Sequence[CohortView]) -> CohortView | None:
@@ -58,11 +62,16 @@ def quoted_subjects(finding: Finding, cohort: CohortView) -> list[str]:
     return subjects[:_QUOTED_SUBJECTS]
 
 
+def _school_among(cohort: CohortView, cohorts: Sequence[CohortView]) -> list[str]:
+    """Its school's name, if there are others to tell it from."""
+    if all(other.now.school == cohort.now.school for other in cohorts):
+        return []
+    return [school_name(cohort.now.school or "", cohort.words)]
+
+
 def who_of(cohort: CohortView, result: ClassResult | None, cohorts: Sequence[CohortView]) -> str:
     """The class or the year group, and where among `cohorts` it is if its name does not say."""
-    places = []
-    if any(other.now.school != cohort.now.school for other in cohorts):
-        places.append(school_name(cohort.now.school or "", cohort.words))
+    places = _school_among(cohort, cohorts)
     if result is None:
         name = cohort.year_name or cohort.words.say("The school")
     else:
@@ -239,6 +248,12 @@ def _shift(finding: Finding, cohort: CohortView, who: str) -> Point:
         title = words.say("{who} as a whole has weaker marks in {subject}", **values)
     caution = words.say("Marks cannot tell whether the papers or the students changed.")
     return Point(_its_marks(finding, cohort, subjects), title=title, aside=caution)
+
+
+def _question(finding: Finding, cohort: CohortView, cohorts: Sequence[CohortView]) -> Point:
+    own = [other for other in cohorts if other.now.school == cohort.now.school]
+    title, text = word_question(finding, own)
+    return Point(text, title=" · ".join([*_school_among(cohort, cohorts), title]))
 
 
 def _school(finding: Finding, cohorts: Sequence[CohortView]) -> Point:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from classlens.reports.findings.answers import Answer, Point
+from classlens.reports.answers import Answer, Point
 from classlens.reports.language import Words, capital
+from classlens.reports.questions import sets_sentence
 from classlens.reports.results import Aspect, ClassResult, Group, Halves, Subject
 from classlens.reports.tables import Link
 from classlens.reports.view import CohortView, YearGroup
@@ -51,7 +52,7 @@ def verdict(cohort: CohortView) -> str:
     if not cohort.compared:
         return f"{words.classes(len(cohort.now.classes))}."
     if cohort.in_sets:
-        return words.say("These are ability sets, whose averages are meant to differ.")
+        return sets_sentence(cohort)
     if cohort.now.verdict == "alike":
         return " ".join(_no_clear_difference(cohort))
     if not cohort.groups:
@@ -140,6 +141,10 @@ def _courses_by_verdict(courses: Sequence[CohortView]) -> Iterator[Point]:
     for title, found in kinds.items():
         if links := [Link(cohort.now.course or "", f"#{cohort.anchor}") for cohort in found]:
             yield Point(f"{words.join(link.text for link in links)}.", title=title, links=links)
+    for cohort in courses:
+        sets = cohort.now.questions.sets if cohort.now.questions else {}
+        if any(pair.order == "reversed" for pairs in sets.values() for pair in pairs):
+            yield Point(sets_sentence(cohort))
 
 
 def group_points(cohort: CohortView) -> Iterator[Point]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from classlens.reports.findings.answers import Answer, Point
+from classlens.reports.answers import Answer, Point
 from classlens.reports.findings.claims import word_finding
 from classlens.reports.findings.grouping import year_in_brief
 from classlens.reports.language import Words, words_for

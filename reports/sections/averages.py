@@ -3,8 +3,8 @@
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 
+from classlens.reports.answers import Point
 from classlens.reports.charts.palette import PROGRESS
-from classlens.reports.findings.answers import Point
 from classlens.reports.findings.grouping import group_label, name_classes
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words, capital

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from classlens.reports.answers import Point
 from classlens.reports.charts.drawing import Drawing
-from classlens.reports.findings.answers import Point
 from classlens.reports.tables import Badge, Link, Table
 
 

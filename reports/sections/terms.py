@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from classlens.reports.answers import Point
 from classlens.reports.charts.flow import STROKES, Passage, flow_chart, names_classes, steps
 from classlens.reports.charts.palette import FAINT, INK
-from classlens.reports.findings.answers import Point
 from classlens.reports.findings.grouping import name_classes
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words, capital
