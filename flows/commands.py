@@ -62,6 +62,10 @@ def check(config_path: Path, marks: bool) -> int:
         print(describe_reading(reading))
     if reading.held_faults:
         raise InputError(reading.held_faults)
+    if config.sets or config.student_groups:
+        from classlens.tasks.analysis.questions import check_questions
+
+        check_questions(reading, config)
     if reading.marks.groupby(["school", "class"], observed=True).ngroups > MAX_CLASSES:
         standardised_cohorts(reading, config)  # refuses a cohort that is too large, as `run` does
     return 0

@@ -145,8 +145,10 @@ def _link(path: Path, target: Path) -> bool:
     try:
         draft.symlink_to(target)
         draft.replace(path)
-    except OSError:
+    except OSError as error:
         draft.unlink(missing_ok=True)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise  # copies would fail too, once the links had gone
         return False
     return True
 
