@@ -1,30 +1,33 @@
 """The email: the findings first, a chart or two, and the report attached."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from email.message import EmailMessage
 from hashlib import sha256
+from itertools import islice
 from typing import NamedTuple
 
 from css_inline import inline
 
 from classlens.reports.charts.averages import dots_chart
 from classlens.reports.charts.drawing import Drawing
+from classlens.reports.charts.findings import finding_chart
 from classlens.reports.charts.png import to_png
-from classlens.reports.findings import first_screen
+from classlens.reports.charts.verdicts import verdicts_chart
+from classlens.reports.findings import first_screen, leading_findings
 from classlens.reports.heading import heading_of
 from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
 from classlens.reports.privacy import recipients_copy
 from classlens.reports.render import PAGE, WORKBOOK, render_report, render_workbook, without_links
 from classlens.reports.results import Results
-from classlens.reports.sections.groups import spread_chart
-from classlens.reports.sections.overview import verdicts_chart
 from classlens.reports.view import CohortView, cohorts_of, current, school_name
 
 _TYPES = {
     PAGE: ("text", "html"),
     WORKBOOK: ("application", "vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
 }
+_MOST_CHARTS = 2
 _MOST_CORRECTED = 20
 
 #: A school, one of its classes, and a subject in which that class's marks changed.
@@ -32,13 +35,12 @@ CorrectedMarks = tuple[str, str, str]
 
 
 class Picture(NamedTuple):
-    caption: str
     drawing: Drawing
     png: bytes
 
     @property
     def content_id(self) -> str:
-        return f"{sha256(self.caption.encode() + self.png).hexdigest()[:24]}@classlens"
+        return f"{sha256(self.drawing.title.encode() + self.png).hexdigest()[:24]}@classlens"
 
 
 def compose(
@@ -59,10 +61,7 @@ def compose(
     cohorts = current(cohorts_of(results, words))
     heading = heading_of(results, cohorts, words)
     attachments = _attachments(results, language, stored, attach_limit)
-    pictures = [
-        Picture(caption, drawing, to_png(drawing))
-        for caption, drawing in _charts(cohorts, results.district, words)
-    ]
+    pictures = [Picture(chart, to_png(chart)) for chart in _charts(results, cohorts, words)]
     content = {
         "heading": heading,
         "correction": None if corrected is None else _correction(corrected, cohorts, words),
@@ -141,19 +140,18 @@ def _closing(attached: bool, words: Words) -> str:
     return words.say("The full report is too large to attach. Ask the sender for a copy.")
 
 
-def _charts(cohorts: list[CohortView], district: bool, words: Words) -> list[tuple[str, Drawing]]:
-    """At most two, with their captions. Cohorts whose classes differ come first."""
-    if district and cohorts:
-        drawing = verdicts_chart(cohorts, words)
-        return [(drawing.title, drawing)]
-    shown = sorted((each for each in cohorts if each.compared), key=lambda each: not each.groups)
-    charts = []
-    for cohort in shown[:2]:
-        subject = cohort.telling_subject
-        caption = words.say("{subject}: each dot is a class’s average", subject=subject.name)
-        prefix = f"{cohort.name} · " if len(cohorts) > 1 else ""
-        charts.append((prefix + caption, dots_chart(cohort, subject)))
-        if len(shown) == 1:
-            caption = words.say("{subject}: how the marks are spread", subject=subject.name)
-            charts.append((prefix + caption, spread_chart(cohort, subject)))
-    return charts
+def _charts(results: Results, cohorts: list[CohortView], words: Words) -> list[Drawing]:
+    """The leading findings' charts or, with none, a picture of how the classes compare."""
+    charts = (finding_chart(finding, cohorts) for finding in leading_findings(results))
+    if drawn := list(islice(filter(None, charts), _MOST_CHARTS)):
+        return drawn
+    if results.district:
+        return [verdicts_chart(cohorts, words)] if any(one.compared for one in cohorts) else []
+    return [_averages_chart(cohort) for cohort in cohorts[:_MOST_CHARTS] if cohort.now.classes]
+
+
+def _averages_chart(cohort: CohortView) -> Drawing:
+    subject = cohort.core[0]
+    title = cohort.words.say("{subject}: each dot is a class’s average", subject=subject.name)
+    prefix = f"{cohort.year_name} · " if cohort.year_name else ""
+    return replace(dots_chart(cohort, subject), title=prefix + title)

@@ -6,14 +6,23 @@ what this protects, and what it does not.
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from itertools import accumulate, pairwise
 from statistics import fmean
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from classlens.configs.scale import Scale
-from classlens.reports.results import Analysis, ClassResult, Figures, Halves, Results, SinceLastTerm
+from classlens.reports.results import (
+    Analysis,
+    ClassResult,
+    Figures,
+    Halves,
+    Results,
+    SinceLastTerm,
+    Subject,
+)
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.methods import Merge, MethodResult
-from classlens.reports.saved.progress import Finding, Progress, Sensitivity
+from classlens.reports.saved.progress import Finding, Progress, SchoolProgress, Sensitivity
 from classlens.reports.saved.questions import Gap, Marking, Questions
 
 #: The weakest band's count stops this many short of the whole class. One would not do: a count
@@ -22,6 +31,8 @@ WITHHELD_STUDENTS = 2
 
 #: The decimals of each subject's figures. Minus one rounds to tens.
 Digits = Mapping[str, int]
+#: The school and name of each class that the result has figures for.
+ClassNames = Collection[tuple[str, str]]
 Estimated = TypeVar("Estimated", Progress, Marking, Gap)
 
 
@@ -43,13 +54,10 @@ def recipients_copy(results: Results) -> RecipientsCopy:
         for subject in analysis.by_subject
     }
     shown = {(one.school, one.name) for analysis in results.analyses for one in analysis.classes}
-    changed = {
+    changed: dict[str, Any] = {
         "findings": tuple(_finding(finding, digits) for finding in results.findings),
         "analyses": tuple(_analysis(analysis, shown) for analysis in results.analyses),
-        "school_progress": tuple(
-            one.model_copy(update={"progress": _progress(one.progress, digits[one.subject])})
-            for one in results.school_progress
-        ),
+        "school_progress": tuple(_school_progress(one, digits) for one in results.school_progress),
         "school_averages": _school_averages(results, digits) if results.district else {},
         "files": (),
         "notes": _notes(results),
@@ -134,6 +142,16 @@ def _progress(progress: Progress, digits: int) -> Progress:
     return _estimated(progress, digits).model_copy(update={"unusualness": unusualness})
 
 
+def _school_progress(own: SchoolProgress, digits: Digits) -> SchoolProgress:
+    places, longer = digits[own.subject], own.progress_since_baseline
+    return own.model_copy(
+        update={
+            "progress": _progress(own.progress, places),
+            "progress_since_baseline": longer and _progress(longer, places),
+        }
+    )
+
+
 def _questions(questions: Questions, digits: Digits) -> Questions:
     marking = {
         subject: tuple(_marking(one, digits[subject]) for one in classes)
@@ -151,9 +169,9 @@ def _marking(marking: Marking, digits: int) -> Marking:
     return _estimated(marking, digits).model_copy(update={"exam_mean": exam_mean})
 
 
-def _analysis(analysis: Analysis, shown: Collection[tuple[str, str]]) -> Analysis:
+def _analysis(analysis: Analysis, shown: ClassNames) -> Analysis:
     digits = {subject.name: mark_digits(subject.scale) for subject in analysis.by_subject}
-    classes = [_class(result, digits, shown) for result in analysis.classes]
+    classes = [_class(result, analysis.by_subject, digits, shown) for result in analysis.classes]
     groups = []
     for group in analysis.groups:
         members = [result for result in classes if result.group == group.letter]
@@ -184,7 +202,9 @@ def _analysis(analysis: Analysis, shown: Collection[tuple[str, str]]) -> Analysi
     )
 
 
-def _class(result: ClassResult, digits: Digits, shown: Collection[tuple[str, str]]) -> ClassResult:
+def _class(
+    result: ClassResult, subjects: Sequence[Subject], digits: Digits, shown: ClassNames
+) -> ClassResult:
     history = result.history
     if history:
         # A student may come from another year group, or from a "class" that is a misplaced name.
@@ -199,8 +219,11 @@ def _class(result: ClassResult, digits: Digits, shown: Collection[tuple[str, str
             "progress_since_baseline": _progress_by_subject(result.progress_since_baseline, digits),
             "history": history,
             "figures": {
-                subject: _figures(figures, _class_bands(figures), digits[subject])
-                for subject, figures in result.figures.items()
+                subject.name: _figures(
+                    figures, _class_bands(figures, subject), digits[subject.name]
+                )
+                for subject in subjects
+                if (figures := result.figures.get(subject.name))
             },
             "halves": _halves(result.halves, digits),
         }
@@ -211,10 +234,15 @@ def _progress_by_subject(progress: Mapping[str, Progress], digits: Digits) -> di
     return {subject: _progress(made, digits[subject]) for subject, made in progress.items()}
 
 
-def _class_bands(figures: Figures) -> tuple[int, ...]:
-    weakest, *others = figures.bands
+def _class_bands(figures: Figures, subject: Subject) -> tuple[int, ...]:
+    """If nearly all are in the weakest band, or miss the pass mark, the strongest go uncounted."""
+    edges = subject.band_edges
+    failing_bands = edges.index(subject.pass_mark) + 1 if subject.pass_mark in edges else 1
     most = max(figures.marks - WITHHELD_STUDENTS, 0)
-    return (most, *[0] * len(others)) if others and weakest >= most else figures.bands
+    if not edges or sum(figures.bands[:failing_bands]) < most:
+        return figures.bands
+    counted = [min(total, most) for total in accumulate(figures.bands, initial=0)]
+    return tuple(after - before for before, after in pairwise(counted))
 
 
 def _total(total: Figures, subject: str, classes: Sequence[ClassResult], digits: Digits) -> Figures:
@@ -244,9 +272,7 @@ def _halves(halves: Halves | None, digits: Digits) -> Halves | None:
     return halves.model_copy(update={"weak_means": weak, "strong_means": strong})
 
 
-def _since(
-    since: SinceLastTerm, digits: Digits, shown: Collection[tuple[str, str]]
-) -> SinceLastTerm:
+def _since(since: SinceLastTerm, digits: Digits, shown: ClassNames) -> SinceLastTerm:
     shifts = {}
     for subject, shift in since.shifts.items():
         before, after = _round(shift.before, digits[subject]), _round(shift.after, digits[subject])
@@ -259,10 +285,33 @@ def _since(
 
 
 def _method(method: MethodResult) -> MethodResult:
-    memberships = tuple(tuple(round(share, 2) for share in row) for row in method.memberships)
-    return method.model_copy(update={"tree": _tree(method.tree), "memberships": memberships})
+    evidence = method.evidence
+    if evidence:
+        scores = tuple((groups, _significant(score, 3)) for groups, score in evidence.scores)
+        evidence = evidence.model_copy(update={"scores": scores})
+    return method.model_copy(
+        update={
+            "evidence": evidence,
+            "tree": _tree(method.tree),
+            "memberships": tuple(tuple(round(one, 2) for one in row) for row in method.memberships),
+            "indices": {name: _significant(index, 3) for name, index in method.indices.items()},
+            "subject_f": {name: _significant(f, 3) for name, f in method.subject_f.items()},
+        }
+    )
 
 
 def _tree(tree: Sequence[Merge]) -> tuple[Merge, ...]:
-    """A height can be the distance between two classes' averages."""
-    return tuple(one.model_copy(update={"height": float(f"{one.height:.2g}")}) for one in tree)
+    """A height can be the distance between two classes' averages, so it keeps fewer digits."""
+    return tuple(
+        merge.model_copy(
+            update={
+                "height": _significant(merge.height, 2),
+                "chance": merge.chance and _significant(merge.chance, 2),
+            }
+        )
+        for merge in tree
+    )
+
+
+def _significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 
 from classlens.reports.language import words_for
+from classlens.reports.methods.page import render_methods_page
 from classlens.reports.overview_page import render_overview_page
 from classlens.reports.privacy import RecipientsCopy, recipients_copy
 from classlens.reports.results import Results
@@ -15,7 +16,7 @@ from classlens.reports.sheets import sheets
 from classlens.reports.tables import Link
 from classlens.reports.workbook import write_workbook
 
-PAGE, WORKBOOK = "report.html", "report.xlsx"
+PAGE, METHODS_PAGE, WORKBOOK = "report.html", "methods.html", "report.xlsx"
 
 
 def render_files(results: Results, language: str) -> Iterator[tuple[str, bytes]]:
@@ -73,7 +74,15 @@ def without_links(page: bytes) -> bytes:
 
 
 def _files(copy: RecipientsCopy, language: str, links: Sequence[Link]) -> dict[str, bytes]:
-    return {PAGE: _page(copy, language, links), WORKBOOK: _workbook(copy, language)}
+    """`links` lead from both pages to those outside their folder."""
+    words = words_for(language)
+    from_methods = [Link(words.say("Back to the report"), PAGE), *links]
+    to_methods = [] if copy.district else [Link(words.say("Every method’s groups"), METHODS_PAGE)]
+    return {
+        PAGE: _page(copy, language, [*links, *to_methods]),
+        METHODS_PAGE: render_methods_page(copy, language, from_methods),
+        WORKBOOK: _workbook(copy, language),
+    }
 
 
 def _page(copy: RecipientsCopy, language: str, links: Sequence[Link]) -> bytes:

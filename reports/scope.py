@@ -130,22 +130,32 @@ def _for_subjects(results: Results, subjects: tuple[str, ...]) -> Results:
 
 
 def _findings_in(results: Results, subjects: Collection[str]) -> Iterator[Finding]:
-    """A class's change in all its subjects is told for each of these in which it is unusual."""
-    progress: dict[tuple[str | None, ...], dict[str, Progress]] = {
-        (analysis.term, analysis.cohort, result.school, result.name): result.progress
-        for analysis in results.analyses
-        for result in analysis.classes
-    }
+    """A change in all of a class's or school's subjects is told for each where it is unusual."""
     for finding in results.findings:
         about = [finding.subject] if finding.subject else list(finding.after)
         if about and all(subject in subjects for subject in about):
             yield _finding_in(finding, subjects)
-        elif finding.kind == "progress" and finding.subject is None:
-            place = (finding.term, finding.cohort, finding.school, finding.class_name)
+        elif finding.subject is None and finding.kind in ("progress", "school"):
             sign = 1 if finding.direction == "up" else -1
-            for subject, made in _only(progress.get(place, {}), subjects).items():
-                if sign * made.unusualness > _UNUSUAL:
+            for subject, made in _progress_behind(finding, results):
+                is_shown = subject in subjects and subject in finding.after
+                if is_shown and made.since == finding.since and sign * made.unusualness > _UNUSUAL:
                     yield _finding_in(finding, [subject]).model_copy(update={"subject": subject})
+
+
+def _progress_behind(finding: Finding, results: Results) -> Iterator[tuple[str, Progress]]:
+    """Each estimate for the finding's class or school, with its subject."""
+    if finding.kind == "school":
+        for own in results.school_progress:
+            if (own.term, own.school) == (finding.term, finding.school):
+                estimates = filter(None, [own.progress, own.progress_since_baseline])
+                yield from ((own.subject, made) for made in estimates)
+    for analysis in results.analyses:
+        if (analysis.term, analysis.cohort) == (finding.term, finding.cohort):
+            for result in analysis.classes:
+                if (result.school, result.name) == (finding.school, finding.class_name):
+                    yield from result.progress.items()
+                    yield from result.progress_since_baseline.items()
 
 
 def _finding_in(finding: Finding, subjects: Collection[str]) -> Finding:

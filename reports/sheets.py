@@ -1,135 +1,267 @@
-"""The sheets of a report's workbook: the report's tables, for every term."""
+"""The sheets of a report's workbook: tidy tables with one header row, for every term."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 
-from classlens.reports.findings import changes, first_screen, sentences
+from classlens.reports.findings import first_screen, word_finding
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words
-from classlens.reports.results import Figures, Results, Subject
+from classlens.reports.methods.sheets import method_sheets, width_matrix
+from classlens.reports.privacy import RecipientsCopy, withheld
+from classlens.reports.questions import question_tables
+from classlens.reports.results import ClassResult, Figures, Results, Subject
+from classlens.reports.saved.progress import Progress
 from classlens.reports.sections import sources
-from classlens.reports.sections.groups import figure_cells, figure_headings, group_rows
-from classlens.reports.sections.likeness import all_pairs_table
-from classlens.reports.sections.methods import labels_table, methods_table
-from classlens.reports.sections.overview import schools_table
-from classlens.reports.sections.terms import shifts_table
-from classlens.reports.tables import Cell, Table, percent, stack
-from classlens.reports.view import CohortView, band_names, cohorts_of, current, real_change
+from classlens.reports.tables import Cell, Number, Table, percent, stack
+from classlens.reports.view import CohortView, band_names, cohorts_of, current, decimals, grade
+
+#: A sheet's title, and what gives one cohort's rows of it.
+CohortSheet = tuple[str, Callable[[CohortView], Table]]
 
 
-def sheets(results: Results, words: Words) -> Iterator[Table]:
+def sheets(results: RecipientsCopy, words: Words) -> Iterator[Table]:
+    """A district's workbook stops at the classes' averages. Each school's own has the rest."""
     say, cohorts = words.say, cohorts_of(results, words)
-
-    def for_every_term(title: str, table: Callable[[CohortView], Table]) -> Table:
-        return stack(title, [(_labels(each, results.district), table(each)) for each in cohorts])
-
-    yield _findings(results, current(cohorts), words)
-    if results.district:
-        yield schools_table(current(cohorts), {}, words)
-    yield for_every_term(say("The classes"), _classes).without_empty_columns()
+    newest = current(cohorts)
+    yield _first_screen(results, newest, words)
+    yield _findings(results, newest, words)
+    yield _schools(results, cohorts, words)
+    yield _by_cohort((say("Classes by subjects"), _classes_by_subjects), newest, results.terms)
+    yield _by_cohort((say("The classes"), _classes), cohorts, results.terms)
     if not results.district:
-        yield for_every_term(say("Marks by class"), _class_marks)
-        yield for_every_term(say("Marks by group"), _group_marks)
-        yield for_every_term(say("Change since last term"), shifts_table)
-        yield for_every_term(say("Real changes"), _real_changes)
-        yield for_every_term(say("Overlap"), all_pairs_table)
-        yield for_every_term(say("Methods"), methods_table)
-        yield for_every_term(say("Groups by method"), labels_table)
+        for sheet in _school_sheets(words):
+            yield _by_cohort(sheet, cohorts, results.terms)
+        yield _by_cohort((say("Width matrix"), width_matrix), newest, results.terms)
     yield sources.counts_table(results, cohorts, words)
     yield sources.left_out_table(results, cohorts, words)
     yield sources.notes_table(results, words)
     yield sources.provenance_table(results, words)
 
 
-def _labels(cohort: CohortView, district: bool) -> dict[str, str]:
-    say = cohort.words.say
-    school = {say("School"): cohort.now.school or ""} if district else {}
-    return {**school, say("Term"): cohort.now.term, say("Year group"): cohort.name}
+def _school_sheets(words: Words) -> list[CohortSheet]:
+    say = words.say
+    return [
+        (say("Marks by class"), _class_marks),
+        (say("Marks by group"), _group_marks),
+        (say("Change since last term"), _shifts),
+        *question_tables(words),
+        *method_sheets(words),
+    ]
 
 
-def _findings(results: Results, cohorts: list[CohortView], words: Words) -> Table:
+def _by_cohort(sheet: CohortSheet, cohorts: Sequence[CohortView], terms: Sequence[str]) -> Table:
+    """Every row starts with its place. Terms do not sort by name, so their order is given too."""
+    title, table_of = sheet
+    parts = []
+    for cohort in cohorts:
+        say, now, table = cohort.words.say, cohort.now, table_of(cohort)
+        place: dict[str, Cell] = {
+            say("Term"): now.term,
+            say("Term order"): terms.index(now.term) + 1,
+            say("Year group"): now.year,
+            say("Course"): now.course,
+        }
+        # A table of classes names each one's own school, since a cohort can span several.
+        if say("School") not in table.header:
+            place[say("School")] = now.school or None
+        rows = [[*place.values(), *row] for row in table.rows]
+        parts.append(Table("", [*place, *table.header], rows))
+    return _stacked(parts, title).without_empty_columns()
+
+
+def _stacked(tables: Sequence[Table], title: str = "") -> Table:
+    return stack(title, [({}, table) for table in tables])
+
+
+def _first_screen(results: Results, cohorts: list[CohortView], words: Words) -> Table:
     rows = [
         [answer.question, text]
         for answer in first_screen(results, cohorts, words)
         for text in [answer.lead, *map(str, answer.points)]
+        if text
     ]
     if results.invented:
         rows.insert(0, ["", words.say("Demonstration: the school and its marks are invented.")])
     return Table(words.say("Findings"), [words.say("Topic"), words.say("Finding")], rows)
 
 
+def _findings(results: Results, cohorts: list[CohortView], words: Words) -> Table:
+    say = words.say
+    directions = {"up": say("up"), "down": say("down"), None: None}
+    rows: list[list[Cell]] = [
+        [
+            place,
+            finding.school or None,
+            finding.year,
+            finding.term,
+            finding.class_name,
+            finding.subject,
+            finding.kind,
+            directions[finding.direction],
+            str(word_finding(finding, cohorts)),
+        ]
+        for place, finding in enumerate(results.findings, start=1)
+    ]
+    header = [say("Order"), say("School"), say("Year group"), say("Term"), say("Class")]
+    header += [say("Subject"), say("Kind"), say("Direction"), say("Finding")]
+    return Table(say("All findings"), header, rows)
+
+
+def _schools(results: RecipientsCopy, cohorts: list[CohortView], words: Words) -> Table:
+    """A district's schools, by term and subject."""
+    say = words.say
+    subjects = {name: subject for cohort in cohorts for name, subject in cohort.subjects.items()}
+    progress = {
+        (one.term, one.school, one.subject): one.progress for one in results.school_progress
+    }
+    rows: list[list[Cell]] = [
+        [
+            term,
+            results.terms.index(term) + 1,
+            school,
+            subject,
+            Number(average, decimals(subjects[subject])),
+            *_progress_cells(progress.get((term, school, subject)), decimals(subjects[subject])),
+        ]
+        for (term, school), averages in results.school_averages.items()
+        for subject, average in averages.items()
+    ]
+    header = [say("Term"), say("Term order"), say("School"), say("Subject"), say("Average")]
+    header += _progress_headings(words)
+    return Table(say("The schools"), header, rows).without_empty_columns()
+
+
+def _class_headings(words: Words) -> list[str]:
+    return [words.say("School"), words.say("Class"), words.say("Class key")]
+
+
+def _class_cells(result: ClassResult) -> list[Cell]:
+    return [result.school or None, result.name, result.key or None]
+
+
+def _classes_by_subjects(cohort: CohortView) -> Table:
+    """Each subject's average, with the progress beside it."""
+    say = cohort.words.say
+    header = [*_class_headings(cohort.words), say("Students")]
+    for name in cohort.subjects:
+        header += [name, say("{subject}: progress", subject=name)]
+    rows = []
+    for result in cohort.now.classes:
+        row = [*_class_cells(result), result.students]
+        for subject in cohort.now.by_subject:
+            estimate, *_ = _progress_cells(result.progress.get(subject.name), decimals(subject))
+            row += [cohort.mark_cell(subject.name, result.means.get(subject.name)), estimate]
+        rows.append(row)
+    return Table("", header, rows)
+
+
 def _classes(cohort: CohortView) -> Table:
     words, say = cohort.words, cohort.words.say
-    traits = {group.letter: sentences.group_traits(cohort, group) for group in cohort.groups}
-    finding = verdict_names(words)[cohort.now.verdict]
+    verdict = verdict_names(words)[cohort.now.verdict] if cohort.compared else None
     rows: list[list[Cell]] = [
         [
-            cohort.label(each),
-            each.enrolled,
-            each.students,
-            finding,
-            cohort.letter(each) or None,
-            traits.get(each.group),
-            percent(each.confidence) if traits else None,
-            each.runner_up,
-            " ".join([changes.class_change(cohort, each), *changes.origin(cohort, each)]).strip()
-            or None,
-            sentences.halves(cohort, each.name, each.halves) if each.halves else None,
-            *(cohort.mark_cell(subject, each.means.get(subject)) for subject in cohort.subjects),
+            *_class_cells(result),
+            result.enrolled,
+            result.students,
+            result.history.predecessor if result.history else None,
+            verdict,
+            cohort.letter(result) or None,
+            percent(result.confidence) if cohort.groups else None,
+            result.runner_up if cohort.groups else None,
+            *(cohort.mark_cell(subject, result.means.get(subject)) for subject in cohort.subjects),
         ]
-        for each in cohort.now.classes
+        for result in cohort.now.classes
     ]
-    header = [say("Class"), say("Enrolled"), say("Students"), say("Finding"), say("Letter")]
-    header += [say("Description"), say("How sure"), say("Also close to"), say("What changed")]
-    return Table("", [*header, say("Halves"), *cohort.subjects], rows)
-
-
-def _real_changes(cohort: CohortView) -> Table:
-    say = cohort.words.say
-    rows: list[list[Cell]] = [
-        [
-            cohort.label(each),
-            changes.class_change(cohort, each),
-            *(cohort.mark_cell(name, change.gains.get(name)) for name in cohort.now.subjects),
-        ]
-        for each in cohort.changed
-        if (change := real_change(each))
-    ]
-    gains = [
-        say("Gain on a typical class: {subject}", subject=name) for name in cohort.now.subjects
-    ]
-    return Table("", [say("Class"), say("What changed"), *gains], rows)
+    header = [*_class_headings(words), say("Enrolled"), say("Students"), say("Name last term")]
+    header += [say("Finding"), say("Letter"), say("How sure"), say("Also close to")]
+    return Table("", [*header, *cohort.subjects], rows)
 
 
 def _class_marks(cohort: CohortView) -> Table:
-    return _marks(
-        cohort,
-        cohort.words.say("Class"),
-        lambda subject: [
-            (cohort.label(each), each.figures[subject.name])
-            for each in cohort.now.classes
-            if subject.name in each.figures
-        ],
-    )
+    words, say, parts = cohort.words, cohort.words.say, []
+    for subject in cohort.now.by_subject:
+        digits = decimals(subject)
+        rows = [
+            [
+                *_class_cells(result),
+                subject.name,
+                *_progress_cells(result.progress.get(subject.name), digits),
+                _progress_cells(result.progress_since_baseline.get(subject.name), digits)[0],
+                *_figure_cells(result.figures[subject.name], digits),
+            ]
+            for result in cohort.now.classes
+            if subject.name in result.figures
+        ]
+        header = [*_class_headings(words), say("Subject"), *_progress_headings(words)]
+        header += [say("Progress since the baseline"), *_figure_headings(subject, words)]
+        parts.append(Table("", header, rows))
+    return _stacked(parts)
+
+
+def _progress_headings(words: Words) -> list[str]:
+    say = words.say
+    return [say("Progress"), say("Progress: likely from"), say("Progress: likely to")]
+
+
+def _progress_cells(progress: Progress | None, digits: int) -> list[Cell]:
+    if progress is None:
+        return [None] * 3
+    return [Number(marks, digits, "signed") for marks in (progress.estimate, *progress.interval)]
 
 
 def _group_marks(cohort: CohortView) -> Table:
-    return _marks(
-        cohort,
-        cohort.words.say("Group"),
-        lambda subject: [(name.text, figures) for name, figures in group_rows(cohort, subject)],
-    )
-
-
-def _marks(
-    cohort: CohortView, heading: str, named: Callable[[Subject], list[tuple[str, Figures]]]
-) -> Table:
-    """Subjects with the same grade bands share those columns."""
-    words, parts = cohort.words, []
+    """Each group, and then the whole cohort."""
+    words, say, parts = cohort.words, cohort.words.say, []
     for subject in cohort.now.by_subject:
-        header = [heading, *figure_headings(cohort), *band_names(subject, words)]
-        rows: list[list[Cell]] = [
-            [name, *figure_cells(cohort, subject.name, figures), *figures.bands]
-            for name, figures in named(subject)
+        named = [(group.letter, group.figures.get(subject.name)) for group in cohort.groups]
+        rows = [
+            [name, subject.name, *_figure_cells(figures, decimals(subject))]
+            for name, figures in [*named, (say("All classes"), subject.figures)]
+            if figures
         ]
-        parts.append(({words.say("Subject"): subject.name}, Table("", header, rows)))
-    return stack("", parts)
+        header = [say("Group"), say("Subject"), *_figure_headings(subject, words)]
+        parts.append(Table("", header, rows))
+    return _stacked(parts)
+
+
+def _figure_headings(subject: Subject, words: Words) -> list[str]:
+    """Subjects with the same grade bands share those columns."""
+    say = words.say
+    header = [say("Students"), say("Average"), say("Likely from"), say("Likely to"), say("Spread")]
+    edges = [grade(subject, edge, words) for edge in subject.band_edges]
+    shares = [say("Share with {mark} or better", mark=edge) for edge in edges]
+    return [*header, *band_names(subject, words), say("Band withheld"), *shares]
+
+
+def _figure_cells(figures: Figures, digits: int) -> list[Cell]:
+    marks = [Number(mark, digits) for mark in (figures.mean, *figures.interval, figures.sd)]
+    hidden = withheld(figures)
+    at_or_above = list(accumulate(figures.bands[:0:-1]))[::-1]
+    # A nought beside withheld students may not be one.
+    counts = [None if hidden and not count else count for count in figures.bands]
+    shares = [
+        None if hidden and not count else percent(round(count / figures.marks, 3))
+        for count in at_or_above
+    ]
+    return [figures.marks, *marks, *counts, hidden or None, *shares]
+
+
+def _shifts(cohort: CohortView) -> Table:
+    say, since = cohort.words.say, cohort.now.since
+    rows: list[list[Cell]] = []
+    for name, shift in since.shifts.items() if since else ():
+        digits = decimals(cohort.subjects[name])
+        change = round(shift.after - shift.before, digits)
+        rows.append(
+            [
+                name,
+                Number(shift.before, digits),
+                Number(shift.after, digits),
+                *(Number(marks, digits, "signed") for marks in (change, *shift.interval)),
+                say("yes") if shift.real else say("no"),
+                say("students with both marks") if shift.same_students else say("all students"),
+            ]
+        )
+    header = [say("Subject"), say("Last term"), say("This term"), say("Change")]
+    header += [say("Likely from"), say("Likely to"), say("More than chance"), say("Measured on")]
+    return Table("", header, rows)

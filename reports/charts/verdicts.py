@@ -1,16 +1,21 @@
 """How many of a district's comparisons came out each way."""
 
-from collections.abc import Mapping
+from collections import Counter
 
 from classlens.reports.charts.drawing import PANEL, Axis, Box, Drawing, Label
 from classlens.reports.charts.palette import INK, NEUTRAL
+from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words
+from classlens.reports.view import CohortView
 
 _ROW = 40
 
 
-def counts_chart(title: str, counts: Mapping[str, int], words: Words) -> Drawing:
+def verdicts_chart(cohorts: list[CohortView], words: Words) -> Drawing:
+    found = Counter(cohort.now.verdict for cohort in cohorts)
+    counts = {name: found[verdict] for verdict, name in verdict_names(words).items()}
     description = ", ".join(f"{name}: {words.number(count)}" for name, count in counts.items())
+    title = words.say("What the comparisons found")
     drawing = Drawing(title, description, PANEL, len(counts) * _ROW)
     axis = Axis(0, max(*counts.values(), 1), 1, PANEL - 40)
     for row, (name, count) in enumerate(counts.items()):

@@ -5,32 +5,79 @@ from classlens.reports.render import render_workbook
 from classlens.reports.tables import Table, stack
 
 
-def test_the_workbook_has_every_class_s_figures_as_numbers(demo):
-    rows = records(open_workbook(render_workbook(demo, "en"))["Marks by class"])
+@pytest.fixture(scope="module")
+def book(demo):
+    return open_workbook(render_workbook(demo, "en"))
+
+
+def rounded(mark):
+    return pytest.approx(mark, abs=0.0501)
+
+
+def test_the_workbook_has_every_class_s_figures_as_numbers(demo, book):
+    rows = records(book["Marks by class"])
     found = {(row["Term"], row["Class"], row["Subject"]): row for row in rows}
     for analysis in demo.analyses:
-        for each in analysis.classes:
-            for subject, figures in each.figures.items():
-                row = found.pop((analysis.term, each.name, subject))
-                assert row["Average"] == pytest.approx(figures.mean)
-                assert (row["below 5"], row["8 or above"]) == (figures.bands[0], figures.bands[-1])
+        for result in analysis.classes:
+            for subject, figures in result.figures.items():
+                row = found.pop((analysis.term, result.name, subject))
+                assert row["Average"] == round(figures.mean, 1)
+                assert [row[name] for name in row if "(" in name] == list(figures.bands)
+                share = sum(figures.bands[2:]) / figures.marks
+                assert row["Share with 6.5 or better"] == round(share, 3)
+                progress = result.progress.get(subject)
+                assert row["Progress"] == (progress and rounded(progress.estimate))
     assert not found
 
 
-def test_each_pair_s_overlap_stands_beside_its_chance_level(demo):
-    newest = demo.analyses[-1]
-    rows = records(open_workbook(render_workbook(demo, "en"))["Overlap"])
-    rows = [row for row in rows if row["Term"] == newest.term]
-    assert [1 - row["Overlap"] for row in rows] == pytest.approx(newest.likeness.widths)
-    assert [1 - row["Overlap by chance"] for row in rows] == pytest.approx(newest.likeness.chance)
+def test_a_class_can_be_followed_by_its_key_in_the_order_of_the_terms(demo, book):
+    rows = records(book["The classes"])
+    key = next(row["Class key"] for row in reversed(rows) if row["Class"] == "11A6")
+    own = [row for row in rows if row["Class key"] == key]
+    assert [(row["Term order"], row["Year group"], row["Class"]) for row in own] == [
+        (1, "10", "10A6"),
+        (2, "10", "10A6"),
+        (3, "11", "11A6"),
+        (4, "11", "11A6"),
+    ]
+    assert {row["School"] for row in rows} == set(demo.schools)
 
 
-def test_a_real_change_has_its_gain_in_each_subject(demo):
-    (improved,) = [each for each in demo.analyses[-1].classes if each.moved]
-    row = records(open_workbook(render_workbook(demo, "en"))["Real changes"])[-1]
-    assert row["Class"] == improved.name
-    for subject, gain in improved.history.change.gains.items():
-        assert row[f"Gain on a typical class: {subject}"] == pytest.approx(gain)
+def test_classes_by_subjects_has_each_class_with_the_subjects_it_takes(book):
+    rows = {row["Class"]: row for row in records(book["Classes by subjects"])}
+    assert len(rows) == 30
+    assert rows["11A6"]["Chemistry: progress"] < -1
+    assert rows["11A6"]["Geography"] is None
+
+
+def test_every_finding_has_a_row(demo, book):
+    rows = records(book["All findings"])
+    assert [(row["Kind"], row["Class"], row["Subject"], row["Direction"]) for row in rows] == [
+        (one.kind, one.class_name, one.subject, one.direction) for one in demo.findings
+    ]
+    assert all((row["Class"] or row["Year group"]) in row["Finding"] for row in rows)
+
+
+@pytest.mark.parametrize("language", ["en", "vi"])
+def test_no_sheet_repeats_a_heading(demo, book, language):
+    """Excel's tables and Power BI need each column to have a name of its own."""
+    for sheet in book if language == "en" else open_workbook(render_workbook(demo, language)):
+        header = next(sheet.values)
+        assert len(set(header)) == len(header), sheet.title
+
+
+def test_a_district_s_workbook_has_each_school_s_averages(district):
+    rows = records(open_workbook(render_workbook(district, "en"))["The schools"])
+    assert len(rows) == 3 * 2 * 2
+    for row in rows:
+        own = [
+            result.figures[row["Subject"]]
+            for analysis in district.analyses
+            if (analysis.term, analysis.school) == (row["Term"], row["School"])
+            for result in analysis.classes
+        ]
+        total = sum(figures.mean * figures.marks for figures in own)
+        assert row["Average"] == rounded(total / sum(figures.marks for figures in own))
 
 
 @pytest.mark.parametrize("language", ["en", "vi"])
