@@ -4,23 +4,22 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from email.message import EmailMessage
 from hashlib import sha256
-from itertools import islice
 from typing import NamedTuple
 
 from css_inline import inline
 
 from classlens.reports.charts.averages import dots_chart
 from classlens.reports.charts.drawing import Drawing
-from classlens.reports.charts.findings import finding_chart
 from classlens.reports.charts.png import to_png
 from classlens.reports.charts.verdicts import verdicts_chart
-from classlens.reports.findings import first_screen, leading_findings
+from classlens.reports.findings import first_screen
 from classlens.reports.heading import heading_of
 from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
 from classlens.reports.privacy import recipients_copy
 from classlens.reports.render import PAGE, WORKBOOK, render_report, render_workbook, without_links
 from classlens.reports.results import Results
+from classlens.reports.sections.findings import charts_section
 from classlens.reports.view import CohortView, cohorts_of, current, school_name
 
 _TYPES = {
@@ -61,13 +60,16 @@ def compose(
     cohorts = current(cohorts_of(results, words))
     heading = heading_of(results, cohorts, words)
     attachments = _attachments(results, language, stored, attach_limit)
-    pictures = [Picture(chart, to_png(chart)) for chart in _charts(results, cohorts, words)]
+    of_findings = charts_section(results, cohorts, words)
+    charts = of_findings.drawings if of_findings else _plain_charts(results, cohorts, words)
+    pictures = [Picture(chart, to_png(chart)) for chart in charts[:_MOST_CHARTS]]
     content = {
         "heading": heading,
         "correction": None if corrected is None else _correction(corrected, cohorts, words),
         "invented": results.invented,
         "answers": first_screen(results, cohorts, words),
         "pictures": pictures,
+        "legend": of_findings.legend if of_findings else (),
         "closing": _closing(bool(attachments), words),
     }
 
@@ -140,11 +142,8 @@ def _closing(attached: bool, words: Words) -> str:
     return words.say("The full report is too large to attach. Ask the sender for a copy.")
 
 
-def _charts(results: Results, cohorts: list[CohortView], words: Words) -> list[Drawing]:
-    """The leading findings' charts or, with none, a picture of how the classes compare."""
-    charts = (finding_chart(finding, cohorts) for finding in leading_findings(results))
-    if drawn := list(islice(filter(None, charts), _MOST_CHARTS)):
-        return drawn
+def _plain_charts(results: Results, cohorts: list[CohortView], words: Words) -> list[Drawing]:
+    """How the classes compare, for a term with no finding to draw."""
     if results.district:
         return [verdicts_chart(cohorts, words)] if any(one.compared for one in cohorts) else []
     return [_averages_chart(cohort) for cohort in cohorts[:_MOST_CHARTS] if cohort.now.classes]

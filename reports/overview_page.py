@@ -1,5 +1,6 @@
 """A district's overview: each school's marks, change and own findings. It ranks no school."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,10 +17,14 @@ from classlens.reports.sections.averages import average_cell
 from classlens.reports.sections.section import Section
 from classlens.reports.sections.sources import provenance_section, reading_section
 from classlens.reports.tables import Cell, Link, Table
-from classlens.reports.view import CohortView, cohorts_of, current, school_name
+from classlens.reports.view import MOST_TERMS, CohortView, cohorts_of, current, school_name
 
 #: The rest of a school's findings are counted, and are in its own report.
 _MOST_FINDINGS_OF_A_SCHOOL = 4
+#: With more schools, the tables that say less are folded.
+_FEW_SCHOOLS = 8
+
+YearAndSubject = tuple[str | None, str | None]
 
 
 class School(NamedTuple):
@@ -32,14 +37,11 @@ class School(NamedTuple):
     anchor: str
     cohorts: list[CohortView]
     findings: list[Finding]
+    needs_a_look: bool
 
     @property
     def term(self) -> str:
         return self.cohorts[0].now.term
-
-    @property
-    def needs_a_look(self) -> bool:
-        return not all(map(_is_good_news, self.findings))
 
 
 def render_overview_page(
@@ -71,19 +73,43 @@ def render_overview_page(
 def _schools(
     results: RecipientsCopy, cohorts: list[CohortView], pages: Mapping[str, str], words: Words
 ) -> list[School]:
-    schools = {
-        name: School(name, Link(school_name(name, words), page), f"school-{number}", [], [])
-        for number, (name, page) in enumerate(pages.items(), start=1)
-    }
-    for cohort in cohorts:
-        schools[cohort.now.school or ""].cohorts.append(cohort)
-    for finding in results.findings:
-        schools[finding.school or ""].findings.append(finding)
-    return list(schools.values())
+    common_falls = _common_falls(results, len(pages))
+    schools = []
+    for number, (name, page) in enumerate(pages.items(), start=1):
+        findings = [finding for finding in results.findings if finding.school == name]
+        schools.append(
+            School(
+                name,
+                Link(school_name(name, words), page),
+                f"school-{number}",
+                [cohort for cohort in cohorts if cohort.now.school == name],
+                findings,
+                any(_needs_a_look(finding, common_falls) for finding in findings),
+            )
+        )
+    return schools
 
 
-def _is_good_news(finding: Finding) -> bool:
-    return finding.direction == "up" and finding.kind in ("progress", "apart", "shift", "school")
+def _common_falls(results: RecipientsCopy, schools: int) -> set[YearAndSubject]:
+    """Where most schools fell together, the paper is the likely cause."""
+    fallen = Counter(
+        (finding.year, finding.subject)
+        for finding in results.findings
+        if finding.kind == "shift" and finding.direction == "down"
+    )
+    return {paper for paper, count in fallen.items() if count > schools / 2}
+
+
+def _needs_a_look(finding: Finding, common_falls: set[YearAndSubject]) -> bool:
+    match finding.kind:
+        case "shift" if (finding.year, finding.subject) in common_falls:
+            return False
+        case "shift" | "progress" | "apart" | "school":
+            return finding.direction == "down"
+        case "gap":
+            return finding.direction == "up"
+        case _:
+            return True
 
 
 def _leading_here(
@@ -93,7 +119,7 @@ def _leading_here(
     anchors = {school.name: f"#{school.anchor}" for school in schools}
     points = list(answers[0].points)
     for place, finding in enumerate(leading_findings(results)):
-        points[place] = replace(points[place], target=anchors[finding.school or ""])
+        points[place] = replace(points[place], target=anchors.get(finding.school or "", ""))
     return [replace(answers[0], points=points), *answers[1:]]
 
 
@@ -113,53 +139,69 @@ def _points(school: School, words: Words) -> list[Point]:
 
 def _marks_section(results: RecipientsCopy, schools: list[School], words: Words) -> Section:
     say = words.say
+    marked = [Link(one.link.text, f"#{one.anchor}") for one in schools if one.needs_a_look]
     lead = words.plural(
         "{n} of {total} schools needs a look.",
         "{n} of {total} schools need a look.",
-        sum(school.needs_a_look for school in schools),
+        len(marked),
         total=words.number(len(schools)),
     )
-    text = [
-        say(
-            "A school needs a look when one of its findings is not good news. Schools are in the "
-            "order of their names: their students and papers differ, so averages do not rank them."
-        )
-    ]
+    text = [say("Schools are in the order of their names. Their averages do not rank them.")]
     if results.school_progress:
         text.append(
             say(
-                "Beside each average is the school’s progress: how far it is above or below "
-                "students with the same earlier marks in the other schools. Deeper shades are "
-                "more unusual."
+                "The small number is progress: how much better (+) or worse (−) a school did than "
+                "students in the other schools who had the same marks before."
             )
         )
-    table = _marks_table(results, schools, words)
-    return Section("schools", say("The schools"), lead, text, tables=[table])
-
-
-def _marks_table(results: RecipientsCopy, schools: list[School], words: Words) -> Table:
-    say = words.say
+    help_texts = [
+        say(
+            "A school needs a look when one of its findings is a fall, a need for support, a split "
+            "class, marks out of line with an exam, or a growing gap. A fall that most schools "
+            "share does not count, since the paper may have been harder."
+        ),
+        say(
+            "Schools take in different students and may set different papers, so a higher average "
+            "does not show better teaching. A few cells are always shaded; only a framed one is a "
+            "finding."
+        ),
+    ]
     # Any cohort that takes a subject knows how its marks are written.
-    takers = {
-        subject: cohort
-        for school in schools
-        for cohort in school.cohorts
-        for subject in cohort.subjects
-    }
-    progress = {
-        (one.term, one.school, one.subject): one.progress for one in results.school_progress
-    }
+    takers = {name: cohort for one in schools for cohort in one.cohorts for name in cohort.subjects}
+    return Section(
+        "schools",
+        say("The schools"),
+        lead,
+        text,
+        points=[Point("", title=say("⚑ Needs a look"), links=marked)] if marked else [],
+        tables=[
+            _marks_table(results, schools, takers, words),
+            _terms_table(results, schools, takers, words),
+        ],
+        help=help_texts,
+    )
+
+
+def _marks_table(
+    results: RecipientsCopy, schools: list[School], takers: Mapping[str, CohortView], words: Words
+) -> Table:
+    say = words.say
+    progress = {(one.term, one.school, one.subject): one for one in results.school_progress}
     several_terms = len({school.term for school in schools}) > 1
     rows = []
     for school in schools:
         averages = results.school_averages[school.term, school.name]
         found = {finding.subject for finding in school.findings if finding.kind == "school"}
-        row: list[Cell] = [school.link, _findings_cell(school, words)]
-        row += [school.term if several_terms else None]
-        row += [sum(len(cohort.now.classes) for cohort in school.cohorts)]
+        row: list[Cell] = [
+            school.link,
+            _findings_cell(school, words),
+            school.term if several_terms else None,
+            sum(len(cohort.now.classes) for cohort in school.cohorts),
+        ]
         for subject, cohort in takers.items():
-            made = progress.get((school.term, school.name, subject))
-            is_found = bool(found & {subject, None})
+            own = progress.get((school.term, school.name, subject))
+            made = own.progress if own else None
+            is_found = subject in found or None in found
             row.append(
                 average_cell(cohort, subject, averages[subject], made, found=is_found)
                 if subject in averages
@@ -171,10 +213,31 @@ def _marks_table(results: RecipientsCopy, schools: list[School], words: Words) -
 
 
 def _findings_cell(school: School, words: Words) -> Link | None:
-    if not school.findings:
-        return None
-    text = words.say("⚑ Needs a look") if school.needs_a_look else words.say("Good news")
-    return Link(text, f"#{school.anchor}")
+    if school.needs_a_look:
+        return Link(words.say("⚑ Needs a look"), f"#{school.anchor}")
+    count = len(school.findings)
+    return Link(words.number(count), f"#{school.anchor}") if count else None
+
+
+def _terms_table(
+    results: RecipientsCopy, schools: list[School], takers: Mapping[str, CohortView], words: Words
+) -> Table:
+    """The plain averages, in which a slow slide shows. Empty in the first term."""
+    terms = results.terms[-MOST_TERMS:]
+
+    def over_terms(school: School, subject: str) -> str | None:
+        marks = [
+            results.school_averages.get((term, school.name), {}).get(subject) for term in terms
+        ]
+        texts = ["–" if mark is None else takers[subject].mark(subject, mark) for mark in marks]
+        return " → ".join(texts) if marks.count(None) < len(marks) else None
+
+    rows: list[list[Cell]] = [
+        [school.link, *(over_terms(school, subject) for subject in takers)]
+        for school in (schools if len(terms) > 1 else ())
+    ]
+    title = words.say("Average marks, from {first} to {last}", first=terms[0], last=terms[-1])
+    return Table(title, [words.say("School"), *takers], rows, folded=len(rows) > _FEW_SCHOOLS)
 
 
 def _groupings_section(schools: list[School], words: Words) -> Section:
@@ -191,5 +254,6 @@ def _groupings_section(schools: list[School], words: Words) -> Section:
         for cohort in school.cohorts
     ]
     header = [say("School"), say("Year group"), say("Classes"), say("Students"), say("Finding")]
-    table = Table(say("Findings by school"), header, rows, folded=True).without_empty_columns()
-    return Section("groupings", say("Do each school’s classes differ?"), tables=[table])
+    table = Table(say("Findings by school"), header, rows, folded=len(schools) > _FEW_SCHOOLS)
+    title = say("Do each school’s classes differ?")
+    return Section("groupings", title, tables=[table.without_empty_columns()])

@@ -33,7 +33,12 @@ def to_png(drawing: Drawing) -> bytes:
         pen.circle(_scaled(dot.x, dot.y), dot.radius * _DRAWN, dot.colour, WHITE, _DRAWN // 2)
     for label in drawing.labels:
         place = (label.x * _DRAWN, label.y * _DRAWN)
-        pen.text(place, label.text, label.colour, _font(label.bold), _ANCHORS[label.anchor])
+        # A white edge keeps a number legible where lines cross it.
+        edge = 0 if label.colour == WHITE else _DRAWN
+        font, anchor = _font(label.bold), _ANCHORS[label.anchor]
+        pen.text(
+            place, label.text, label.colour, font, anchor, stroke_width=edge, stroke_fill=WHITE
+        )
     file = BytesIO()
     picture.reduce(_DRAWN // _KEPT).save(file, "PNG")
     return file.getvalue()

@@ -36,10 +36,9 @@ def section(files, name):
 
 
 def test_schools_are_in_the_order_of_their_names_and_marked_by_their_findings(files):
-    rows = [Page(f"<tr{row}").text for row in section(files, "schools").split("<tr")[2:]]
+    rows = [Page(f"<tr{row}").text for row in section(files, "schools").split("<tr")[2 : 2 + len(NAMES)]]
     assert tuple(row.split()[0] for row in rows) == NAMES
     assert [row.split()[0] for row in rows if "Needs a look" in row] == ["Cedar"]
-    assert [row.split()[0] for row in rows if "Good news" in row] == ["Fir"]
     assert rows[2].count("−") == 4
 
 
