@@ -36,7 +36,8 @@ def section(files, name):
 
 
 def test_schools_are_in_the_order_of_their_names_and_marked_by_their_findings(files):
-    rows = [Page(f"<tr{row}").text for row in section(files, "schools").split("<tr")[2 : 2 + len(NAMES)]]
+    first_table = section(files, "schools").split("<tbody>")[1].split("</tbody>")[0]
+    rows = [Page(row).text for row in first_table.split("</tr>")[:-1]]
     assert tuple(row.split()[0] for row in rows) == NAMES
     assert [row.split()[0] for row in rows if "Needs a look" in row] == ["Cedar"]
     assert rows[2].count("−") == 4
