@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from classlens.configs.running import PrefectServer
@@ -18,6 +19,8 @@ from classlens.tasks import NO_TELEMETRY
 from classlens.tasks.errors import RunError
 
 _SECONDS_TO_START = 180
+#: Prefect imports these late. Importing them while the server starts costs no time.
+_NEEDED_BY_THE_FIRST_FLOW = ("fastapi.encoders", "prefect.flow_engine", "prefect.task_engine")
 _CLIENT = {
     "PREFECT_API_KEY": "",
     "PREFECT_CLIENT_METRICS_ENABLED": "false",
@@ -64,6 +67,8 @@ class Server:
         from prefect.logging.handlers import APILogWorker
         from prefect.settings import Settings
 
+        for name in _NEEDED_BY_THE_FIRST_FLOW:
+            import_module(name)
         # Prefect may have been imported, and so have read its settings, before ours were set.
         logger = logging.getLogger("prefect")
         level = logger.level

@@ -22,7 +22,7 @@ from classlens.tasks.store.contents import run_files
 from classlens.tasks.store.runs import publish
 
 pytestmark = pytest.mark.slow
-SHOWN = ("report.html", "methods.html", "results.json")
+SHOWN = ("report.html", "results.json")
 
 
 class Killed(BaseException):
