@@ -140,7 +140,7 @@ def levels_chart(tree: Sequence[Merge], level: float, words: Words) -> Drawing:
         for made, ends in enumerate(pairwise([*levels, highest]))
         for end in ends
     ]
-    x = across.at(level)
+    x = across.at(float(f"{level:.2g}"))  # as exact as the heights
     drawing.lines.append(Line(steps, NEUTRAL, 2))
     drawing.lines.append(Line([(x, up.end), (x, up.start)], ACCENT, 1.5, _DASH))
     return drawing
@@ -281,6 +281,6 @@ def history_chart(
     for (real, at, source, target), classes in sorted(changes.items()):
         start = across.at(at) + half_bar, middles[at, source]
         end = across.at(at + 1) - half_bar, middles[at + 1, target]
-        width = min(max(classes * per_class / 2, 2 if real else 0.4), 10)
+        width = min(max(classes * per_class / 2, 2 if real else 0.4), 6)
         drawing.lines.append(Line([start, end], ACCENT if real else FAINT, width))
     return drawing

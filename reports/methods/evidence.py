@@ -27,9 +27,9 @@ from classlens.reports.methods.groups import (
     method_title,
 )
 from classlens.reports.saved.methods import MethodResult
-from classlens.reports.sections.section import Section
+from classlens.reports.sections.section import Key, Section
 from classlens.reports.tables import Cell, Number, Table, percent
-from classlens.reports.view import CohortView
+from classlens.reports.view import MANY_CLASSES, CohortView
 
 #: A class with less than this share in its own fuzzy group is borderline.
 _FIRM_SHARE = 0.6
@@ -99,6 +99,10 @@ def _method(cohort: CohortView, name: str, method: MethodResult) -> Section:
             " ".join(_settings(cohort, method)),
         ],
         drawings=[drawing for _, drawings in figures for drawing in drawings],
+        legend=[
+            Key(cohort.listed(classes, MANY_CLASSES), colours[label], letter=str(label + 1))
+            for label, classes in members_by_label(cohort.now, method).items()
+        ],
         tables=[_joins_table(cohort, method)],
     )
 
@@ -118,7 +122,9 @@ def _settings(cohort: CohortView, method: MethodResult) -> Iterator[str]:
     words = cohort.words
     if options := [f"{name} = {value}" for name, value in method.options.items()]:
         yield words.say("Options: {options}.", options="; ".join(options))
-    if indices := [f"{name} = {words.number(value, 2)}" for name, value in method.indices.items()]:
+    if indices := [
+        f"{name} = {words.short_number(value)}" for name, value in method.indices.items()
+    ]:
         yield words.say("Indices: {indices}.", indices="; ".join(indices))
 
 

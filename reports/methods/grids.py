@@ -43,15 +43,17 @@ History = list[list[Tile]]
 
 
 def label_colours(cohort: CohortView, name: str) -> dict[int, int]:
-    """A label has the colour of the report's group that it now matches, or else a spare one."""
-    keys = {group.letter: group.key for group in cohort.now.groups}
-    matches = cohort.now.methods[name].headline_groups
-    colours = {label: keys[letter] for label, letter in matches.items() if letter in keys}
-    spare = (key for key in count() if key not in keys.values())
-    results = (term.now.methods.get(name) for term in reversed(cohort.terms))
-    for method in filter(None, results):
+    """A label has the colour of the report's group that it last matched, or else a spare one."""
+    colours: dict[int, int] = {}
+    for term in reversed(cohort.terms):
+        if (method := term.now.methods.get(name)) is None:
+            continue
+        keys = {group.letter: group.key for group in term.now.groups}
         for label in sorted(set(method.labels) - set(colours)):
-            colours[label] = next(spare)
+            key = keys.get(method.headline_groups.get(label, ""))
+            if key is None or key in colours.values():
+                key = next(key for key in count() if key not in {*keys.values(), *colours.values()})
+            colours[label] = key
     return colours
 
 
@@ -154,7 +156,7 @@ def side_by_side_grid(cohort: CohortView) -> Grid:
     names = {tiles: cohort.label(result) for result, tiles in rows if tiles in common}
     shown = [
         (name if common[tiles] == 1 else words.classes(common[tiles]), tiles)
-        for tiles, name in names.items()
+        for tiles, name in sorted(names.items(), key=lambda row: (row[0][0].text, -common[row[0]]))
     ]
     return Grid(now.term, columns, shown, " ".join(_rows_left_out(cohort, sum(common.values()))))
 
