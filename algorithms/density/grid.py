@@ -85,7 +85,9 @@ class Grid:
         masses = masses.reshape(len(kernels), -1, _BOX)
         if len(kernels) * self.cells > _WORTH_PRUNING:
             least = _PRUNED / max(math.prod(self.shape), 1000)
-            masses = masses.compress(masses.max(axis=0).sum(axis=1) > least, axis=1)
+            kept = np.flatnonzero(masses.max(axis=0).sum(axis=1) > least)
+            _move_to_front(masses, kept)
+            masses = masses.ravel()[: len(kernels) * len(kept) * _BOX]
         return masses.reshape(len(kernels), -1)
 
 
@@ -115,6 +117,17 @@ def lay_grid(kernels: Kernels, fineness: float = 1, covered: int | None = None) 
 
 
 @compiled
+def _move_to_front(masses: Masses, boxes: Ints) -> None:
+    """Pack each class's masses in these boxes at the start of the array. A copy costs far more."""
+    flat, end = masses.ravel(), np.uintp(0)
+    for owner in range(len(masses)):
+        for box in boxes:
+            for cell in range(np.uintp(masses.shape[2])):
+                flat[end + cell] = masses[owner, box, cell]
+            end += np.uintp(masses.shape[2])
+
+
+@compiled
 def _add_students(
     marks: Floats,
     sizes: Ints,
@@ -130,16 +143,20 @@ def _add_students(
 
     `bumps` is room for one kernel's values on each axis. An unused axis has one box, of ones.
     """
-    single, cells = np.float32, range(masses.shape[4])
-    start = 0
+    # Unsigned indices spare numba a check for negative ones in each short loop.
+    single, index = np.float32, np.uintp
+    start, cells = 0, range(index(masses.shape[4]))
     for owner in range(len(sizes)):
-        share = single(1 / sizes[owner])
+        share, own = single(1 / sizes[owner]), masses[owner]
         for student in range(start, start + sizes[owner]):
             first = max(windows[0, 0, student], layer)
             last = min(windows[0, 1, student], layer + masses.shape[1])
             for subject in range(marks.shape[1] if first < last else 0):
                 mark, sharpness = marks[student, subject], 1 / bandwidths[owner, subject]
-                for box in range(windows[subject, 0, student], windows[subject, 1, student]):
+                low, high = windows[subject, 0, student], windows[subject, 1, student]
+                for box in range(
+                    index(low if subject else first), index(high if subject else last)
+                ):
                     for cell in cells:
                         gap = single((places[subject, box, cell] - mark) * sharpness)
                         # exp(gap^2 / 2) as a short series to the 16th power, which vectorises.
@@ -149,9 +166,10 @@ def _add_students(
                         peak = single(sides[subject, box, cell] * (sharpness * _PEAK))
                         bumps[subject, box, cell] = (part < 1) * peak / fall**16
             for x in range(first, last):
-                for y in range(windows[1, 0, student], windows[1, 1, student]):
-                    for z in range(windows[2, 0, student], windows[2, 1, student]):
+                across, plane = bumps[0, x], own[x - layer]
+                for y in range(index(windows[1, 0, student]), index(windows[1, 1, student])):
+                    for z in range(index(windows[2, 0, student]), index(windows[2, 1, student])):
                         for cell in cells:
-                            bump = bumps[0, x, cell] * bumps[1, y, cell] * bumps[2, z, cell]
-                            masses[owner, x - layer, y, z, cell] += share * bump
+                            bump = across[cell] * bumps[1, y, cell] * bumps[2, z, cell]
+                            plane[y, z, cell] += share * bump
         start += sizes[owner]

@@ -1,6 +1,9 @@
 """Densities as masses in shared cells, and the overlaps from which every width follows."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from classlens.algorithms.arrays import Floats, Ints, Seed
 from classlens.algorithms.compiling import compiled
@@ -14,6 +17,11 @@ MOST_MASSES = 1 << 27
 ROUNDING = 2e-6
 #: Cells summed at once: few enough to stay in cache and to keep single precision exact enough.
 _RUN = 2048
+#: From this many classes on, masses are rounded to whole units, so many cells at a time.
+_WORTH_ROUNDING, _ROUNDED_RUN = 128, 1024
+#: What is added to each cell before it is rounded down. These spread evenly from 0 to 1, so small
+#: masses are not all lost, and are the same for every class, so that no overlap is biased.
+_DITHER = (np.arange(_ROUNDED_RUN) * (5**0.5 - 1) / 2 % 1).astype(np.float32)
 
 
 def affordable_grid(
@@ -42,13 +50,26 @@ def normalised(masses: Masses) -> Masses:
 def overlaps(masses: Masses) -> Floats:
     """For each pair of rows, the sum of the smaller mass in each cell."""
     lower = np.zeros((len(masses), len(masses)))
-    add_overlaps(masses, lower)
+    _add_overlaps(masses, masses, np.arange(len(masses)), True, 1.0, lower)
     return mirrored(lower)
 
 
 def add_overlaps(masses: Masses, lower: Floats) -> None:
-    """Add these cells' overlaps to the diagonal and the lower triangle of a matrix."""
-    _add_overlaps(masses, masses, np.arange(len(masses)), True, lower)
+    """Add these cells' overlaps to the diagonal and the lower triangle of a matrix.
+
+    Many classes are compared in 16-bit whole numbers, of which a processor takes twice as many at
+    once. That moves a width by about 0.0001.
+    """
+    rows = np.arange(len(masses))
+    if len(masses) < _WORTH_ROUNDING:
+        _add_overlaps(masses, masses, rows, True, 1.0, lower)
+        return
+    # Rows that start on a cache line, every 64 bytes, are read a fifth faster.
+    room = np.empty(len(masses) * _ROUNDED_RUN + 32, dtype=np.uint16)
+    run = room[-room.ctypes.data % 64 // 2 :][: len(room) - 32].reshape(len(masses), -1)
+    for start in range(0, masses.shape[1], _ROUNDED_RUN):
+        unit = _round_run(masses, start, _DITHER, run)
+        _add_overlaps(run, run, rows, True, unit, lower)
 
 
 def mirrored(lower: Floats) -> Floats:
@@ -58,7 +79,7 @@ def mirrored(lower: Floats) -> Floats:
 def overlaps_with(row: Masses, masses: Masses, others: Ints) -> Floats:
     """The overlap of one row with each of some others."""
     result = np.zeros((len(others), 1))
-    _add_overlaps(masses, row[None], others, False, result)
+    _add_overlaps(masses, row[None], others, False, 1.0, result)
     return result[:, 0]
 
 
@@ -73,13 +94,35 @@ def tidied(widths: Floats) -> Floats:
 
 
 @compiled
-def _add_overlaps(tall: Masses, wide: Masses, rows: Ints, triangle: bool, result: Floats) -> None:
-    """result[i, j] += the sum of min(tall[rows[i]], wide[j]).
+def _round_run(masses: Masses, start: int, dither: Masses, run: NDArray[np.uint16]) -> float:
+    """Fill `run` with the cells from `start` on, in the least unit in which no row overflows."""
+    first, cells = np.uintp(start), range(np.uintp(min(run.shape[1], masses.shape[1] - start)))
+    heaviest = np.float32(ROUNDING)
+    for row in range(len(masses)):
+        total = np.float32(0)
+        for cell in cells:
+            total += masses[row, first + cell]
+        heaviest = max(heaviest, total)
+    per_mass = np.float32((2**16 - 1 - run.shape[1]) / heaviest)
+    for row in range(len(masses)):
+        run[row, len(cells) :] = 0
+        for cell in cells:
+            run[row, cell] = np.int32(masses[row, first + cell] * per_mass + dither[cell])
+    return 1 / float(per_mass)
+
+
+@compiled
+def _add_overlaps(
+    tall: NDArray[Any], wide: NDArray[Any], rows: Ints, triangle: bool, unit: float, result: Floats
+) -> None:
+    """result[i, j] += unit * the sum of min(tall[rows[i]], wide[j]).
 
     Four rows meet two columns at a time, so that each mass that is loaded is used several times.
     At an edge the last row or column stands in for the missing ones, and is not stored twice.
     """
     last_row, last_column, cells = len(rows) - 1, len(wide) - 1, tall.shape[1]
+    # Sums stay in the masses' own type, which numba would otherwise widen.
+    narrow = tall.dtype.type
     for start in range(0, cells, _RUN):
         run = range(np.uintp(start), np.uintp(min(start + _RUN, cells)))
         for i in range(0, last_row + 1, 4):
@@ -87,19 +130,19 @@ def _add_overlaps(tall: Masses, wide: Masses, rows: Ints, triangle: bool, result
             c, d = rows[min(i + 2, last_row)], rows[min(i + 3, last_row)]
             for j in range(0, min(i + 3 if triangle else last_column, last_column) + 1, 2):
                 k = min(j + 1, last_column)
-                aj = bj = cj = dj = ak = bk = ck = dk = np.float32(0)
+                aj = bj = cj = dj = ak = bk = ck = dk = narrow(0)
                 for cell in run:
                     in_j, in_k = wide[j, cell], wide[k, cell]
-                    aj += min(tall[a, cell], in_j)
-                    ak += min(tall[a, cell], in_k)
-                    bj += min(tall[b, cell], in_j)
-                    bk += min(tall[b, cell], in_k)
-                    cj += min(tall[c, cell], in_j)
-                    ck += min(tall[c, cell], in_k)
-                    dj += min(tall[d, cell], in_j)
-                    dk += min(tall[d, cell], in_k)
+                    aj = narrow(aj + min(tall[a, cell], in_j))
+                    ak = narrow(ak + min(tall[a, cell], in_k))
+                    bj = narrow(bj + min(tall[b, cell], in_j))
+                    bk = narrow(bk + min(tall[b, cell], in_k))
+                    cj = narrow(cj + min(tall[c, cell], in_j))
+                    ck = narrow(ck + min(tall[c, cell], in_k))
+                    dj = narrow(dj + min(tall[d, cell], in_j))
+                    dk = narrow(dk + min(tall[d, cell], in_k))
                 with_j, with_k = (aj, bj, cj, dj), (ak, bk, ck, dk)
                 for step in range(min(4, last_row + 1 - i)):
-                    result[i + step, j] += with_j[step]
+                    result[i + step, j] += unit * with_j[step]
                     if k > j:
-                        result[i + step, k] += with_k[step]
+                        result[i + step, k] += unit * with_k[step]
