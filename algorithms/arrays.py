@@ -1,8 +1,7 @@
 """Array types, and the checks that public functions make once so that inner code need not."""
 
 import re
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -87,19 +86,3 @@ def first_least(values: NDArray[np.floating]) -> int:
     least = float(values.min())
     slack = TIE * max(1, abs(least)) if np.isfinite(least) else 0
     return int((values <= least + slack).argmax())
-
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-def compiled(function: _Function) -> _Function:
-    """Compile a hot loop on first use, keep it on disk, and let other threads run beside it."""
-    import numba  # slow to import, and only the modules with such loops need it
-
-    compiler = numba.njit(
-        cache=True,
-        nogil=True,
-        error_model="numpy",
-        fastmath={"reassoc", "contract", "nnan", "nsz"},
-    )
-    return cast(_Function, compiler(function))

@@ -27,7 +27,3 @@ def _analyse(batch: batches.CohortBatch) -> list[Analysis]:
         except RunError as error:
             groupings[choice.label] = batches.no_groupings(batch, choice, error)
     return batches.with_groupings(verdicts, groupings)
-
-
-def gather_results(config, inputs, cohorts, analyses):  # type: ignore
-    return compare_terms(config, inputs, cohorts, analyses)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from classlens.configs import Config
+from classlens.tasks.analysis.progress import baseline_term
+from classlens.tasks.analysis.questions import check_questions
 from classlens.tasks.exports import Reading, read_exports
 from classlens.tasks.store.fingerprint import Fingerprint, fingerprint
 
@@ -16,4 +18,7 @@ class Inputs:
 def read_inputs(config: Config) -> Inputs:
     # Hashing comes first: a file replaced in between then looks changed to the next run.
     hashes = fingerprint(config)
-    return Inputs(hashes, read_exports(config, config.output))
+    reading = read_exports(config, config.output)
+    check_questions(reading, config)
+    baseline_term(config, [term.name for term in reading.terms])  # a wrong name stops the run now
+    return Inputs(hashes, reading)

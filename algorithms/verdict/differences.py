@@ -1,6 +1,7 @@
 """Do the classes differ by more than shuffled students would, and in what?"""
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -57,20 +58,31 @@ class Differences:
     errors: Floats
 
 
-def find_differences(real: Traits, shuffled: Traits, resampled: Traits) -> Differences:
+def find_differences(
+    real: Traits, shuffles: Iterator[Traits], resample: Callable[[], Traits]
+) -> Differences:
+    """The first round of `shuffles` sets the units, and all of them give the p-values."""
+    first = next(shuffles)
     # A small class leans, splits and spreads differently by size alone. Shuffles show how much.
-    by_size = shuffled.values.mean(axis=0)
+    by_size = first.values.mean(axis=0)
     by_size[MEAN] = 0
-    chance = _departures(shuffled.values - by_size, shuffled.counts)
+    chance = _departures(first.values - by_size, first.counts)
     unit = np.sqrt(np.einsum("dtcs,dtcs->ts", chance, chance) / chance[:, 0, :, 0].size)[:, None]
     unit[unit < 1e-6] = np.inf  # everyone has the same mark
+    by_chance = [_inertias(chance / unit)]
+    by_chance += [
+        _inertias(_departures((later.values - by_size) / unit, later.counts)) for later in shuffles
+    ]
 
     values = (real.values - by_size) / unit
-    errors = (resampled.values - resampled.values.mean(axis=0)) / unit
     observed = _inertias(_departures(values, real.counts))
-    chance /= unit
-    p_shuffled = _p_values(observed, _inertias(chance))
-    p_resampled = _p_values(observed, _inertias(_departures(errors, real.counts)))
+    p_shuffled = _p_values(observed, np.concatenate(by_chance))
+    errors = resample().values
+    errors -= errors.mean(axis=0)
+    errors /= unit
+    rounds = np.split(errors, range(len(chance), len(errors), len(chance)))
+    by_noise = [_inertias(_departures(part, real.counts)) for part in rounds]
+    p_resampled = _p_values(observed, np.concatenate(by_noise))
     if not real.is_complete:
         # Shuffling mixes students who take different subjects, which understates the noise.
         p_shuffled = np.maximum(p_shuffled, p_resampled)

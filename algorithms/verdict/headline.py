@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -60,7 +61,7 @@ def judge_classes(
     differences = find_differences(
         real,
         shuffled_traits(marks, sizes, SHUFFLES, rng),
-        resampled_traits(marks, sizes, RESAMPLES, rng),
+        partial(resampled_traits, marks, sizes, RESAMPLES, rng),
     )
     if not differences.views:
         one_group, sure = np.zeros(len(sizes), np.intp), np.ones((len(sizes), 1))

@@ -6,7 +6,7 @@ in a straight line as a class's level rises, so a continuum does not bend into f
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ MEAN, SPREAD, LEAN, SPLIT = range(4)
 # Added to a class's variance (the cohort's is 1), so that equal marks give finite traits.
 _VARIANCE_FLOOR = 0.05
 _DRAWS_PER_BATCH = 50_000
+_CELLS_AT_ONCE, _FEWEST_DRAWS_AT_ONCE = 1_000_000, 50
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,21 @@ def real_traits(marks: Floats, sizes: Ints) -> Traits:
     return _drawn(marks, sizes, 1, lambda _: np.arange(len(marks))[None])
 
 
-def shuffled_traits(marks: Floats, sizes: Ints, draws: int, rng: np.random.Generator) -> Traits:
-    """Traits after dealing the students at random into classes of the same sizes."""
+def shuffled_traits(
+    marks: Floats, sizes: Ints, draws: int, rng: np.random.Generator
+) -> Iterator[Traits]:
+    """Traits after dealing the students at random into classes of the same sizes.
+
+    The draws come in rounds that fit in memory; a school's all fit in one.
+    """
 
     def deal(count: int) -> Ints:
         rows = np.tile(np.arange(len(marks)), (count, 1))
         return rng.permuted(rows, axis=1, out=rows)
 
-    return _drawn(marks, sizes, draws, deal)
+    at_once = max(_FEWEST_DRAWS_AT_ONCE, _CELLS_AT_ONCE // (len(sizes) * marks.shape[1]))
+    for done in range(0, draws, at_once):
+        yield _drawn(marks, sizes, min(at_once, draws - done), deal)
 
 
 def resampled_traits(marks: Floats, sizes: Ints, draws: int, rng: np.random.Generator) -> Traits:

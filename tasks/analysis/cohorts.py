@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classlens.algorithms.arrays import Floats, Ints, class_sums
-from classlens.algorithms.arrays import natural_order as natural_order
+from classlens.algorithms.arrays import Floats, Ints, class_sums, natural_order
 from classlens.algorithms.classes import Classes
 from classlens.configs import Config
 from classlens.reports.results import LeftOut
@@ -264,9 +263,3 @@ def _member(key: ClassName, enrolled: int, students: int, config: Config) -> Mem
     kinds = sorted({kind for facts in config.class_attributes.values() for kind in facts})
     selective = key.is_among(config.selective)
     return Member(key, enrolled, students, selective, tuple(given.get(kind) for kind in kinds))
-
-
-def form_cohorts(reading: Reading, config: Config) -> list[Cohort]:
-    from classlens.tasks.analysis.standardise import standardised_cohorts
-
-    return standardised_cohorts(reading, config)

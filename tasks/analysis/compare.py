@@ -11,6 +11,7 @@ from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.findings import with_findings
 from classlens.tasks.analysis.lineage import trace_classes
 from classlens.tasks.analysis.method_history import follow_methods
+from classlens.tasks.analysis.questions import answer_questions, question_findings
 from classlens.tasks.analysis.unused import unused_settings
 from classlens.tasks.exports import Reading
 from classlens.tasks.inputs import Inputs
@@ -27,8 +28,10 @@ def compare_terms(
     analyses = [by_place[cohort.place.term, cohort.place.name] for cohort in cohorts]
     analyses = follow_terms(cohorts, analyses, trace_classes(reading))
     analyses = follow_methods(analyses)
+    analyses = answer_questions(cohorts, analyses, config)
     schools = sorted(reading.marks["school"].unique(), key=natural_order)
     results = Results(
+        findings=question_findings(cohorts, analyses, config),
         analyses=analyses,
         terms=[term.name for term in reading.terms],
         schools=schools,

@@ -22,13 +22,6 @@ class Tally:
     bands: list[Ints]
     curves: Floats
 
-    @property
-    def counts(self) -> Ints:
-        return self.moments.counts
-
-    def p_equal_means(self) -> Floats:
-        return self.moments.p_equal_means()
-
     def figures(self, classes: Ints | list[int]) -> dict[str, Figures]:
         """For those classes together, in each subject that any of them takes."""
         pooled = self.moments.pooled(classes)

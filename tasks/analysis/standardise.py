@@ -91,9 +91,6 @@ def _on_one_footing(shares: Floats, how: str) -> Floats:
     return z_scores(shares, ddof=1)
 
 
-standardised = _on_one_footing
-
-
 def _check_size(cohort: Cohort, classes: int) -> None:
     if classes > MAX_CLASSES:
         problem = f"{classes:,} classes would be compared together, over {MAX_CLASSES:,}"
@@ -111,7 +108,7 @@ def _left_out(member: Member) -> LeftOut:
     )
 
 
-def marks_table(reading: Reading, cohorts: Sequence[Cohort], _how: str = "") -> pd.DataFrame:
+def marks_table(reading: Reading, cohorts: Sequence[Cohort]) -> pd.DataFrame:
     """Every mark as read, as a `share` of its scale and, where it was compared, `standardised`.
 
     Students appear by a number of this run's own, not by their ids.

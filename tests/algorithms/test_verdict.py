@@ -48,7 +48,7 @@ def test_traits_are_the_moments_of_each_class():
 def test_shuffles_mix_classes_and_resamples_stay_within_them():
     rng = np.random.default_rng(0)
     marks, sizes = np.repeat([[-1.0], [1.0]], 20, axis=0), np.array([20, 20])
-    shuffled = shuffled_traits(marks, sizes, 400, rng).values[:, 0, :, 0]
+    shuffled = next(shuffled_traits(marks, sizes, 400, rng)).values[:, 0, :, 0]
     assert shuffled.sum(axis=1) == pytest.approx(0)
     assert shuffled.std() == pytest.approx(39**-0.5, rel=0.15)
     assert (resampled_traits(marks, sizes, 50, rng).values[:, 0, :, 0] == [-1, 1]).all()
@@ -117,3 +117,14 @@ def test_moments_give_scipys_analysis_of_variance():
     marks = rng.normal(size=(120, 1)) + classes[:, None] / 9
     expected = f_oneway(*(marks[classes == at] for at in range(5))).pvalue
     assert class_moments(marks, classes).p_equal_means() == pytest.approx(expected)
+
+
+def test_shuffling_in_rounds_gives_the_same_verdict(monkeypatch):
+    sizes = np.full(9, 30)
+    marks = schools.draw_scores(np.random.default_rng(0), sizes.sum(), 3)
+    marks += 0.2 * np.repeat(np.arange(9) % 2, sizes)[:, None]
+    at_once = judge_classes(marks, sizes, np.random.default_rng(1))
+    monkeypatch.setattr("classlens.algorithms.verdict.traits._CELLS_AT_ONCE", 1)
+    in_rounds = judge_classes(marks, sizes, np.random.default_rng(1))
+    assert in_rounds.p_differ == pytest.approx(at_once.p_differ, abs=0.03)
+    assert in_rounds.verdict == at_once.verdict
