@@ -7,6 +7,7 @@ import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints
 from classlens.algorithms.moments import class_moments
+from classlens.algorithms.progress.comparison import general_level
 from classlens.algorithms.questions.averages import student_means
 from classlens.algorithms.questions.sets import look_formed_by_ability
 from classlens.configs import Config
@@ -26,7 +27,6 @@ from classlens.reports.rebalance.proposal import (
 from classlens.reports.results import Subject
 from classlens.tasks.analysis.figures import Tally, tally
 from classlens.tasks.analysis.questions.gaps import number_values
-from classlens.tasks.analysis.questions.sets import general_level
 from classlens.tasks.exports import Reading
 from classlens.tasks.rebalance.propose import Placed, placements_within
 
@@ -94,7 +94,7 @@ def _mixed(placed: Placed, config: Config) -> MixedClasses:
         subjects=subjects,
         widest=max(subjects, key=share_of_scale, default=None),
         attributes=tuple(_attribute_shares(placed, config)),
-        look_formed_by_ability=look_formed_by_ability(
+        look_formed_by_ability=bool(pool.cohort.subjects) and look_formed_by_ability(
             general_level(pool.cohort.shares), pool.homes
         ),
     )

@@ -157,8 +157,11 @@ def _questions(school: School, config: Config) -> Iterator[_Question]:
         gains = np.full((len(everyone), len(papers)), np.nan)
         classes, in_group = np.zeros(gains.shape, np.intp), np.zeros(len(everyone), bool)
         for place, (paper, own) in enumerate(zip(papers, students, strict=True)):
-            rows = np.searchsorted(everyone, own)
-            gains[rows, place], classes[rows, place] = paper.gains, school.cohorts[paper.at].classes
+            cohort, rows = school.cohorts[paper.at], np.searchsorted(everyone, own)
+            gains[rows, place] = paper.gains
+            # Where the column also serves as the class, its "classes" are not taught together.
+            if all(member.key.name != value for member in cohort.members):
+                classes[rows, place] = cohort.classes
             in_group[rows] |= numbers[paper.at] == labels.index(value)
         changes = gap_changes(gains, in_group, classes, config.min_class_size)
         yield _Question(column, value, papers, changes)

@@ -10,7 +10,7 @@ import numpy as np
 
 from classlens.algorithms.arrays import Floats
 from classlens.algorithms.moments import class_moments
-from classlens.algorithms.progress.comparison import normal_scores
+from classlens.algorithms.progress.comparison import general_level, normal_scores
 from classlens.algorithms.questions.averages import student_means
 from classlens.algorithms.questions.sets import look_formed_by_ability, overlap, top_set_first
 from classlens.configs import Config, Fault
@@ -53,7 +53,7 @@ def find_sets(cohort: Cohort, earlier: Cohort | None, config: Config) -> Ability
     if not columns:
         return AbilitySets([], [], np.empty((0, 2)))
     before = earlier_shares(cohort, earlier) if earlier else np.full_like(cohort.shares, np.nan)
-    levels = np.column_stack([general_level(term[:, columns]) for term in (before, cohort.shares)])
+    levels = np.column_stack([normal_scores(general_level(term[:, columns])) for term in (before, cohort.shares)])
     moments = class_moments(levels, cohort.classes)
     names: dict[str, dict[int, str]] = defaultdict(dict)
     for at in np.flatnonzero(moments.counts[:, 1]).tolist():
@@ -71,14 +71,6 @@ def find_sets(cohort: Cohort, earlier: Cohort | None, config: Config) -> Ability
             order = top_set_first(moments.means[classes, term], numbered=numbered)
             ladders.append([classes[at] for at in order])
     return AbilitySets(columns, ladders, levels)
-
-
-def general_level(shares: Floats) -> Floats:
-    """Each student's place among the others over those subjects, in student SDs."""
-    scores = np.empty_like(shares)
-    for column in range(shares.shape[1]):
-        scores[:, column] = normal_scores(shares[:, column])
-    return normal_scores(student_means(scores))
 
 
 def _by_numbering(names: dict[int, str]) -> list[tuple[list[int], bool]]:
