@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from classlens.reports.findings.answers import Answer, Point
+from classlens.reports.answers import Answer, Point
 from classlens.reports.language import Words
 from classlens.reports.rebalance.proposal import (
     Choices,

@@ -94,9 +94,8 @@ def _mixed(placed: Placed, config: Config) -> MixedClasses:
         subjects=subjects,
         widest=max(subjects, key=share_of_scale, default=None),
         attributes=tuple(_attribute_shares(placed, config)),
-        look_formed_by_ability=bool(pool.cohort.subjects) and look_formed_by_ability(
-            general_level(pool.cohort.shares), pool.homes
-        ),
+        look_formed_by_ability=bool(pool.cohort.subjects)
+        and look_formed_by_ability(general_level(pool.cohort.shares), pool.homes),
     )
 
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from kits.schools import write_school
+from kits.whole_schools import USUAL, _set_papers, invent
 
 from classlens.algorithms.balance import Constraints, plan_set_moves
 from classlens.algorithms.progress.comparison import normal_scores
 from classlens.configs import load_config
 from classlens.tasks.analyse import analyse_exports
-from kits.schools import write_school
-from kits.whole_schools import USUAL, _set_papers, invent
 
 #: The usual school, with about 400 students in Year 10.
 SCHOOL = replace(USUAL, sizes=(28, 39))
@@ -73,7 +73,9 @@ def six_sets(rng, misplaced=6):
     right = np.repeat(np.arange(6), 30)
     sets = right.copy()
     for upper in rng.integers(0, 4, misplaced // 2):
-        pair = [rng.choice(np.flatnonzero((sets == right) & (sets == at))) for at in (upper, upper + 2)]
+        pair = [
+            rng.choice(np.flatnonzero((sets == right) & (sets == at))) for at in (upper, upper + 2)
+        ]
         sets[pair] = sets[pair[::-1]]
     return 0.75**0.5 * ability[:, None] + 0.5 * rng.normal(size=(180, 2)), sets, right
 

@@ -53,7 +53,9 @@ def find_sets(cohort: Cohort, earlier: Cohort | None, config: Config) -> Ability
     if not columns:
         return AbilitySets([], [], np.empty((0, 2)))
     before = earlier_shares(cohort, earlier) if earlier else np.full_like(cohort.shares, np.nan)
-    levels = np.column_stack([normal_scores(general_level(term[:, columns])) for term in (before, cohort.shares)])
+    levels = np.column_stack(
+        [normal_scores(general_level(term[:, columns])) for term in (before, cohort.shares)]
+    )
     moments = class_moments(levels, cohort.classes)
     names: dict[str, dict[int, str]] = defaultdict(dict)
     for at in np.flatnonzero(moments.counts[:, 1]).tolist():
