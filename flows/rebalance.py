@@ -47,7 +47,7 @@ def _operator_hints(proposal: Proposal) -> Iterator[str]:
     """The report is for staff, so it names no option and no key."""
     if proposal.choices and len(proposal.choices.rows) > 1:
         yield "For another number of moves from the report's table, add --max-moves NUMBER."
-    if any(mixed.look_formed_by_ability and mixed.moves for mixed in proposal.mixed):
+    if any(mixed.undoes_sorting for mixed in proposal.mixed):
         yield "To keep ability sets as sets, list their subjects under `sets` in the config."
     if proposal.faulty_files:
         yield "`classlens check` says what is wrong with the exports that were not read."

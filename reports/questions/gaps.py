@@ -82,9 +82,9 @@ def _standing(gap: float, digits: int, words: Words) -> str:
         return words.say("level with")
     marks = words.number(abs(gap), digits)
     return (
-        words.say("{marks} ahead of", marks=marks)
+        words.say("{marks} marks ahead of", marks=marks)
         if gap > 0
-        else words.say("{marks} behind", marks=marks)
+        else words.say("{marks} marks behind", marks=marks)
     )
 
 
@@ -95,7 +95,11 @@ def gaps_section(cohorts: Sequence[CohortView], findings: Sequence[Finding]) -> 
     words, subjects = cohorts[0].words, _subjects(cohorts)
     has_past = any(len(terms) > 1 for courses in groups.values() for terms in courses.values())
     if findings:
-        lead = words.plural("{n} gap changed.", "{n} gaps changed.", len(findings))
+        lead = words.plural(
+            "{n} gap changed by more than chance.",
+            "{n} gaps changed by more than chance.",
+            len(findings),
+        )
     elif has_past and any(c.now.since and c.now.since.linked_by == "students" for c in cohorts):
         lead = words.say("No gap was found to have changed by more than chance.")
     else:

@@ -14,7 +14,7 @@ from classlens.reports.saved.progress import Finding
 from classlens.reports.saved.questions import Marking
 from classlens.reports.sections.section import Section
 from classlens.reports.tables import Cell, Table, stack
-from classlens.reports.view import CohortView, decimals
+from classlens.reports.view import CohortView, decimals, low_is_good
 
 
 def _marking(cohort: CohortView) -> dict[str, tuple[Marking, ...]]:
@@ -37,27 +37,19 @@ def word_marking(finding: Finding, cohort: CohortView) -> tuple[str, str]:
     subject = max(
         own, key=lambda name: abs(own[name].estimate) / (cohort.subjects[name].figures.sd or 1)
     )
-    figures = {
-        "subject": subject,
-        "mark": cohort.mark(subject, finding.after[subject]),
-        "exam": cohort.mark(subject, own[subject].exam_mean),
-        "lead": cohort.mark(subject, abs(own[subject].estimate)),
-    }
+    mark, marking = finding.after[subject], own[subject]
+    lead = -marking.estimate if low_is_good(cohort.subjects[subject]) else marking.estimate
+    text = words.say(
+        "Its marks in {subject} average {mark}, and its exam {exam}. In other classes, students "
+        "with the same exam marks get about {elsewhere}. This is a case for moderation.",
+        subject=subject,
+        mark=cohort.mark(subject, mark),
+        exam=cohort.mark(subject, marking.exam_mean),
+        elsewhere=cohort.mark(subject, mark - lead),
+    )
     if finding.direction == "up":
-        title = words.say("{name}’s marks in {subject} look generous beside its exam", **names)
-        text = words.say(
-            "Its {subject} marks average {mark} and its exam {exam}. Students with the same exam "
-            "marks in other classes get marks {lead} weaker. This is a case for moderation.",
-            **figures,
-        )
-    else:
-        title = words.say("{name}’s marks in {subject} look strict beside its exam", **names)
-        text = words.say(
-            "Its {subject} marks average {mark} and its exam {exam}. Students with the same exam "
-            "marks in other classes get marks {lead} stronger. This is a case for moderation.",
-            **figures,
-        )
-    return title, text
+        return words.say("{name}’s marks in {subject} look generous beside its exam", **names), text
+    return words.say("{name}’s marks in {subject} look strict beside its exam", **names), text
 
 
 def marking_section(cohorts: Sequence[CohortView], findings: Sequence[Finding]) -> Section | None:
@@ -129,7 +121,7 @@ def marking_table(cohort: CohortView) -> Table:
             entry = cohort.by_name[marking.school, marking.name]
             rows.append(
                 [
-                    cohort.label(entry),
+                    cohort.link(entry),
                     subject,
                     cohort.mark_cell(subject, entry.means.get(subject)),
                     cohort.mark_cell(subject, marking.exam_mean),

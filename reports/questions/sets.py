@@ -64,6 +64,12 @@ def sets_section(cohorts: Sequence[CohortView]) -> Section | None:
         f"sets-{cohorts[0].number}",
         words.say("Are the sets still in order?"),
         lead=" ".join(map(sets_sentence, in_sets)),
+        text=[
+            words.say(
+                "Overlap upwards is the share of the lower set who beat the upper set’s average. "
+                "Downwards, it is the share of the upper set who fall short of the lower set’s."
+            )
+        ],
         drawings=drawings[:MOST_CHARTS],
         tables=[table],
         help=[
@@ -97,12 +103,11 @@ def sets_table(cohort: CohortView) -> Table:
     say = cohort.words.say
     orders = {"in_order": say("in order"), "level": say("about level"), "reversed": say("reversed")}
     header = [say("Subject"), say("Upper set"), say("Lower set"), say("Order")]
-    header += [say("Lower set’s students above the upper’s average")]
-    header += [say("Upper set’s students below the lower’s average")]
+    header += [say("Overlap upwards"), say("Overlap downwards")]
     rows: list[list[Cell]] = [
         [
             subject,
-            *map(cohort.label, _classes(cohort, pair)),
+            *map(cohort.link, _classes(cohort, pair)),
             orders[pair.order],
             percent(pair.lower_above),
             percent(pair.upper_below),

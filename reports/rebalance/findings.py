@@ -87,6 +87,12 @@ def set_moves_sentence(sets: SetMoves, words: Words) -> str:
     return " ".join(sentences)
 
 
+def undoing_sentence(words: Words) -> str:
+    return words.say(
+        "These classes look formed by ability, as sets or streams. This proposal would undo that."
+    )
+
+
 def gap_text(gap: float, choices: Choices, words: Words) -> str:
     return words.number(gap, decimals(choices.subjects[0]))
 
@@ -162,20 +168,24 @@ def _to_check(proposal: Proposal, words: Words) -> Answer:
         ),
         words.say("The lists of who goes where are in classes.xlsx, beside this report."),
     ]
-    points = [*map(Point, _cautions(proposal, words))]
+    points = [*_undoing(proposal, words), *map(Point, _cautions(proposal, words))]
     points += [Point(text, essential=False) for text in advice]
     lead = words.say("This is a proposal for staff to review, not a decision.")
     return Answer(words.say("What should staff check?"), lead, points)
 
 
+def _undoing(proposal: Proposal, words: Words) -> list[Point]:
+    undone = [title_of(mixed, proposal, words) for mixed in proposal.mixed if mixed.undoes_sorting]
+    if len(undone) <= _MOST_TOLD:
+        return [Point(undoing_sentence(words), title=title) for title in undone]
+    text = words.say(
+        "Many of today’s classes look formed by ability, as sets or streams. "
+        "This proposal would undo that; the sections below say where."
+    )
+    return [Point(text)]
+
+
 def _cautions(proposal: Proposal, words: Words) -> Iterator[str]:
-    undone = [mixed for mixed in proposal.mixed if mixed.look_formed_by_ability and mixed.moves]
-    if undone:
-        yield words.say(
-            "{classes}: today’s classes look formed by ability, as sets or streams. "
-            "This proposal would undo that.",
-            classes=words.join((title_of(mixed, proposal, words) for mixed in undone), most=5),
-        )
     if proposal.unmixed:
         names = words.join(dict.fromkeys(one.name for one in proposal.unmixed), most=5)
         yield words.say("Not mixed with any other class: {names}.", names=names)

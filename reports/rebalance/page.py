@@ -108,6 +108,9 @@ def _sets_section(anchor: str, sets: SetMoves, proposal: Proposal, words: Words)
 
 def _mixed_section(anchor: str, mixed: MixedClasses, proposal: Proposal, words: Words) -> Section:
     in_full = len(proposal.pools) <= _MOST_IN_FULL
+    text = [findings.averages_sentence(mixed, words)]
+    if mixed.undoes_sorting:
+        text.append(findings.undoing_sentence(words))
     drawings = []
     if mixed.widest:
         shown = mixed.subjects if in_full else [mixed.widest]
@@ -118,7 +121,7 @@ def _mixed_section(anchor: str, mixed: MixedClasses, proposal: Proposal, words: 
         anchor,
         findings.title_of(mixed, proposal, words),
         lead=findings.moves_sentence(mixed.moves, mixed.students, words),
-        text=[findings.averages_sentence(mixed, words)],
+        text=text,
         drawings=drawings,
         tables=[
             _sizes_table(mixed, words, folded=not in_full),

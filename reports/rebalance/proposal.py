@@ -71,6 +71,10 @@ class MixedClasses(PoolChange):
     attributes: tuple[AttributeShares, ...]
     look_formed_by_ability: bool
 
+    @property
+    def undoes_sorting(self) -> bool:
+        return self.look_formed_by_ability and self.moves > 0
+
 
 @dataclass(frozen=True)
 class SetMoves(PoolChange):
