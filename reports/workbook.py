@@ -14,6 +14,7 @@ from classlens.reports.tables import Cell, Number, Table, cell_text
 
 _HEADER = {"bold": True, "bg_color": "#e8eef5", "text_wrap": True, "valign": "top"}
 _WIDEST_COLUMN = 90
+_NUMBER_WIDTH = 6
 _ROWS_MEASURED = 60
 
 
@@ -47,7 +48,8 @@ def _lay_out(
 ) -> None:
     for column, name in enumerate(table.header):
         cells: list[Cell] = [row[column] for row in table.rows[:_ROWS_MEASURED]]
-        longest = max(min(len(name), 18) + 2, *(len(cell_text(cell, words)) for cell in cells))
+        texts = [cell_text(cell, words) for cell in cells if not isinstance(cell, (Number, int))]
+        longest = max([min(len(name), 18) + 2, _NUMBER_WIDTH, *map(len, texts)])
         style = wrapped if longest > _WIDEST_COLUMN else None
         sheet.set_column(column, column, min(longest, _WIDEST_COLUMN) + 2, style)
         _write_text(sheet, 0, column, name, heading)
