@@ -131,7 +131,12 @@ def _for_subjects(results: Results, subjects: tuple[str, ...]) -> Results:
 
 def _findings_in(results: Results, subjects: Collection[str]) -> Iterator[Finding]:
     """A change in all of a class's or school's subjects is told for each where it is unusual."""
+    grouped = {
+        (one.term, one.cohort) for one in results.analyses if _keeps_grouping(one, subjects)
+    }
     for finding in results.findings:
+        if finding.kind in ("apart", "halves") and (finding.term, finding.cohort) not in grouped:
+            continue
         about = [finding.subject] if finding.subject else list(finding.after)
         if about and all(subject in subjects for subject in about):
             yield _finding_in(finding, subjects)
@@ -163,8 +168,12 @@ def _finding_in(finding: Finding, subjects: Collection[str]) -> Finding:
     return finding.model_copy(update=marks)
 
 
+def _keeps_grouping(analysis: Analysis, subjects: Collection[str]) -> bool:
+    return all(subject in subjects for subject in analysis.subjects)
+
+
 def _analysis_in(analysis: Analysis, subjects: Collection[str]) -> Analysis:
-    if not all(subject in subjects for subject in analysis.subjects):
+    if not _keeps_grouping(analysis, subjects):
         analysis = _ungrouped(analysis, subjects)
     since = analysis.since
     return analysis.model_copy(

@@ -263,5 +263,5 @@ def _shifts(cohort: CohortView) -> Table:
             ]
         )
     header = [say("Subject"), say("Last term"), say("This term"), say("Change")]
-    header += [say("Likely from"), say("Likely to"), say("More than chance"), say("Measured on")]
+    header += [say("Likely from"), say("Likely to"), say("More than chance"), say("Checked on")]
     return Table("", header, rows)

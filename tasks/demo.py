@@ -25,17 +25,20 @@ class DemoNames(NamedTuple):
     term: str
     columns: tuple[str, str]
     absent: str
+    bands: str
     subjects: tuple[str, ...]
 
 
 _NAMES = {
     "en": DemoNames(
         "Demo High School", "Term", ("Student ID", "Class"), "absent",
+        "Fail, Pass, Good, Very good",
         ("Maths", "Literature", "English", "History",
          "Physics", "Chemistry", "Biology", "Computing", "Geography", "Economics"),
     ),
     "vi": DemoNames(
         "Trường THPT Minh Họa", "Học kỳ", ("Mã học sinh", "Lớp"), "vắng",
+        "Chưa đạt, Đạt, Khá, Tốt",
         ("Toán", "Ngữ văn", "Tiếng Anh", "Lịch sử",
          "Vật lí", "Hóa học", "Sinh học", "Tin học", "Địa lí", "Kinh tế và pháp luật"),
     ),
@@ -63,6 +66,7 @@ _CONFIG = """\
 # An invented school, written by `classlens demo`. No mark here is a real student's.
 exports: exports
 scale: {{worst: 0, best: 10}}
+band_names: [{bands}]
 school: {school}
 invented: true
 output: .
@@ -88,7 +92,8 @@ class InventedStudent(NamedTuple):
 
 def _demo_files(terms: list[list[InventedStudent]], language: str) -> dict[str, bytes]:
     names = _NAMES[language]
-    files = {"config.yaml": _CONFIG.format(school=names.school, language=language)}
+    config = _CONFIG.format(bands=names.bands, school=names.school, language=language)
+    files = {"config.yaml": config}
     for (began, number), students in zip(_TERMS, terms, strict=True):
         text = io.StringIO()
         table = csv.writer(text)

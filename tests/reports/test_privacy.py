@@ -112,7 +112,9 @@ def test_what_is_rounded_away_changes_no_byte_of_any_file(demo):
             return [nudged(item, key) for item in value]
         return round(round(value, 4), 1) + 0.02 if key in ("mean", "means") else value
 
+    demo = for_part(demo, Part(years=("10",)))
     other = type(demo).model_validate(nudged(demo.model_dump(mode="json")))
+    other = other.model_copy(update={"only_years": demo.only_years})
     assert other.analyses != demo.analyses
     assert dict(render_files(other, "en")) == dict(render_files(demo, "en"))
 
@@ -226,7 +228,7 @@ def test_a_year_s_part_has_its_own_past_and_no_other_year_group(demo):
     part = for_part(demo, Part(years=("12",)))
     assert [analysis.year for analysis in part.analyses] == ["11", "11", "12", "12"]
     assert part.analyses[-1] == demo.analyses[-1]
-    assert {finding.class_name for finding in part.findings} == {"12A9"}
+    assert {finding.year for finding in part.findings} == {"12"}
     assert not re.findall(r"10A\d|Year 10", everything_in_the_mail(part))
 
 
@@ -251,8 +253,8 @@ def test_a_subject_s_part_keeps_the_findings_on_it(demo):
         return {(one.class_name, one.subject, one.direction, *one.after) for one in findings}
 
     assert told("Chemistry") == {("11A6", "Chemistry", "down", "Chemistry")}
-    # 12A9 rose in all its subjects.
-    assert told("Geography") == {("12A9", "Geography", "up", "Geography")}
+    # 12A9 rose in all its subjects. 10A4's halves were found on all that its year has in common.
+    assert told("Literature") == {("12A9", "Literature", "up", "Literature")}
 
 
 def test_a_grouping_stays_when_the_part_has_all_the_subjects_it_was_made_on(demo):

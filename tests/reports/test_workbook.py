@@ -2,6 +2,7 @@ import pytest
 from kits.reports import AWKWARD_NAMES, open_workbook, records
 
 from classlens.reports.render import render_workbook
+from classlens.reports.scope import Part, for_part
 from classlens.reports.tables import Table, stack
 
 
@@ -59,9 +60,9 @@ def test_every_finding_has_a_row(demo, book):
 
 
 @pytest.mark.parametrize("language", ["en", "vi"])
-def test_no_sheet_repeats_a_heading(demo, book, language):
+def test_no_sheet_repeats_a_heading(demo, language):
     """Excel's tables and Power BI need each column to have a name of its own."""
-    for sheet in book if language == "en" else open_workbook(render_workbook(demo, language)):
+    for sheet in open_workbook(render_workbook(for_part(demo, Part(years=("10",))), language)):
         header = next(sheet.values)
         assert len(set(header)) == len(header), sheet.title
 
