@@ -131,9 +131,7 @@ def _for_subjects(results: Results, subjects: tuple[str, ...]) -> Results:
 
 def _findings_in(results: Results, subjects: Collection[str]) -> Iterator[Finding]:
     """A change in all of a class's or school's subjects is told for each where it is unusual."""
-    grouped = {
-        (one.term, one.cohort) for one in results.analyses if _keeps_grouping(one, subjects)
-    }
+    grouped = {(one.term, one.cohort) for one in results.analyses if _keeps_grouping(one, subjects)}
     for finding in results.findings:
         if finding.kind in ("apart", "halves") and (finding.term, finding.cohort) not in grouped:
             continue
