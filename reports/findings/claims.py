@@ -72,8 +72,10 @@ def _school_among(cohort: CohortView, cohorts: Sequence[CohortView]) -> list[str
 def who_of(cohort: CohortView, result: ClassResult | None, cohorts: Sequence[CohortView]) -> str:
     """The class or the year group, and where among `cohorts` it is if its name does not say."""
     places = _school_among(cohort, cohorts)
+    if result is None and not cohort.year_name:
+        return places[0] if places else cohort.words.say("The school")
     if result is None:
-        name = cohort.year_name or cohort.words.say("The school")
+        name = cohort.year_name
     else:
         name = cohort.label(result)
         if cohort.now.year and not result.name.startswith(cohort.now.year):

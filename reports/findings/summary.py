@@ -105,22 +105,23 @@ def _what_was_checked(results: Results, cohorts: list[CohortView], words: Words)
 
 
 def _could_be_missed(cohorts: Sequence[CohortView], words: Words) -> Iterator[str]:
-    sizes = sorted(
-        (size, cohort.mark(subject, size))
-        for cohort in cohorts
-        for subject, size in cohort.now.sensitivity.change.items()
-    )
+    """In marks or, where the subjects have different scales, as a share of the scale."""
+    spans, sizes = set(), []
+    for cohort in cohorts:
+        for name, size in cohort.now.sensitivity.change.items():
+            scale = cohort.subjects[name].scale
+            spans.add(scale.high - scale.low)
+            sizes.append((size / (scale.high - scale.low), cohort.mark(name, size)))
     if not sizes:
         return
-    (_, low), (_, high) = sizes[0], sizes[-1]
-    if low == high:
-        yield words.say("A change of less than {size} marks could have been missed.", size=low)
+    (low_share, low), (high_share, high) = min(sizes), max(sizes)
+    if len(spans) > 1:
+        low, high = words.percent(low_share), words.percent(high_share)
+    size = low if low == high else words.say("{low} to {high}", low=low, high=high)
+    if len(spans) > 1:
+        yield words.say("A change of under {size} of the scale could have been missed.", size=size)
     else:
-        yield words.say(
-            "Depending on the subject, a change of under {low} to {high} marks could have been missed.",
-            low=low,
-            high=high,
-        )
+        yield words.say("A change of under {size} marks could have been missed.", size=size)
 
 
 def verdict_names(words: Words) -> dict[Verdict, str]:

@@ -1,13 +1,17 @@
+import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from kits import schools
-from kits.reports import analysed
+from kits.reports import Page, analysed
+from kits.whole_schools import CALM, invent
 
 from classlens.reports.findings import headlines
+from classlens.reports.privacy import recipients_copy
+from classlens.reports.render import render_report
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.reading import HeldFile
 
@@ -16,7 +20,7 @@ QUICK = "methods: [ward]"
 
 
 def told(results, language="en"):
-    return " ".join(" ".join(headlines(results, language)).split())
+    return " ".join(" ".join(headlines(recipients_copy(results), language)).split())
 
 
 @pytest.fixture
@@ -24,70 +28,111 @@ def rng():
     return np.random.default_rng(5)
 
 
-def test_the_demos_story_is_told(demo):
-    newest, text = demo.analyses[-1], told(demo)
-    (improved,) = [each for each in newest.classes if each.moved]
-    (split,) = [each for each in newest.classes if each.halves]
-    assert f"fall into {len(newest.groups)} distinct groups" in text
-    assert f"{improved.name} gained ground on the other classes" in text
-    assert f"to group {improved.group}." in text
-    assert f"{split.name} is split into a stronger and a weaker half" in text
-    for group in newest.groups:
-        for subject, figures in group.figures.items():
-            assert f"{subject} {figures.mean:.1f}" in text
+def test_a_whole_school_s_planted_stories_lead_its_first_screen(whole_school):
+    leading = [line.split(":")[0] for line in headlines(whole_school, "en")[1:4]]
+    assert set(leading) == {
+        "10A2 lost ground in Chemistry",
+        "11A5 lost ground in Maths",
+        "12A7 gained ground across its subjects",
+    }
 
 
-def test_alike_classes_get_no_group_and_no_move(alike):
+def test_seven_findings_are_told_and_the_rest_counted(demo):
+    flood = demo.model_copy(update={"findings": demo.findings[:1] * 10})
+    lines = headlines(flood, "en")
+    assert lines[0] == "10 findings, the most important first."
+    assert lines[1:8] == [lines[1]] * 7
+    assert lines[8] == "3 more findings."
+
+
+def test_silence_says_what_was_checked_and_what_could_be_missed(alike):
     text = told(alike)
-    assert "The classes do not differ by more than chance." in text
-    assert "No class gained or lost ground" in text
-    for words in ("group", "stronger results", "weaker results", "moved"):
-        assert words not in text.lower()
+    assert "Checked for change since Term 1: 6 classes in 3 subjects." in text
+    assert re.search(r"A change of under [\d. to]+ marks could have been missed", text)
+    assert re.search(r"A gap of up to \d\.\d in \w+ cannot be ruled out", text)
+    for claim in ("group", "balanced", "stronger results", "stands out", "share one"):
+        assert claim not in text.lower()
 
 
-def test_a_continuum_has_bands_and_a_large_cohort_few_names(large):
+def test_with_several_scales_what_could_be_missed_is_a_share(tmp_path, rng):
+    terms = {f"Term {n}": schools.term(rng, np.zeros(4), sizes=30) for n in (1, 2)}
+    terms = {name: marks.assign(math=marks["math"] * 10) for name, marks in terms.items()}
+    scales = "scale: {default: {worst: 0, best: 10}, math: {worst: 0, best: 100}}"
+    assert "% of the scale could" in told(analysed(tmp_path, terms, f"{QUICK}\n{scales}"))
+
+
+def test_a_continuum_claims_no_lack_of_groups_and_a_large_cohort_has_few_names(large):
     text = told(large)
-    assert "no distinct groups" in text
-    assert "Band A" in text
-    assert "Group" not in text
-    assert len(text) < 1200
+    assert "the bands are a guide" in text
+    assert "no distinct groups" not in text
+    assert re.search(r"Stronger results: \d+ classes", text)
+
+
+def test_two_classes_get_their_gap_in_marks_and_no_bands(tmp_path, rng):
+    marks = schools.term(rng, [-0.7, 0.7], sizes=30, subjects=1)
+    weak, strong = marks.groupby("class")["math"].mean().round(1)
+    text = told(analysed(tmp_path, {"Term 1": marks}, QUICK))
+    assert (
+        f"the gap is {strong - weak:.1f}: 10A1 averages {weak} and 10A2 averages {strong}" in text
+    )
+    assert "band" not in text
 
 
 def test_a_harder_paper_is_a_shift_of_all_and_no_class_s_change(tmp_path, rng):
     first = schools.term(rng, STREAMED, sizes=30)
-    second = first.assign(math=(first["math"] - 0.75).clip(0))
+    second = first.assign(math=(first["math"] - 1).clip(0))
     text = told(analysed(tmp_path, {"Term 1": first, "Term 2": second}, QUICK))
-    assert f"math went from {first['math'].mean():.1f} to {second['math'].mean():.1f}" in text
+    assert "Year 10 as a whole has weaker marks in math" in text
+    assert f"from {first['math'].mean():.1f} to {second['math'].mean():.1f}" in text
     assert "Marks cannot tell whether the papers or the students changed." in text
-    assert "No class gained or lost ground" in text
+    assert "ground" not in text
 
 
-def test_classes_mixed_over_the_summer_have_no_single_predecessor(tmp_path, rng):
-    first = schools.term(rng, STREAMED, sizes=30)
-    second = schools.term(rng, STREAMED, sizes=30, year=11)
-    second.loc[120:, "class"] = ["11A5", "11A6"] * 30
-    intake = schools.term(rng, STREAMED, sizes=30, first_id=1000)
-    terms = {"2024-2025 Term 2": first, "2025-2026 Term 1": pd.concat([second, intake])}
+def test_swapped_columns_are_told_both_ways_with_a_prompt_to_check(tmp_path, rng):
+    terms = invent(rng, replace(CALM, classes=(8,), electives=(), terms=2, ceilings=0))
+    for marks in terms.values():
+        marks["History"] = (marks["History"] + 2).clip(upper=10)
+    swapped = terms["Term 2"]["class"] == "10A3"
+    columns = terms["Term 2"].loc[swapped, ["History", "Maths"]].to_numpy()
+    terms["Term 2"].loc[swapped, ["Maths", "History"]] = columns
     text = told(analysed(tmp_path, terms, QUICK))
-    assert "11A5 and 11A6 have no single predecessor" in text
-    assert "Year 10: The classes" in text
-    assert "Year 11: The classes" in text
+    assert "10A3 gained ground in Maths" in text
+    assert "10A3 lost ground in History" in text
+    assert "It went the other way in Maths: check that no marks were swapped." in text
 
 
-def test_what_was_not_compared_is_named(tmp_path, rng):
+def test_ability_sets_are_not_announced_as_differing(sets_school):
+    lines = headlines(sets_school, "en")
+    assert "In ability sets: Maths and Science." in lines
+    assert "18 courses compared" in told(sets_school)
+    assert not [line for line in lines if line.startswith("Differ") and "Maths" in line]
+
+
+def test_a_class_that_is_too_small_is_named_once(tmp_path, rng):
     marks = schools.term(rng, [*STREAMED, 0], sizes=[30] * 6 + [3])
-    marks.loc[90:, "physics"] = np.nan
     text = told(analysed(tmp_path, {"Term 1": marks}, QUICK))
-    assert "Compared on english and math." in text
-    assert "part of the comparison: physics." in text
-    assert "too small to show without exposing a student: 10A7." in text
-    assert text.count("10A7") == text.count("physics") == 1
+    assert "Left out, with too few marks to show: 10A7." in text
+    assert text.count("10A7") == 1
 
 
 def test_where_low_marks_are_good_the_lowest_are_the_strongest(tmp_path, rng):
     marks = schools.term(rng, STREAMED, sizes=30)
     results = analysed(tmp_path, {"Term 1": marks}, QUICK + "\nscale: {worst: 10, best: 0}")
-    assert "stronger results: 10A1, 10A2 and 10A3." in told(results)
+    assert "Stronger results: 10A1, 10A2 and 10A3." in told(results)
+
+
+def test_a_class_that_nearly_all_fails_gets_only_a_lower_limit(tmp_path, rng):
+    marks = schools.term(rng, [0, 0, 0, 0], sizes=30, subjects=1)
+    marks.loc[marks["class"] == "10A1", "math"] = rng.integers(0, 5, 30)
+    results = analysed(tmp_path, {"Term 1": marks}, QUICK)
+    assert "At least 28 of its 30 students miss the pass mark of 5." in told(results)
+    page = Page(render_report(results, "en")).text
+    assert "10A1 ≤7% ≤7% ≤7%" in page
+    assert "≥28·–·–·–" in page
+
+
+def for_the_operator(results, **changes):
+    return " ".join(headlines(results.model_copy(update=changes), "en"))
 
 
 def test_warnings_are_told_and_other_notes_are_not(alike):
@@ -95,7 +140,7 @@ def test_warnings_are_told_and_other_notes_are_not(alike):
         Note(message="Check {file}.", values={"file": "a.csv"}, warning=True),
         Note(message="Blank rows were skipped."),
     )
-    text = told(alike.model_copy(update={"notes": notes}))
+    text = for_the_operator(alike, notes=notes)
     assert "Check a.csv." in text
     assert "Blank rows" not in text
 
@@ -106,21 +151,22 @@ def test_a_flood_of_warnings_is_counted_with_the_newest_term_first(alike):
         Note(message="Check {n} in {term}.", values={"n": n, "term": term}, warning=True)
         for n, term in enumerate(terms)
     )
-    text = told(alike.model_copy(update={"notes": notes}))
+    text = for_the_operator(alike, notes=notes)
     assert "Check 40 in" in text
     assert "36 more warnings" in text
 
 
-def test_a_district_is_summed_up_and_names_held_files(district):
+def test_only_the_operator_hears_the_name_of_a_held_file(district):
     held = (HeldFile(file="north.csv", school="North", faults=2),)
+    assert "north.csv has faults" in for_the_operator(district, held=held)
     text = told(district.model_copy(update={"held": held}))
-    assert "The classes differ in 4 of 6 year groups." in text
-    assert "north.csv has faults and was held back, so North has no report." in text
+    assert "An export has faults and was held back, so North has no report." in text
 
 
 def test_vietnamese_findings_use_decimal_commas(demo):
-    subject, figures = next(iter(demo.analyses[-1].groups[0].figures.items()))
-    assert f"{subject} {figures.mean:.1f}".replace(".", ",") in told(demo, "vi")
+    finding = recipients_copy(demo).findings[0]
+    (before,), (after,) = finding.before.values(), finding.after.values()
+    assert f"từ {before} thành {after}".replace(".", ",") in told(demo, "vi")
 
 
 def test_findings_load_no_heavy_library():

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from pathlib import Path
 from string import Formatter
 
@@ -6,6 +7,7 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 from kits.reports import Page
 
+import classlens.flows
 import classlens.tasks
 from classlens.algorithms.registry import METHODS, REMARKS, RULES, VIEWS
 from classlens.reports.language import LOCALES, words_for
@@ -26,7 +28,7 @@ def in_use():
     keywords = {"say": (1,), "plural": (1, 2), "N_": (1,)}
     messages = {
         message
-        for folder in (ROOT, Path(classlens.tasks.__file__).parent)
+        for folder in (ROOT, *classlens.tasks.__path__, *classlens.flows.__path__)
         for _, _, message, _, _ in extract_from_dir(folder, sources, keywords=keywords)
     }
     messages |= {text for method in METHODS.values() for text in (method.title, method.summary)}
@@ -48,7 +50,15 @@ def test_every_message_is_translated(in_use):
 
 
 def test_no_translation_is_left_over(in_use):
-    assert {each.id for each in CATALOGUES["report"] if each.id} - in_use == set()
+    assert {each.id for each in TRANSLATED} - in_use == set()
+
+
+def test_catalogues_that_share_a_message_agree_on_it():
+    """They are merged, so the one that is read first would silently win."""
+    translations = defaultdict(set)
+    for each in TRANSLATED:
+        translations[first(each.id)].add(first(each.string))
+    assert {message: texts for message, texts in translations.items() if len(texts) > 1} == {}
 
 
 def test_translations_keep_their_placeholders():

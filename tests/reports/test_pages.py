@@ -8,24 +8,65 @@ from kits import schools
 from kits.reports import AWKWARD_NAMES, Page, analysed, renamed, workbook_text
 
 from classlens.reports.render import render_files, render_report
-from classlens.reports.saved.base import Note
-from classlens.reports.saved.reading import HeldFile
 from classlens.reports.scope import for_school
 
 JARGON = r"cluster|silhouette|p =|p-value|significan|variance|deviation|kernel|densit|Rand\b"
 
 
-def test_the_report_is_one_small_file_that_needs_nothing_else(demo):
-    files = dict(render_files(demo, "en"))
-    page = Page(files["report.html"])
-    assert list(files) == ["report.html", "report.xlsx"]
-    assert len(files["report.html"]) < 1_000_000
+@pytest.mark.parametrize("school", ["demo", "whole_school", "sets_school", "large"])
+def test_the_report_is_one_small_file_whose_links_all_lead_somewhere(school, request):
+    html = render_report(request.getfixturevalue(school), "en")
+    page = Page(html)
+    assert len(html) < 1_000_000
     assert not page.values("src")
     assert "script" not in dict(page.tags)
     ids = page.values("id")
     assert len(ids) == len(set(ids))
-    assert {link[1:] for link in page.values("href") if link != "data:,"} <= set(ids)
-    assert "invented" in page.text
+    links = {link[1:] for link in page.values("href") if link != "data:,"}
+    assert links <= set(ids)
+    assert {card for card in ids if card.startswith("class-")} | {"top"} <= links
+
+
+def test_the_demo_says_that_it_is_invented(demo):
+    assert "invented" in Page(render_report(demo, "en")).text
+
+
+def test_students_in_several_teaching_groups_count_once(sets_school):
+    (count,) = [one.students for one in sets_school.head_counts if one.term == "Term 2"]
+    assert f"Term 2 · 120 classes · {count} students" in Page(render_report(sets_school, "en")).text
+    assert count < 200
+
+
+def test_a_class_that_lacks_a_subject_is_in_every_table(tmp_path):
+    marks = schools.term(np.random.default_rng(11), [0, 0, 0, 1, 1], sizes=20, subjects=2)
+    marks.loc[marks["class"] == "10A5", "physics"] = np.nan
+    text = Page(render_report(analysed(tmp_path, {"Term 1": marks}, "methods: [ward]"), "en")).text
+    own = marks.loc[marks["class"] == "10A5", "math"]
+    shares = " ".join(f"{(own >= edge).mean():.0%}" for edge in (5, 6.5, 8))
+    assert "Class Students math physics" in text
+    assert f"10A5 20 {own.mean():.1f} –" in text
+    assert f"10A5 {shares} – – –" in text
+    assert "Placed by the subjects that they have, with no marks in physics 10A5" in text
+
+
+def test_grade_edges_take_the_school_s_names(tmp_path):
+    marks = schools.term(np.random.default_rng(12), [0, 0], sizes=20, subjects=1)
+    settings = "methods: [ward]\nbands: [4, 7]\nband_names: [Low, Fair, High]"
+    text = Page(render_report(analysed(tmp_path, {"Term 1": marks}, settings), "en")).text
+    shares = " ".join(f"{(marks['math'] >= edge).mean():.0%}" for edge in (4, 7))
+    assert "Class Fair ≥ 4 High ≥ 7" in text
+    assert f"All classes {shares}" in text
+    assert "Low (below 4) · Fair (4 to under 7) · High (7 or above)" in text
+
+
+def test_classes_mixed_over_the_summer_say_where_their_students_came_from(tmp_path):
+    rng = np.random.default_rng(5)
+    first, second = (schools.term(rng, [0, 0, 0, 0], sizes=30, year=year) for year in (10, 11))
+    second.loc[60:, "class"] = ["11A3", "11A4"] * 30
+    terms = {"2024-2025 Term 2": first, "2025-2026 Term 1": second}
+    text = Page(render_report(analysed(tmp_path, terms, "methods: [ward]"), "en")).text
+    assert "Students regrouped 11A3 , 11A4" in text
+    assert "Its students came from 10A3 (15) and 10A4 (15)." in text
 
 
 def test_equal_results_give_equal_files(demo):
@@ -33,23 +74,9 @@ def test_equal_results_give_equal_files(demo):
 
 
 @pytest.mark.parametrize("school", ["demo", "alike", "large"])
-def test_no_statistics_words_come_before_the_appendix(school, request):
-    html = render_report(request.getfixturevalue(school), "en").decode()
-    body, _ = html.split('<section id="methods"')
-    assert not re.findall(JARGON + "|worst|best class", Page(body).text, re.IGNORECASE)
-
-
-def test_the_appendix_shows_every_method_and_why_one_did_not_run(demo):
-    newest = demo.analyses[-1]
-    failed = newest.methods["ward"].model_copy(
-        update={"status": "failed", "reason": "It broke.", "labels": (), "agreement": None}
-    )
-    newest = newest.model_copy(update={"methods": {**newest.methods, "ward": failed}})
-    results = demo.model_copy(update={"analyses": (*demo.analyses[:-1], newest)})
-    text = Page(render_report(results, "en")).text
-    assert "Failed. It broke." in text
-    for part in ("Cluster-width tree", "Height by chance", "share in each group", "Score for each"):
-        assert part in text
+def test_the_page_has_no_statistics_words(school, request):
+    text = Page(render_report(request.getfixturevalue(school), "en")).text
+    assert not re.findall(JARGON + "|worst|best class", text, re.IGNORECASE)
 
 
 def test_alike_classes_get_no_letter(alike):
@@ -82,7 +109,7 @@ def test_a_small_class_is_named_but_its_marks_change_nothing(tmp_path):
         ([4, 5], 2, 2, "too few classes to compare"),
         ([30], 2, 2, "Class by class"),
         ([30, 30], 1, 1, "no earlier term"),
-        ([20] * 4, 12, 2, "The chart shows the last 6 terms."),
+        ([20] * 4, 8, 2, "The chart shows the last 6 terms."),
     ],
 )
 def test_the_smallest_and_longest_schools_get_a_report(tmp_path, sizes, terms, subjects, expected):
@@ -97,21 +124,16 @@ def test_the_smallest_and_longest_schools_get_a_report(tmp_path, sizes, terms, s
     assert not re.search(rb"\b(nan|inf|None)\b", files["report.html"])
 
 
-def test_a_year_group_that_has_left_keeps_its_findings(tmp_path):
+def test_only_year_groups_with_no_marks_now_are_listed_as_earlier(tmp_path):
     rng = np.random.default_rng(8)
-    staying = [schools.term(rng, [0, 0], sizes=20) for _ in range(2)]
+    intakes = [schools.term(rng, [0, 0], sizes=20, first_id=100 * n) for n in range(3)]
     leavers = schools.term(rng, [-1.5, 1.5], sizes=20, year=12, first_id=500)
-    terms = {"Term 1": pd.concat([staying[0], leavers]), "Term 2": staying[1]}
+    terms = {f"{2020 + n}-{2021 + n} Term 1": marks for n, marks in enumerate(intakes)}
+    terms["2020-2021 Term 1"] = pd.concat([intakes[0], leavers])
     text = Page(render_report(analysed(tmp_path, terms, "methods: [ward]"), "en")).text
-    assert "Year 12 · Term 1 The classes differ" in text
-
-
-def test_many_year_groups_are_listed_in_a_table_that_leads_to_their_chapters(tmp_path):
-    terms = schools.district(np.random.default_rng(10), 1, years=range(1, 9), classes=2, terms=1)
-    page = Page(render_report(analysed(tmp_path, terms, "methods: [ward]"), "en"))
-    assert "Year 8 2 70 " in page.text
-    assert "#part8" in page.values("href")
-    assert "part8" in page.values("id")
+    earlier = text.split("With no marks in the newest term")[1].split("What was read")[0]
+    assert "Year 12 2020-2021 Term 1 2" in earlier
+    assert "Year 10" not in earlier
 
 
 def test_a_district_links_to_a_report_for_each_school(district):
@@ -132,17 +154,6 @@ def test_school_folders_are_safe_and_distinct(district, names):
     folders = {PurePosixPath(name).parent for name, _ in render_files(results, "en") if "/" in name}
     assert len(folders) == 3
     assert all(re.fullmatch("schools/[a-z0-9-]{8,}", str(folder)) for folder in folders)
-
-
-def test_a_school_s_results_hold_nothing_of_another(district):
-    notes = (Note(message="About School 1", school="School 1"), Note(message="For all"))
-    held = (HeldFile(file="School 3/late.csv", school="School 3", faults=1),)
-    results = district.model_copy(update={"notes": notes, "held": held})
-    own = for_school(results, "School 2")
-    assert set(re.findall(r"School \d", own.model_dump_json())) == {"School 2"}
-    assert len(own.analyses) == len(district.analyses) / 3
-    assert len(own.provenance.inputs) == 2
-    assert [str(note) for note in own.notes] == ["For all"]
 
 
 def test_a_comparison_across_schools_is_not_given_to_one_of_them(tmp_path):
