@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-from classlens.reports.charts.palette import PROGRESS, group_colour
+from classlens.reports.charts.palette import PROGRESS
 from classlens.reports.language import words_for
 from classlens.reports.tables import cell_text
 
@@ -33,7 +33,6 @@ def _environment(language: str) -> Environment:
     environment.globals["progress_colours"] = PROGRESS
     environment.filters.update(
         cell_text=partial(cell_text, words=words),
-        group_colour=group_colour,
     )
     environment.tests["kind"] = lambda value, name: type(value).__name__ == name
     return environment

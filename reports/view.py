@@ -9,7 +9,7 @@ from classlens.reports.charts.palette import NEUTRAL, key_colour
 from classlens.reports.language import Words, capital
 from classlens.reports.privacy import mark_digits
 from classlens.reports.results import Analysis, ClassResult, Group, LeftOut, Results, Subject
-from classlens.reports.saved.progress import Change, Finding
+from classlens.reports.saved.progress import Finding
 from classlens.reports.tables import Badge, Link, Number
 
 #: Above this many classes, sentences and charts tell of groups, and leave classes to the tables.
@@ -100,21 +100,6 @@ class CohortView:
     @cached_property
     def _places(self) -> dict[tuple[str, str], int]:
         return {name: place for place, name in enumerate(self.by_name)}
-
-    @cached_property
-    def changed(self) -> list[ClassResult]:
-        """The classes that changed beyond noise; first those that also changed group."""
-        return sorted(filter(real_change, self.now.classes), key=lambda each: not each.moved)
-
-    @cached_property
-    def telling_subject(self) -> Subject:
-        """The core subject whose groups lie furthest apart, for its spread of marks."""
-
-        def gap(subject: Subject) -> float:
-            means = [group.figures[subject.name].mean for group in self.groups] or [0]
-            return (max(means) - min(means)) / (subject.figures.sd or 1)
-
-        return max(self.core, key=gap)
 
     @cached_property
     def subjects_for_labels(self) -> list[Subject]:
@@ -273,11 +258,6 @@ def year_groups(cohorts: list[CohortView]) -> list[YearGroup]:
 def school_name(school: str, words: Words) -> str:
     """A bare number would not read as a school."""
     return words.say("School {number}", number=school) if school.isdecimal() else school
-
-
-def real_change(each: ClassResult) -> Change | None:
-    change = each.history.change if each.history else None
-    return change if change and change.real else None
 
 
 def low_is_good(subject: Subject) -> bool:

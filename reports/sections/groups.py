@@ -7,7 +7,7 @@ from classlens.reports.charts.bands import bands_chart
 from classlens.reports.charts.curves import spread_chart
 from classlens.reports.findings.grouping import aspects, group_label, name_classes, verdict
 from classlens.reports.language import capital
-from classlens.reports.results import Figures, Subject
+from classlens.reports.results import Subject
 from classlens.reports.sections.likeness import likeness_section
 from classlens.reports.sections.section import Key, Section
 from classlens.reports.tables import Badge, Cell, Table
@@ -129,21 +129,3 @@ def _bands_section(cohort: CohortView, subjects: list[Subject]) -> Section | Non
     drawings = [bands_chart(cohort, subject) for subject in subjects if subject.band_edges]
     title = cohort.words.say("Grades in each group")
     return Section("bands", title, drawings=drawings) if drawings else None
-
-
-def figure_headings(cohort: CohortView) -> list[str]:
-    say = cohort.words.say
-    return [say("Students"), say("Average"), say("Likely from"), say("Likely to"), say("Spread")]
-
-
-def figure_cells(cohort: CohortView, subject: str, figures: Figures) -> list[Cell]:
-    marks = (figures.mean, *figures.interval, figures.sd)
-    return [figures.marks, *(cohort.mark_cell(subject, mark) for mark in marks)]
-
-
-def group_rows(cohort: CohortView, subject: Subject) -> Iterator[tuple[Badge, Figures]]:
-    """Each group that has the subject, and then the whole cohort."""
-    for group in cohort.groups:
-        if figures := group.figures.get(subject.name):
-            yield Badge(group.letter, capital(cohort.group_name(group.letter))), figures
-    yield Badge("", cohort.words.say("All classes")), subject.figures

@@ -1,8 +1,5 @@
 """Which classes are most alike. A pair's overlap is one minus its width."""
 
-from collections.abc import Iterable
-from itertools import combinations
-
 from classlens.reports.charts.likeness import (
     MOST_SQUARES,
     SHADE_STEPS,
@@ -50,14 +47,7 @@ def likeness_section(cohort: CohortView) -> Section | None:
             Key(name, colour, 12)
             for name, colour in zip(names, shades(len(SHADE_STEPS) + 1), strict=True)
         ],
-        tables=[
-            _pairs_table(
-                cohort,
-                likeness,
-                words.say("Each class’s closest match"),
-                enumerate(likeness.nearest),
-            )
-        ],
+        tables=[_nearest_table(cohort, likeness)],
         help=[
             words.say(
                 "Overlap is the part that two classes’ curves have in common, averaged over the "
@@ -69,23 +59,12 @@ def likeness_section(cohort: CohortView) -> Section | None:
     )
 
 
-def all_pairs_table(cohort: CohortView) -> Table:
-    """Every pair or, since pairs grow so fast, each class's closest match in a large cohort."""
-    likeness, count = cohort.now.likeness, len(cohort.now.classes)
-    if not (likeness and likeness.widths):
-        return Table("", [], [])
-    pairs = combinations(range(count), 2) if cohort.few_classes else enumerate(likeness.nearest)
-    return _pairs_table(cohort, likeness, "", pairs)
-
-
-def _pairs_table(
-    cohort: CohortView, likeness: Likeness, title: str, pairs: Iterable[tuple[int, int]]
-) -> Table:
+def _nearest_table(cohort: CohortView, likeness: Likeness) -> Table:
     say, classes = cohort.words.say, cohort.now.classes
     rows: list[list[Cell]] = []
-    for one, other in pairs:
+    for one, other in enumerate(likeness.nearest):
         pair = pair_index(one, other, len(classes))
         overlaps = [percent(1 - likeness.widths[pair]), percent(1 - likeness.chance[pair])]
         rows.append([cohort.link(classes[one]), cohort.link(classes[other]), *overlaps])
     header = [say("Class"), say("Compared with"), say("Overlap"), say("Overlap by chance")]
-    return Table(title, header, rows, folded=True)
+    return Table(say("Each class’s closest match"), header, rows, folded=True)

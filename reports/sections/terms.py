@@ -10,8 +10,8 @@ from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words, capital
 from classlens.reports.results import ClassResult
 from classlens.reports.sections.section import Key, Section
-from classlens.reports.tables import Cell, Number, Table
-from classlens.reports.view import MOST_TERMS, CohortView, decimals
+from classlens.reports.tables import Cell, Table
+from classlens.reports.view import MOST_TERMS, CohortView
 
 
 def flow_section(cohort: CohortView) -> Section | None:
@@ -96,35 +96,6 @@ def _flow_legend(cohort: CohortView, passages: set[Passage]) -> list[Key]:
         return [Key(names[kind], *STROKES[kind]) for kind in reversed(STROKES) if kind in passages]
     ribbon = Key(say("Classes, by where most of their students were"), FAINT, 10)
     return [ribbon, Key(names["moved"], INK, 4)] if "moved" in passages else [ribbon]
-
-
-def shifts_table(cohort: CohortView) -> Table:
-    say, since = cohort.words.say, cohort.now.since
-    rows: list[list[Cell]] = []
-    for name, shift in since.shifts.items() if since else ():
-        digits = decimals(cohort.subjects[name])
-        gaps = (shift.after - shift.before, *shift.interval)
-        rows.append(
-            [
-                name,
-                Number(shift.before, digits),
-                Number(shift.after, digits),
-                *(Number(gap, digits, "signed") for gap in gaps),
-                say("yes") if shift.real else say("no"),
-                say("students with both marks") if shift.same_students else say("all students"),
-            ]
-        )
-    header = [
-        say("Subject"),
-        say("Last term"),
-        say("This term"),
-        say("Change"),
-        say("Likely from"),
-        say("Likely to"),
-        say("More than chance"),
-        say("Measured on"),
-    ]
-    return Table(say("Change since last term"), header, rows, folded=True)
 
 
 def earlier_section(cohorts: Sequence[CohortView], words: Words) -> Section | None:
