@@ -58,7 +58,7 @@ class CohortView:
 
     @cached_property
     def students(self) -> int:
-        return sum(each.students for each in self.now.classes)
+        return sum(result.students for result in self.now.classes)
 
     @property
     def few_classes(self) -> bool:
@@ -89,13 +89,13 @@ class CohortView:
     def members(self) -> dict[str, list[ClassResult]]:
         """Each group's classes, never ranked. With no groups, all are under the empty letter."""
         members: dict[str, list[ClassResult]] = {group.letter: [] for group in self.groups}
-        for each in self.now.classes:
-            members.setdefault(self.letter(each), []).append(each)
+        for result in self.now.classes:
+            members.setdefault(self.letter(result), []).append(result)
         return members
 
     @cached_property
     def by_name(self) -> dict[tuple[str, str], ClassResult]:
-        return {(each.school, each.name): each for each in self.now.classes}
+        return {(result.school, result.name): result for result in self.now.classes}
 
     @cached_property
     def _places(self) -> dict[tuple[str, str], int]:
@@ -118,15 +118,15 @@ class CohortView:
     @cached_property
     def spans_schools(self) -> bool:
         listed: list[ClassResult | LeftOut] = [*self.now.classes, *self.now.left_out]
-        return len({each.school for each in listed}) > 1
+        return len({result.school for result in listed}) > 1
 
-    def letter(self, each: ClassResult) -> str:
-        return each.group if self.groups else ""
+    def letter(self, result: ClassResult) -> str:
+        return result.group if self.groups else ""
 
-    def label(self, each: ClassResult | LeftOut) -> str:
+    def label(self, result: ClassResult | LeftOut) -> str:
         if self.spans_schools:
-            return f"{each.name} ({school_name(each.school, self.words)})"
-        return each.name
+            return f"{result.name} ({school_name(result.school, self.words)})"
+        return result.name
 
     def listed(self, classes: Iterable[ClassResult | LeftOut], most: int = 8) -> str:
         """Their names or, where those would be a few picked from very many, their number."""
@@ -135,8 +135,8 @@ class CohortView:
             return self.words.classes(len(names))
         return self.words.join(names, most)
 
-    def badge(self, each: ClassResult) -> Badge:
-        return Badge(self.letter(each), self.label(each), self.colour(self.letter(each)))
+    def badge(self, result: ClassResult) -> Badge:
+        return Badge(self.letter(result), self.label(result), self.colour(self.letter(result)))
 
     def colour(self, letter: str) -> str:
         """It follows the group from term to term, whatever its letter."""
@@ -160,17 +160,17 @@ class CohortView:
     def in_term(self, term: str | None) -> "CohortView | None":
         return next((earlier for earlier in self.terms if earlier.now.term == term), None)
 
-    def predecessor(self, each: ClassResult) -> ClassResult | None:
-        if self.before and each.history and each.history.predecessor:
-            return self.before.by_name.get((each.school, each.history.predecessor))
+    def predecessor(self, result: ClassResult) -> ClassResult | None:
+        if self.before and result.history and result.history.predecessor:
+            return self.before.by_name.get((result.school, result.history.predecessor))
         return None
 
-    def track(self, each: ClassResult) -> list[ClassResult | None]:
+    def track(self, result: ClassResult) -> list[ClassResult | None]:
         """The class in each of `terms`; None from where it cannot be followed back."""
-        earlier = self.predecessor(each)
+        earlier = self.predecessor(result)
         if self.before and earlier:
-            return [*self.before.track(earlier), each]
-        return [*[None] * (len(self.terms) - 1), each]
+            return [*self.before.track(earlier), result]
+        return [*[None] * (len(self.terms) - 1), result]
 
     def group_name(self, letter: str) -> str:
         if self.now.verdict == "continuum":

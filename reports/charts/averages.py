@@ -34,7 +34,7 @@ def dots_chart(cohort: CohortView, subject: Subject, marked: ClassResult | None 
     words, name = cohort.words, subject.name
     means = {group.letter: group.figures.get(name) for group in cohort.groups}
     rows = {
-        letter: [each for each in members if name in each.means]
+        letter: [result for result in members if name in result.means]
         for letter, members in cohort.members.items()
     }
     row_height = _ROW if cohort.groups else _LONE_ROW
@@ -43,7 +43,7 @@ def dots_chart(cohort: CohortView, subject: Subject, marked: ClassResult | None 
     drawing = Drawing(name, description, PANEL, bottom + 22)
     reach = _REACH * subject.figures.sd
     low, high = subject.axis
-    marks = [each.means[name] for members in rows.values() for each in members]
+    marks = [result.means[name] for members in rows.values() for result in members]
     marks += [max(subject.figures.mean - reach, low), min(subject.figures.mean + reach, high)]
     ends = weak_to_strong(subject, *_padded(marks, subject))
     axis = Axis(*ends, 32 if cohort.groups else 14, PANEL - 14)
@@ -59,7 +59,7 @@ def dots_chart(cohort: CohortView, subject: Subject, marked: ClassResult | None 
             text = cohort.mark(name, figures.mean)
             drawing.labels.append(Label(x, y - room - 8, text, colour=INK, bold=True))
         radius = 4.5 if cohort.few_classes else 2.5
-        places = [axis.at(each.means[name]) for each in members]
+        places = [axis.at(result.means[name]) for result in members]
         for result, x, lift in zip(members, places, _heap(places, radius, room - 3), strict=True):
             tip = f"{cohort.label(result)}: {cohort.mark(name, result.means[name])}"
             dot = Dot(x, y + lift, radius, cohort.colour(letter), tip)

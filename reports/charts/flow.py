@@ -47,24 +47,24 @@ class Step(NamedTuple):
 def steps(cohort: CohortView) -> Iterator[Step]:
     """How the classes of the previous term became those of this one."""
     before = cohort.before
-    for each in cohort.now.classes:
-        if not (before and each.history):
+    for result in cohort.now.classes:
+        if not (before and result.history):
             continue
-        if earlier := cohort.predecessor(each):
+        if earlier := cohort.predecessor(result):
             if not (before.groups and cohort.groups):
-                yield Step(earlier, each, "stayed")
-            elif each.moved:
-                yield Step(earlier, each, "moved")
-            elif each.history.regrouped:
-                yield Step(earlier, each, "redrawn")
+                yield Step(earlier, result, "stayed")
+            elif result.moved:
+                yield Step(earlier, result, "moved")
+            elif result.history.regrouped:
+                yield Step(earlier, result, "redrawn")
             else:
-                yield Step(earlier, each, "stayed")
+                yield Step(earlier, result, "stayed")
             continue
-        most = max((source.count for source in each.history.sources), default=0)
-        for source in each.history.sources:
-            earlier = before.by_name.get((each.school, source.name))
-            if earlier and source.count >= min(most, _LEAST_SHARE * each.students):
-                yield Step(earlier, each, "remixed")
+        most = max((source.count for source in result.history.sources), default=0)
+        for source in result.history.sources:
+            earlier = before.by_name.get((result.school, source.name))
+            if earlier and source.count >= min(most, _LEAST_SHARE * result.students):
+                yield Step(earlier, result, "remixed")
 
 
 def names_classes(cohort: CohortView) -> bool:
@@ -76,7 +76,7 @@ def flow_chart(cohort: CohortView) -> Drawing:
     named = names_classes(cohort)
     largest = max(len(term.now.classes) for term in terms)
     row, head = (_ROW, _HEAD) if named else (_RIBBONS_HEIGHT / largest, 0)
-    longest = max(text_width(each.name) for term in terms for each in term.now.classes)
+    longest = max(text_width(term.label(result)) for term in terms for result in term.now.classes)
     block_width = min(max(longest + 20, 92), 110 if len(terms) > 4 else 170)
     width = min(PAGE, len(terms) * (block_width + 220) - 220)
     across = Axis(0, len(terms) - 1, block_width / 2, width - block_width / 2)
@@ -88,9 +88,10 @@ def flow_chart(cohort: CohortView) -> Drawing:
     drawing = Drawing("", description, width, max(column.bottom for column in columns))
     label_terms(drawing, [term.now.term for term in terms], across, 10, bold=True)
     cards = {
-        id(then): cohort.link(result).target
+        (term.number, then.school, then.name): cohort.link(result).target
         for result in cohort.now.classes
-        for then in cohort.track(result)
+        for term, then in zip(cohort.terms, cohort.track(result), strict=True)
+        if then
     }
     for column in columns:
         column.draw(drawing, named, cards)
@@ -110,17 +111,19 @@ class _Column:
         self.bottom: float = _TOP
         for letter, members in cohort.members.items():
             first = self.bottom + (head if letter else 4)
-            for place, each in enumerate(members):
-                self.rows[each.school, each.name] = first + (place + 0.5) * row
+            for place, result in enumerate(members):
+                self.rows[result.school, result.name] = first + (place + 0.5) * row
             height = max(first - self.bottom + len(members) * row + 4, _HEAD)
             self.blocks[letter] = (self.bottom, height)
             self.bottom += height + _GAP
 
-    def y(self, each: ClassResult) -> float:
-        return self.rows[each.school, each.name]
+    def y(self, result: ClassResult) -> float:
+        return self.rows[result.school, result.name]
 
-    def draw(self, drawing: Drawing, named: bool, cards: Mapping[int, str]) -> None:
-        """`cards` has the link of each class that reaches the newest term, by its `id`."""
+    def draw(
+        self, drawing: Drawing, named: bool, cards: Mapping[tuple[int, str, str], str]
+    ) -> None:
+        """`cards` has the link of each class that reaches the newest term."""
         width = self.right - self.left
         for letter, (top, height) in self.blocks.items():
             members, colour = self.cohort.members[letter], self.cohort.colour(letter)
@@ -131,10 +134,11 @@ class _Column:
             if not named:
                 count = self.cohort.words.number(len(members))
                 drawing.labels.append(Label(self.right - 10, middle, count, "end", INK, True))
-            for each in members if named else ():
-                name = shorten(each.name, width - 14)
-                label = Label(self.left + 9, self.y(each), name, "start", INK, bool(each.moved))
-                drawing.labels.append(label._replace(target=cards.get(id(each), "")))
+            for result in members if named else ():
+                name = shorten(self.cohort.label(result), width - 14)
+                label = Label(self.left + 9, self.y(result), name, "start", INK, bool(result.moved))
+                target = cards.get((self.cohort.number, result.school, result.name), "")
+                drawing.labels.append(label._replace(target=target))
 
 
 def _drawn_steps(cohort: CohortView) -> list[Step]:

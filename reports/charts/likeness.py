@@ -18,7 +18,8 @@ from classlens.reports.charts.drawing import (
     text_width,
 )
 from classlens.reports.charts.palette import FAINT, INK, WASH, WHITE, shades
-from classlens.reports.results import Likeness
+from classlens.reports.results import ClassResult, Likeness
+from classlens.reports.tables import Link
 from classlens.reports.view import CohortView
 
 #: How far a pair's width exceeds its chance level, where each darker shade starts.
@@ -42,7 +43,7 @@ def map_chart(cohort: CohortView, likeness: Likeness) -> Drawing:
     description = words.say("A map on which alike classes lie close together")
     drawing = Drawing(words.say("Map of the classes"), description, HALF, _MAP_HEIGHT)
     drawing.boxes.append(Box(0, 0, HALF, _MAP_HEIGHT, WASH, radius=10))
-    xs, ys = zip(*(each.position for each in classes), strict=True)
+    xs, ys = zip(*(result.position for result in classes), strict=True)
     scale = min(1, max(likeness.widths) / _FULL_MAP_WIDTH) / max(
         (max(xs) - min(xs)) / (HALF - 2 * _MAP_MARGIN),
         (max(ys) - min(ys)) / (_MAP_HEIGHT - 2 * _MAP_MARGIN),
@@ -50,15 +51,19 @@ def map_chart(cohort: CohortView, likeness: Likeness) -> Drawing:
     )
     named = len(classes) <= _MOST_NAMED
     radius = 8 if named and cohort.groups else 5 if named else 3.5
-    for each, x, y in zip(classes, xs, ys, strict=True):
+    for result, x, y in zip(classes, xs, ys, strict=True):
         x = HALF / 2 + (x - (max(xs) + min(xs)) / 2) * scale
         y = _MAP_HEIGHT / 2 - (y - (max(ys) + min(ys)) / 2) * scale
-        dot = Dot(x, y, radius, cohort.colour(cohort.letter(each)), cohort.label(each))
+        dot = Dot(x, y, radius, cohort.colour(cohort.letter(result)), cohort.label(result))
         drawing.dots.append(_clear_of(dot, drawing.dots) if named else dot)
-    _mark_groups(drawing, [cohort.letter(each) for each in classes], named)
+    _mark_groups(drawing, [cohort.letter(result) for result in classes], named)
     if named:
-        _name_dots(drawing, [each.name for each in classes])
+        _name_dots(drawing, [_short_link(cohort, result, 90) for result in classes])
     return drawing
+
+
+def _short_link(cohort: CohortView, result: ClassResult, width: float) -> Link:
+    return Link(shorten(cohort.label(result), width), cohort.link(result).target)
 
 
 def _mark_groups(drawing: Drawing, letters: Sequence[str], on_each_dot: bool) -> None:
@@ -89,11 +94,10 @@ def _clear_of(dot: Dot, others: Sequence[Dot]) -> Dot:
     return dot._replace(x=place.real, y=place.imag)
 
 
-def _name_dots(drawing: Drawing, names: Sequence[str]) -> None:
+def _name_dots(drawing: Drawing, names: Sequence[Link]) -> None:
     """Each name goes in the nearest free place, with a line to its dot if that is some way off."""
     taken = [(dot.x, dot.y, 2 * dot.radius, 2 * dot.radius) for dot in drawing.dots]
-    for dot, name in zip(drawing.dots, names, strict=True):
-        text = shorten(name, 90)
+    for dot, (text, target) in zip(drawing.dots, names, strict=True):
         width = text_width(text)
         for distance, x, y in _places_around(dot, width):
             inside = width / 2 < x < drawing.width - width / 2 and 8 < y < drawing.height - 8
@@ -102,7 +106,7 @@ def _name_dots(drawing: Drawing, names: Sequence[str]) -> None:
                 for other_x, other_y, wide, high in taken
             ):
                 taken.append((x, y, width, LINE_HEIGHT))
-                drawing.labels.append(Label(x, y, text, colour=INK))
+                drawing.labels.append(Label(x, y, text, colour=INK, target=target))
                 if distance > 2:
                     edge = (
                         min(max(dot.x, x - width / 2), x + width / 2),
@@ -136,8 +140,8 @@ def _places_around(dot: Dot, width: float) -> Iterator[tuple[int, float, float]]
 def heat_chart(cohort: CohortView, likeness: Likeness) -> Drawing:
     words, count = cohort.words, len(likeness.order)
     ordered = [cohort.now.classes[index] for index in likeness.order]
-    names = [shorten(each.name, 80) for each in ordered] if count <= _MOST_NAMED else []
-    margin = max(map(text_width, names), default=0) + 4
+    names = [_short_link(cohort, result, 80) for result in ordered] if count <= _MOST_NAMED else []
+    margin = max((text_width(name.text) + 10 for name in names), default=0) + 4
     edge = margin + (16 if cohort.groups else 0)
     side = min(_MAP_HEIGHT + (40 if count > 20 else 0) - edge, count * 44)
     description = words.say("A square for each pair of classes, darker where they differ more")
@@ -151,10 +155,12 @@ def heat_chart(cohort: CohortView, likeness: Likeness) -> Drawing:
             if level is not None:
                 x, y = edge + column * cell, edge + row * cell
                 drawing.boxes.append(Box(x, y, cell - gap + 0.2, cell - gap + 0.2, colours[level]))
-    for place, name in enumerate(names):
+    for place, (name, target) in enumerate(names):
         middle = edge + (place + 0.5) * cell
-        drawing.labels.append(Label(margin - 4, middle, name, "end", INK))
-        drawing.labels.append(Label(middle, margin - 4, name, "start", INK, upright=True))
+        drawing.labels.append(Label(margin - 4, middle, name, "end", INK, target=target))
+        drawing.labels.append(
+            Label(middle, margin - 4, name, "start", INK, upright=True, target=target)
+        )
     if cohort.groups:
         letters = [result.group for result in ordered]
         _group_strips(drawing, cohort, letters, margin, edge, side / count)

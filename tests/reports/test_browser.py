@@ -106,6 +106,8 @@ def test_a_school_prints_in_a_few_pages_with_nothing_cut_off(visit, school, lang
 def test_firefox_draws_the_charts_and_the_shading(demo, tmp_path):
     file, picture = tmp_path / "report.html", tmp_path / "report.png"
     file.write_bytes(render_report(demo, "vi"))
+    # A new profile would otherwise call its makers' servers.
+    (tmp_path / "user.js").write_text('user_pref("network.dns.disabled", true);', encoding="utf-8")
     command = [FIREFOX, "--headless", "--profile", tmp_path, "--window-size=1100,5000"]
     subprocess.run([*command, "--screenshot", picture, file.as_uri()], check=True, timeout=120)
     with Image.open(picture) as drawn:

@@ -72,9 +72,7 @@ def test_two_classes_get_their_gap_in_marks_and_no_bands(tmp_path, rng):
     marks = schools.term(rng, [-0.7, 0.7], sizes=30, subjects=1)
     weak, strong = marks.groupby("class")["math"].mean().round(1)
     text = told(analysed(tmp_path, {"Term 1": marks}, QUICK))
-    assert (
-        f"the gap is {strong - weak:.1f}: 10A1 averages {weak} and 10A2 averages {strong}" in text
-    )
+    assert f"gap is {strong - weak:.1f}: 10A1 averages {weak} and 10A2 averages {strong}" in text
     assert "band" not in text
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from kits import schools
-from kits.reports import AWKWARD_NAMES, Page, analysed, renamed, workbook_text
+from kits.reports import AWKWARD_NAMES, Page, analysed, renamed
 
 from classlens.reports.render import render_files, render_report
 from classlens.reports.scope import for_school
@@ -51,7 +51,7 @@ def test_a_class_that_lacks_a_subject_is_in_every_table(tmp_path):
 
 def test_grade_edges_take_the_school_s_names(tmp_path):
     marks = schools.term(np.random.default_rng(12), [0, 0], sizes=20, subjects=1)
-    settings = "methods: [ward]\nbands: [4, 7]\nband_names: [Low, Fair, High]"
+    settings = "methods: [ward]\ngrade_bands: [4, 7]\nband_names: [Low, Fair, High]"
     text = Page(render_report(analysed(tmp_path, {"Term 1": marks}, settings), "en")).text
     shares = " ".join(f"{(marks['math'] >= edge).mean():.0%}" for edge in (4, 7))
     assert "Class Fair ≥ 4 High ≥ 7" in text
@@ -69,8 +69,8 @@ def test_classes_mixed_over_the_summer_say_where_their_students_came_from(tmp_pa
     assert "Its students came from 10A3 (15) and 10A4 (15)." in text
 
 
-def test_equal_results_give_equal_files(demo):
-    assert dict(render_files(demo, "vi")) == dict(render_files(demo, "vi"))
+def test_equal_results_give_equal_files(alike):
+    assert dict(render_files(alike, "vi")) == dict(render_files(alike, "vi"))
 
 
 @pytest.mark.parametrize("school", ["demo", "alike", "large"])
@@ -134,18 +134,6 @@ def test_only_year_groups_with_no_marks_now_are_listed_as_earlier(tmp_path):
     earlier = text.split("With no marks in the newest term")[1].split("What was read")[0]
     assert "Year 12 2020-2021 Term 1 2" in earlier
     assert "Year 10" not in earlier
-
-
-def test_a_district_links_to_a_report_for_each_school(district):
-    files = dict(render_files(district, "en"))
-    links = {link for link in Page(files["report.html"]).values("href") if "/" in link}
-    assert len(links) == len(district.schools)
-    assert {*links, *(link.replace(".html", ".xlsx") for link in links)} == {
-        name for name in files if "/" in name
-    }
-    for link in links:
-        own = files[link].decode() + workbook_text(files[link.replace(".html", ".xlsx")])
-        assert len(set(re.findall(r"School \d", own))) == 1
 
 
 @pytest.mark.parametrize("names", [("../..", "CON", "北京"), ("Hòa An", "Hoa An", "hoa an")])

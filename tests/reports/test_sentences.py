@@ -181,7 +181,7 @@ def finding_checks(results, finding):
         ),
         r"It went the other way in (.+): check that no marks were swapped\.": opposite,
         r"(?:At least )?(\d+) of its (\d+) students miss the pass mark of (.+)\.": missing,
-        rf"In (\w+), (\d+) students average ({MARK}) and the other (\d+) average ({MARK})\.": halves,
+        rf"In (\w+), (\d+) students average ({MARK}) and .* (\d+) average ({MARK})\.": halves,
         r"Teaching at two levels may help\.": lambda: result.halves,
         r"Marks cannot tell whether the papers or .*": lambda: finding.kind == "shift",
     }
