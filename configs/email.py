@@ -1,6 +1,7 @@
 """Who gets the report by mail, and how it is sent."""
 
 import re
+from collections.abc import Hashable
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
@@ -72,13 +73,16 @@ class Recipient(Settings):
     address: Address
     #: None: the config's language.
     language: Language | None = None
-    #: Limits the mail to this school of a district.
+    #: These limit the mail to one school of a district, and to year groups and subjects.
     school: Name | None = None
+    year: Annotated[tuple[Name, ...], OneOrMany] = ()
+    subject: Annotated[tuple[Name, ...], OneOrMany] = ()
 
     @property
-    def identity(self) -> tuple[str, str | None]:
-        """One address may be listed once for each school."""
-        return self.address.lower(), self.school
+    def identity(self) -> Hashable:
+        """One address may be listed once for each part of the report."""
+        subjects = frozenset(subject.lower() for subject in self.subject)
+        return self.address.lower(), self.school, frozenset(self.year), subjects
 
 
 class OAuthSettings(Settings):
@@ -176,7 +180,7 @@ class EmailSettings(Settings):
     @field_validator("to")
     @classmethod
     def _each_once(cls, recipients: tuple[Recipient, ...]) -> tuple[Recipient, ...]:
-        kept: dict[tuple[str, str | None], Recipient] = {}
+        kept: dict[Hashable, Recipient] = {}
         for recipient in recipients:
             if kept.setdefault(recipient.identity, recipient).language != recipient.language:
                 raise ValueError(f"{recipient.address} is listed in two languages. Keep one")

@@ -1,5 +1,6 @@
 """When and where the job runs."""
 
+from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
@@ -7,7 +8,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field, NaiveDatetime, model_validator
 
-from classlens.configs.settings import OneOrMany, Settings
+from classlens.configs.settings import Name, OneOrMany, Settings
 
 END_OF_DAY = time(17)
 
@@ -34,9 +35,20 @@ def _cron_line(line: str) -> str:
     raise ValueError("this is not a cron line. Give five fields, such as `0 17 28 5,12 *`")
 
 
+def _bare_date(value: object) -> object:
+    return value if isinstance(value, dict | ScheduledDate) else {"date": value}
+
+
+class ScheduledDate(Settings):
+    #: In the schedule's time zone.
+    date: Annotated[NaiveDatetime, BeforeValidator(_local_time)]
+    #: None: the term whose marks are new around that date.
+    term: Name | None = None
+
+
 class Schedule(Settings):
     dates: Annotated[
-        tuple[Annotated[NaiveDatetime, BeforeValidator(_local_time)], ...], OneOrMany
+        tuple[Annotated[ScheduledDate, BeforeValidator(_bare_date)], ...], OneOrMany
     ] = ()
     cron: Annotated[str, AfterValidator(_cron_line)] | None = None
     timezone: ZoneInfo
@@ -54,8 +66,20 @@ class Schedule(Settings):
         if self.cron:
             just_after = now.astimezone(self.timezone).replace(microsecond=0) + timedelta(seconds=1)
             return next(CronSim(self.cron, just_after, reverse=True), None)
-        moments = (date.replace(tzinfo=self.timezone) for date in self.dates)
-        return max((moment for moment in moments if moment <= now), default=None)
+        return max((moment for moment in self._listed() if moment <= now), default=None)
+
+    def upcoming(self, now: datetime) -> Iterator[datetime]:
+        """The scheduled moments after `now`, in order."""
+        if self.cron:
+            return CronSim(self.cron, now.astimezone(self.timezone))
+        return iter(sorted(moment for moment in self._listed() if moment > now))
+
+    def term_of(self, moment: datetime) -> str | None:
+        """The term that the config names for a scheduled moment."""
+        return self._listed().get(moment)
+
+    def _listed(self) -> dict[datetime, str | None]:
+        return {entry.date.replace(tzinfo=self.timezone): entry.term for entry in self.dates}
 
 
 class Dask(Settings):

@@ -1,6 +1,7 @@
 """Runs the job from outside Prefect: skips it when nothing changed, or starts a server for it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -9,9 +10,13 @@ from pathlib import Path
 from classlens.configs import Config, Fault, InputError, load_config
 from classlens.flows.server.launch import prefect_server
 from classlens.tasks.errors import RunError
-from classlens.tasks.mail.dispatch import JobResult, MailOptions, dispatch, report_failure
+from classlens.tasks.exports.files import find_exports
+from classlens.tasks.mail.dispatch import JobResult, MailOptions, dispatch
+from classlens.tasks.mail.notices import operator_config, report_failure
+from classlens.tasks.store.files import checksum
 from classlens.tasks.store.fingerprint import fingerprint
-from classlens.tasks.store.runs import Run, newest_run, output_lock, show, state_folder
+from classlens.tasks.store.runs import Run, check_output, newest_run, output_lock, state_folder
+from classlens.tasks.store.shown import show_run
 from classlens.tasks.terminal import print_status
 
 
@@ -23,16 +28,17 @@ def run_job(
     run_flow: Callable[[Path, Config, MailOptions], JobResult] | None = None,
 ) -> JobResult:
     """The whole job, as `classlens run` does it. `run_flow` is for callers that have a server."""
-    config = load_config(config_path)
-    with output_lock(config.output):
-        try:
+    try:
+        config = load_config(config_path)
+        check_output(config.output)
+        with output_lock(config.output):
             work = partial(run_flow or _with_a_server, Path(config_path), config, options)
             return _run(config, options, work, show_changes=show_changes)
-        except Exception as error:
-            if options.send:
-                for line in report_failure(config, error):
-                    print_status(line)
-            raise
+    except Exception as error:
+        if options.send:
+            for line in report_failure(operator_config(Path(config_path)), error):
+                print_status(line)
+        raise
 
 
 def _run(
@@ -40,11 +46,11 @@ def _run(
 ) -> JobResult:
     last = newest_run(config.output)
     if last and _still_holds(last, config):
-        show(config.output, last)  # the run that stored it may have been killed before this
-        ending = dispatch(config, last, options)
+        show_run(last.folder)  # the run that stored it may have been killed before this
+        result = dispatch(config, last, options)
         changes = ["The exports and settings are those of the last run, so its report stands."]
     else:
-        ending, changes = work(), []
+        result, changes = work(), []
     run = newest_run(config.output)
     assert run
     if show_changes and last and last != run and last.is_whole():
@@ -52,7 +58,7 @@ def _run(
 
         changes = describe_changes(last.results(), run.results())
     findings, report = run.manifest().findings, f"Report: {config.output / 'report.html'}"
-    return replace(ending, lines=(*findings, "", *changes, *ending.lines, report))
+    return replace(result, lines=(*findings, "", *changes, *result.lines, report))
 
 
 def _still_holds(run: Run, config: Config) -> bool:
@@ -60,6 +66,12 @@ def _still_holds(run: Run, config: Config) -> bool:
         manifest = run.manifest()
     except RunError:
         return False
+    # The flow hashes every export. Most changes show in the one saved last, which spares the rest.
+    exports = find_exports(config, skip=config.output)
+    with suppress(OSError):
+        latest = max(exports, key=lambda name: exports[name].stat().st_mtime)
+        if checksum(exports[latest].read_bytes()) != manifest.inputs.get(latest):
+            return False
     is_sound = run.is_whole() and not manifest.failed_methods
     return is_sound and manifest.fingerprint == fingerprint(config).whole
 
@@ -80,9 +92,9 @@ def require_dask_if_asked(config: Config) -> None:
         raise InputError([Fault("runner", "Dask is not installed", fix)])
 
 
-def finish(ending: JobResult) -> int:
+def finish(result: JobResult) -> int:
     """Prints how the job ended, and returns its exit code."""
-    print("\n".join(ending.lines), flush=True)
-    if ending.troubles:
-        print_status("\n".join(ending.troubles))
-    return ending.exit_code
+    print("\n".join(result.lines), flush=True)
+    if result.troubles:
+        print_status("\n".join(result.troubles))
+    return result.exit_code

@@ -29,6 +29,7 @@ _NO_CLASSES = N_("{term} looks incomplete: these classes of {previous} are missi
 _NO_SUBJECTS = N_("{term} looks incomplete: marks in {subjects} are missing for class {classes}.")
 _ONE_CLASS = N_("{term} looks incomplete: it has only one class.")
 _BLANK = N_("{term} looks incomplete: many students are listed with no marks in class {classes}.")
+_BLANK_SUBJECTS = N_("{term} looks incomplete: most subjects have no marks: {subjects}.")
 _SHORT_CLASSES = N_("{term} looks incomplete: many students of class {classes} are gone.")
 _SHORT_YEARS = N_("{term} looks incomplete: year group {years} has far fewer students than before.")
 _SHORT_SCHOOL = N_("{term} looks incomplete: it has far fewer students than {previous}.")
@@ -64,6 +65,7 @@ def find_gaps(reading: Reading) -> tuple[Note, ...]:
             gaps.append(_gap(_ONE_CLASS, sheet))
         gaps += _blank_students(sheet, previous)
         gaps += _missing_marks(sheet, previous)
+        gaps += _blank_subjects(sheet, previous, reading)
         gaps += _zeros(sheet)
         gaps += _classes_on_other_scales(sheet)
         gaps += _term_on_another_scale(sheet, previous, reading)
@@ -95,10 +97,19 @@ def _blank_students(sheet: Marksheet, previous: _Previous | None) -> Iterator[No
         old = previous.sheet
         share -= _share(old.by_class(~old.present), old.by_class(np.ones(len(old.students))))
         overall -= 1 - old.present.mean()
-    is_widespread = overall > 0.25 and blank.sum() >= 2 * _FEWEST
+    is_widespread = overall > 1 / 3 and blank.sum() >= 2 * _FEWEST
     is_blank = (share > 0.25) if is_widespread else (share >= 0.5) & (blank >= _FEWEST)
     if classes := _listed(sheet.class_names, is_blank & (listed >= _FEWEST)):
         yield _gap(_BLANK, sheet, classes=classes)
+
+
+def _blank_subjects(
+    sheet: Marksheet, previous: _Previous | None, reading: Reading
+) -> Iterator[Note]:
+    """Only in a school's first term: later, the term before shows which subjects are taught."""
+    blank = reading.unmarked.get((sheet.term, sheet.school), ())
+    if previous is None and len(blank) > sheet.marked.any(axis=0).sum():
+        yield _gap(_BLANK_SUBJECTS, sheet, subjects=_joined(blank))
 
 
 def _missing_marks(sheet: Marksheet, previous: _Previous | None) -> Iterator[Note]:
@@ -189,15 +200,18 @@ def _missing_students(sheet: Marksheet, previous: _Previous) -> Iterator[Note]:
 
 
 def _zeros(sheet: Marksheet) -> Iterator[Note]:
-    """All zeros; or mostly zeros beside ordinary marks."""
-    marks = sheet.by_class_and_subject(sheet.marked, sheet.classes)
-    zeros = sheet.by_class_and_subject(sheet.scores == 0, sheet.classes)
-    weak = sheet.by_class_and_subject(
-        (sheet.scores > 0) & (sheet.scores < _moments(sheet.scores)[0] / 2), sheet.classes
+    """A class of zeros, or mostly zeros, unless the papers give many real zeros elsewhere too."""
+    is_weak = (sheet.scores > 0) & (sheet.scores < _moments(sheet.scores)[0] / 2)
+    marks, zeros, weak = (
+        sheet.by_class_and_subject(flags, sheet.classes)
+        for flags in (sheet.marked, sheet.scores == 0, is_weak)
     )
-    # A class that is really that weak also has marks just above zero.
-    is_filler = (2 * zeros > marks) & (zeros >= _MANY) & (2 * weak < marks - zeros)
-    yield from _by_subjects(_ZEROS, sheet, ((zeros == marks) | is_filler) & (marks >= _FEWEST))
+    is_mostly_zero = 2 * zeros > marks
+    elsewhere = zeros[~is_mostly_zero].sum() / max(marks[~is_mostly_zero].sum(), 1)
+    is_all_zero = (zeros == marks) & (marks >= _FEWEST) & (elsewhere < 0.1)
+    # A class that is really that weak has its other marks just above zero.
+    is_padded = is_mostly_zero & (zeros >= _MANY) & (2 * weak < marks - zeros) & (elsewhere < 0.03)
+    yield from _by_subjects(_ZEROS, sheet, is_all_zero | is_padded)
 
 
 def _classes_on_other_scales(sheet: Marksheet) -> Iterator[Note]:

@@ -1,24 +1,45 @@
 """What follows a published run: its mail, a word to the operator, and the exit code."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, datetime
+from difflib import get_close_matches
 
 from classlens.configs import Config
-from classlens.tasks.errors import safe_text
-from classlens.tasks.mail import Delivery, Status, deliver, owed, tell_operator
-from classlens.tasks.store.files import write_atomically
-from classlens.tasks.store.fingerprint import digest
-from classlens.tasks.store.manifest import Manifest
+from classlens.configs.email import Recipient
+from classlens.reports.saved.base import N_
+from classlens.reports.saved.reading import Question, describe_questions
+from classlens.tasks.mail.known_terms import KnownTerm, KnownTerms, recognise_terms
+from classlens.tasks.mail.notices import tell_operator
+from classlens.tasks.mail.outcomes import (
+    FAILURES,
+    Line,
+    Outcome,
+    Status,
+    in_english,
+    sentence,
+    untranslated,
+)
+from classlens.tasks.mail.recognition import changed_subjects
+from classlens.tasks.mail.report_mail import MailOptions, deliver
+from classlens.tasks.store.manifest import Manifest, export_of
 from classlens.tasks.store.runs import Run
 
+__all__ = ["JobResult", "MailOptions", "dispatch"]
 
-@dataclass(frozen=True)
-class MailOptions:
-    send: bool = True
-    #: Also to those who have had this term's mail.
-    resend: bool = False
-    #: Even when the term looks incomplete.
-    allow_partial: bool = False
+_STILL_THE_OLD_TERM = N_("{term} has new students in other schools, but not yet in this one.")
+_AWAITED_SCHOOL = N_("The config lists a recipient for this school, but it has no exports yet.")
+_HOW_TO_RELEASE = N_("Put that right, or send the report as it is with `--allow-partial`.")
+_CHANGED = N_("The marks of {term} have changed since it was mailed.")
+_CHANGED_IN = N_("The marks of {term} have changed since it was mailed, in {classes}.")
+_HOW_TO_CORRECT = N_(
+    "Nothing is sent by itself: `classlens run --resend` mails the newest term as a correction. "
+    "If these are the marks of a new term, put its school year or its own name in the file names."
+)
+_OUT_OF_ORDER = N_(
+    "{term} has arrived, but by its name it comes before a term that was mailed, so it is not "
+    "mailed. If it is the newer one, put the school year in the file names, as in 2026-2027."
+)
 
 
 @dataclass(frozen=True)
@@ -27,72 +48,160 @@ class JobResult:
     #: What the operator must look at.
     troubles: tuple[str, ...]
     exit_code: int
-    #: Whether a later try might send mail that did not go now.
-    mail_waits: bool = False
-    #: Whether a message was refused, could not be sent, or may not have arrived.
-    mail_failed: bool = False
+    #: What became of each recipient's mail, in the config's order.
+    outcomes: tuple[Outcome, ...] = ()
+
+    @property
+    def mail_failed(self) -> bool:
+        """Whether a message was refused, could not be sent, or may not have arrived."""
+        return any(outcome.status in FAILURES for outcome in self.outcomes)
 
 
-def dispatch(config: Config, run: Run, options: MailOptions) -> JobResult:
+def dispatch(
+    config: Config,
+    run: Run,
+    options: MailOptions,
+    *,
+    now: datetime | None = None,
+    due: Collection[str] | None = None,
+) -> JobResult:
+    """`due` limits the mail to the terms with those topics, as the schedule does."""
     manifest = run.manifest()
-    delivery = _deliver(config, run, manifest, options)
-    statuses = {outcome.status for outcome in delivery.outcomes}
-    lines = delivery.lines
-    troubles = [*manifest.held_faults, *(f"Method {text}" for text in manifest.failed_methods)]
-    if Status.HELD in statuses:
-        troubles += [f"{gap.school}: {gap}" if gap.school else str(gap) for gap in manifest.gaps]
-        troubles.append("Add the missing exports, or send as it is with `--allow-partial`.")
-    if Status.HELD in statuses or not delivery.ok:
-        troubles, lines = [*lines, *troubles], []
-    elif options.send and config.email and config.email.smtp and config.email.to and not lines:
-        lines = ["Every recipient has had this term's mail. `--resend` sends it again."]
-    if troubles and options.send:
-        lines += warn_operator(config, "needs attention", "\n".join(troubles), manifest.newest)
+    known = recognise_terms(config, run, now or datetime.now(UTC))
+    questions = _open_questions(manifest, known)
+    reasons = list(_reasons_to_hold(config, manifest, known, questions))
+    held = set() if options.allow_partial else _held_schools(reasons, manifest, known)
+    outcomes = deliver(config, run, known, options, held=held, due=due)
+    served = list(zip(config.email.to if config.email else (), outcomes, strict=True))
+    _note_sent(config, known, served, questions, options)
+
+    stopped = [outcome for outcome in outcomes if outcome.status in {*FAILURES, Status.HELD}]
+    troubles = [outcome.line for outcome in stopped]
+    troubles += map(untranslated, manifest.held_faults)
+    troubles += (untranslated(f"Method {text}") for text in manifest.failed_methods)
+    explanation = [_about(school, line) for school, line in reasons if line]
+    explanation += [untranslated(describe_questions(questions))] if questions else []
+    lines = [outcome.line for outcome in outcomes if outcome not in stopped]
+    if any(outcome.status == Status.HELD for outcome in stopped):
+        troubles += [*explanation, (sentence(_HOW_TO_RELEASE),)]
+    else:
+        lines = [*explanation, *lines]
+    lines += _changes([terms[-1] for terms in known.by_school.values() if terms[-1].as_mailed])
+
+    printed = [*manifest.warnings, *map(in_english, lines)]
+    if options.send:
+        printed += _tell_news(config, known)
+    if options.send and troubles:
+        topics = [term.topic for term in known.newest_of_all[:1]]
+        printed += tell_operator(config, N_("classlens needs attention"), troubles, topics).lines
     return JobResult(
-        lines=tuple(lines),
-        troubles=tuple(troubles),
+        lines=tuple(printed),
+        troubles=tuple(map(in_english, troubles)),
         exit_code=2 if manifest.held_faults else 1 if troubles else 0,
-        mail_waits=bool(statuses & {Status.HELD, Status.FAILED}),
-        mail_failed=not delivery.ok,
+        outcomes=outcomes,
     )
 
 
-def _deliver(config: Config, run: Run, manifest: Manifest, options: MailOptions) -> Delivery:
-    """Does nothing when no mail is owed and the saved messages are those of this run and config."""
-    stamp, saved_for = config.output / "mail" / ".saved", digest(run.folder.name, config.email)
-    are_saved = stamp.exists() and stamp.read_text() == saved_for
-    unsent = owed(config.email, config.output, manifest.newest, resend=options.resend)
-    if are_saved and not (options.send and unsent):
-        return Delivery()
-    hold = {note.school or "" for note in manifest.gaps} | set(manifest.held_schools)
+def _open_questions(manifest: Manifest, known: KnownTerms) -> list[Question]:
+    """What an earlier mailed run used counts as confirmed."""
+    mailed = set(known.confirmed_exports)
+    used = {
+        question.key
+        for question in manifest.questions
+        for file in question.files
+        if manifest.inputs.get(export_of(file, manifest.inputs) or "") in mailed
+    }
+    known.confirmed = sorted({*known.confirmed, *used})
+    return [question for question in manifest.questions if question.key not in known.confirmed]
+
+
+def _reasons_to_hold(
+    config: Config, manifest: Manifest, known: KnownTerms, questions: list[Question]
+) -> Iterator[tuple[str | None, Line]]:
+    """The school (None for all) and the reason, which is empty where it is told elsewhere."""
+    yield from ((gap.school, (gap,)) for gap in manifest.gaps)
+    yield from ((question.school, ()) for question in questions)
+    yield from ((school, ()) for school in manifest.held_schools)
+    newest = known.newest_of_all[0]
+    for school, terms in known.by_school.items():
+        if terms[-1].latest.term == newest.latest.term and terms[-1].topic != newest.topic:
+            yield school, (sentence(_STILL_THE_OLD_TERM, term=newest.latest.term),)
+    # In a district's first term, only the recipients tell which schools there are.
+    if config.email and all(len(terms) == 1 for terms in known.by_school.values()):
+        named = {recipient.school for recipient in config.email.to if recipient.school}
+        unnamed = known.by_school.keys() - named
+        for school in sorted(named - known.by_school.keys() - set(manifest.held_schools)):
+            if not get_close_matches(school, unnamed):  # else it is misspelt
+                yield school, (sentence(_AWAITED_SCHOOL),)
+
+
+def _held_schools(
+    reasons: list[tuple[str | None, Line]], manifest: Manifest, known: KnownTerms
+) -> set[str | None]:
+    """Any reason holds the whole report, which is None."""
+    held = {school for school, _ in reasons}
+    if None in held:
+        held |= known.by_school.keys()
     if "" in manifest.held_schools:
-        hold |= _schools_behind(manifest)
-    delivery = deliver(
-        config.email,
-        config.output,
-        run.results(),
-        config.language,
-        send=options.send,
-        resend=options.resend,
-        hold=() if options.allow_partial else hold,
-    )
-    if delivery.ok and not are_saved:
-        write_atomically(stamp, saved_for.encode())
-    return delivery
+        # A file too damaged to tell its school most likely belongs to one that lacks a term.
+        held |= known.by_school.keys() - {term.latest.school for term in known.newest_of_all}
+    return held | {None} if held else held
 
 
-def _schools_behind(manifest: Manifest) -> set[str]:
-    """A file too damaged to tell its school most likely belongs to one that lacks a term."""
-    newest = next(reversed(manifest.newest.values()), None)
-    return {school for school, term in manifest.newest.items() if term != newest}
+def _note_sent(
+    config: Config,
+    known: KnownTerms,
+    served: list[tuple[Recipient, Outcome]],
+    questions: list[Question],
+    options: MailOptions,
+) -> None:
+    known.note_mailed(config)
+    sent = {recipient.school for recipient, outcome in served if outcome.status == Status.SENT}
+    used = {q.key for q in questions if sent and (q.school is None or sent & {None, q.school})}
+    known.confirmed = sorted({*known.confirmed, *used})
+    # Until a correction has reached everyone, another `--resend` is a correction too.
+    reached = (Status.SENT, Status.NOT_OWED)
+    missed = {recipient.school for recipient, outcome in served if outcome.status not in reached}
+    for school, terms in known.by_school.items() if options.resend else ():
+        if sent & {None, school} and not missed & {None, school}:
+            terms[-1].as_mailed, terms[-1].is_news = None, False
+    known.save(config.output)
 
 
-def warn_operator(config: Config, subject: str, text: str, occasion: object) -> list[str]:
-    """Mails the operator, once for each text and `occasion`. Returns lines for the terminal."""
-    body = f"{text}\n\nConfig folder: {config.folder}\nOutput folder: {config.output}\n"
-    key = digest(text, occasion)[:16]
-    return tell_operator(config.email, config.output, key, f"classlens {subject}", body).lines
+def _tell_news(config: Config, known: KnownTerms) -> list[str]:
+    """Tells the operator once of changed marks, and of a term that arrived out of order."""
+    news = [term for term in known.terms if term.is_news and term.is_present]
+    if not news:
+        return []
+    out_of_order = [
+        _about(term.latest.school, (sentence(_OUT_OF_ORDER, term=term.latest.term),))
+        for term in news
+        if not term.as_mailed
+    ]
+    lines = [*out_of_order, *_changes([term for term in news if term.as_mailed])]
+    subject = N_("classlens found changes in the exports")
+    delivery = tell_operator(config, subject, lines, [term.latest.digest for term in news])
+    if delivery.ok:
+        for term in news:
+            term.is_news = False
+        known.save(config.output)
+    # The terminal has had the newest terms' changes already.
+    older = [t for t in news if t.as_mailed and t is not known.by_school[t.latest.school][-1]]
+    return [*map(in_english, [*out_of_order, *_changes(older)[:-1]]), *delivery.lines]
 
 
-def report_failure(config: Config, error: Exception) -> list[str]:
-    return warn_operator(config, "run failed", safe_text(error), date.today())
+def _changes(terms: list[KnownTerm]) -> list[Line]:
+    lines = []
+    for term in terms:
+        assert term.as_mailed
+        changed = changed_subjects(term.as_mailed, term.latest)
+        classes = "; ".join(f"{name} ({', '.join(subjects)})" for name, subjects in changed.items())
+        note = sentence(
+            _CHANGED_IN if changed else _CHANGED, term=term.latest.term, classes=classes
+        )
+        lines.append(_about(term.latest.school, (note,)))
+    return [*lines, (sentence(_HOW_TO_CORRECT),)] if lines else []
+
+
+def _about(school: str | None, line: Line) -> Line:
+    return (*untranslated(f"{school}:"), *line) if school else line

@@ -13,11 +13,22 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from classlens.tasks.mail.letters import safe_name
-from classlens.tasks.mail.outcomes import NotSent, Outcome, Status
+from classlens.configs.email import Recipient
+from classlens.reports.saved.base import N_
+from classlens.tasks.mail.message import safe_name
+from classlens.tasks.mail.outcomes import NotSent, Outcome, Status, sentence
 from classlens.tasks.store.files import write_atomically
 
 _FORMAT = b'{"format": 1}\n'
+_NO_ANSWER = N_(
+    "No answer from the server is on record. Ask the recipient: if it arrived, change the ending "
+    "of {path} to .sent; if not, delete that file and run again."
+)
+_UNWRITABLE = N_("The record of sent mail in {folder} could not be written: {reason}.")
+_OTHER_FORMAT = N_(
+    "{path} is damaged or from a newer classlens, so what was sent is not known. "
+    "Upgrade classlens or, if no newer one has run here, delete that one file."
+)
 
 
 @dataclass(frozen=True)
@@ -26,10 +37,11 @@ class Record:
 
     output: Path
     kind: Literal["reports", "notices"]
-    #: A report's term, or a notice's key.
+    #: What a report's term is filed under, or a notice's key.
     topic: str
     address: str
-    school: str | None = None
+    #: The part of the report, as `part_name` gives it.
+    part: str | None = None
 
     @property
     def is_sent(self) -> bool:
@@ -42,19 +54,15 @@ class Record:
         return self.unknown_outcome() if self._file("sending").exists() else None
 
     def unknown_outcome(self) -> Outcome:
-        return Outcome(
-            self.address,
-            Status.UNKNOWN,
-            f"No answer from the server is on record. Ask the recipient: if it arrived, change the "
-            f"ending of {self._file('sending')} to .sent; if not, delete that file and run again.",
-        )
+        detail = sentence(_NO_ANSWER, path=self._file("sending"))
+        return Outcome(self.address, Status.UNKNOWN, detail)
 
     def begin(self) -> None:
         """Raises `NotSent` unless the attempt is safely on disk."""
         facts = {
             "topic": self.topic,
             "address": self.address,
-            "school": self.school,
+            "part": self.part,
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         try:
@@ -62,9 +70,8 @@ class Record:
             write_atomically(self._file("sending"), json.dumps(facts).encode())
             _flush_folder(self._file("sending").parent)
         except OSError as error:
-            raise NotSent(
-                f"The record of sent mail in {self._folder} could not be written: {error.strerror}."
-            ) from None
+            detail = sentence(_UNWRITABLE, folder=self._folder, reason=error.strerror)
+            raise NotSent(detail, status=Status.UNRECORDED) from None
 
     def confirm(self) -> None:
         self._file("sending").replace(self._file("sent"))
@@ -74,10 +81,10 @@ class Record:
 
     @property
     def _folder(self) -> Path:
-        return self.output / "state" / "mail"
+        return ledger_folder(self.output)
 
     def _file(self, state: Literal["sending", "sent"]) -> Path:
-        name = safe_name(addressee(self.address, self.school))
+        name = safe_name(addressee(self.address, self.part))
         return self._folder / self.kind / safe_name(self.topic) / f"{name}.{state}"
 
     def _check_format(self) -> None:
@@ -85,14 +92,23 @@ class Record:
         if not marker.exists():
             write_atomically(marker, _FORMAT)
         elif marker.read_bytes().split() != _FORMAT.split():
-            raise NotSent(
-                f"{marker} is damaged or from a newer classlens, so what was sent is not known. "
-                "Upgrade classlens or, if no newer one has run here, delete that one file."
-            )
+            raise NotSent(sentence(_OTHER_FORMAT, path=marker), status=Status.UNRECORDED)
 
 
-def addressee(address: str, school: str | None) -> str:
-    return address.lower() if school is None else f"{address.lower()} ({school})"
+def ledger_folder(output: Path) -> Path:
+    return output / "state" / "mail"
+
+
+def part_name(recipient: Recipient, school: str | None) -> str | None:
+    """Tells apart the listings of one address. None for the whole report."""
+    lists = {"year": recipient.year, "subject": recipient.subject}
+    parts = [] if recipient.school is None else [school or ""]
+    parts += [f"{key} {' + '.join(sorted(names)).lower()}" for key, names in lists.items() if names]
+    return " - ".join(parts) if parts else None
+
+
+def addressee(address: str, part: str | None) -> str:
+    return address.lower() if part is None else f"{address.lower()} ({part})"
 
 
 def _flush_folder(folder: Path) -> None:

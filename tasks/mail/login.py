@@ -14,7 +14,8 @@ from typing import cast
 from urllib.parse import urlencode, urlsplit
 
 from classlens.configs.email import OAuthSettings, SmtpSettings
-from classlens.tasks.mail.outcomes import NotSent
+from classlens.reports.saved.base import N_
+from classlens.tasks.mail.outcomes import NotSent, sentence
 
 # The codes of RFC 6749, section 5.2. Free text in a refusal is never shown: it may quote a secret.
 _OAUTH_ERRORS = (
@@ -24,6 +25,20 @@ _OAUTH_ERRORS = (
     "invalid_scope",
     "unauthorized_client",
     "unsupported_grant_type",
+)
+_LOGIN_REFUSED = N_(
+    "The server did not accept the login of {username} ({codes}). Check the username and its "
+    "secret, and that this account may use SMTP."
+)
+_NO_PASSWORDS = N_("The server offers no login by password. Use `oauth`, or no login for a relay.")
+_NO_SECRET = N_(
+    "The environment variable that `{key}` names{name} is not set. "
+    "Put the secret in it and run again."
+)
+_NO_TOKEN_SERVER = N_("No token came from {host}: {reason}. Check `token_url` and the network.")
+_NO_TOKEN = N_(
+    "{host} gave no token ({reason}). Check the `oauth` settings, and that the client secret has "
+    "not expired."
 )
 
 
@@ -41,16 +56,13 @@ class Login:
             reason = re.match(rb"[45]\.\d{1,3}\.\d{1,3}\b", cast(bytes, refusal.smtp_error))
             codes = f"{refusal.smtp_code} {reason[0].decode() if reason else ''}".strip()
             raise NotSent(
-                f"The server did not accept the login of {self.username} ({codes}). Check the "
-                "username and its secret, and that this account may use SMTP.",
-                passing=refusal.smtp_code < 500,
+                sentence(_LOGIN_REFUSED, username=self.username, codes=codes),
+                retry="soon" if refusal.smtp_code < 500 else "never",
             ) from None
         except smtplib.SMTPServerDisconnected:
             raise
         except smtplib.SMTPException:
-            raise NotSent(
-                "The server offers no login by password. Use `oauth`, or no login for a relay."
-            ) from None
+            raise NotSent(sentence(_NO_PASSWORDS)) from None
 
     def _authenticate(self, server: smtplib.SMTP) -> None:
         if self.is_token:
@@ -82,10 +94,7 @@ def _secret(variable: str, key: str) -> str:
         return secret
     # What does not look like a variable's name may be the secret itself, typed in the wrong place.
     shown = f" ({variable})" if re.fullmatch(r"[A-Z_]+", variable) else ""
-    raise NotSent(
-        f"The environment variable that `{key}` names{shown} is not set. "
-        "Put the secret in it and run again."
-    )
+    raise NotSent(sentence(_NO_SECRET, key=key, name=shown))
 
 
 def _fetch_token(oauth: OAuthSettings, tls: ssl.SSLContext, timeout: float) -> str:
@@ -107,8 +116,8 @@ def _fetch_token(oauth: OAuthSettings, tls: ssl.SSLContext, timeout: float) -> s
     except (OSError, HTTPException) as error:
         cause = error if isinstance(error, OSError) else "its answer was not HTTP"
         raise NotSent(
-            f"No token came from {url.netloc}: {cause}. Check `token_url` and the network.",
-            passing=isinstance(error, ConnectionError),
+            sentence(_NO_TOKEN_SERVER, host=url.netloc, reason=cause),
+            retry="soon" if isinstance(error, ConnectionError) else "never",
         ) from None
 
 
@@ -124,8 +133,6 @@ def _token_in(status: int, body: bytes, host: str) -> str:
             reason = f"HTTP {status}, {code}"
         case _:
             reason = f"HTTP {status}"
-    raise NotSent(
-        f"{host} gave no token ({reason}). Check the `oauth` settings, and that the client "
-        "secret has not expired.",
-        passing=status == HTTPStatus.TOO_MANY_REQUESTS or status >= 500,
-    )
+    is_busy = status == HTTPStatus.TOO_MANY_REQUESTS or status >= 500
+    detail = sentence(_NO_TOKEN, host=host, reason=reason)
+    raise NotSent(detail, retry="soon" if is_busy else "never")

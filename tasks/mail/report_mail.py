@@ -1,120 +1,238 @@
 """Who is owed the newest term's report, and getting it to them."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache, partial
-from pathlib import Path
+from functools import cached_property
 
+from classlens.configs import Config
 from classlens.configs.email import DEFAULT_ATTACH_LIMIT_MB, EmailSettings, Recipient
 from classlens.configs.settings import Language
+from classlens.configs.vocabulary import squeeze
 from classlens.reports.results import Results
-from classlens.tasks.mail.courier import Courier
-from classlens.tasks.mail.ledger import Record, addressee
-from classlens.tasks.mail.letters import addressed, flatten, save
-from classlens.tasks.mail.outcomes import Delivery, NotSent, Outcome, Status
+from classlens.reports.saved.base import N_
+from classlens.reports.scope import Part, for_part
+from classlens.tasks.mail.known_terms import KnownTerm, KnownTerms, report_record
+from classlens.tasks.mail.ledger import addressee, part_name
+from classlens.tasks.mail.message import addressed, flatten, safe_name
+from classlens.tasks.mail.outcomes import NotSent, Outcome, Status, sentence
+from classlens.tasks.mail.recognition import changed_subjects
+from classlens.tasks.mail.smtp import SmtpSender
+from classlens.tasks.store.files import OwnFiles
+from classlens.tasks.store.fingerprint import digest
+from classlens.tasks.store.folders import saved_mail
+from classlens.tasks.store.runs import Run
+
+_OLDER_TERM = N_("{term} comes before a term that was mailed. `--resend` sends it all the same.")
+_ACROSS_SCHOOLS = N_(
+    "It is limited to {school}, but the report compares classes across schools. "
+    "Add `school` to `compare_within`, or remove the recipient's `school`."
+)
+_ACROSS_YEARS = N_(
+    "It is limited to a year group, but the report has none. Add `year` to `compare_within`, "
+    "or remove the recipient's `year`."
+)
+_MISSPELT = N_("No {key} is called {name}. Did you mean {nearest}?")
+_UNKNOWN_NAME = N_("No {key} is called {name}. Write the name as the exports do.")
 
 
-def newest_terms(results: Results) -> dict[str, str]:
-    """Each school's newest term, with the newest of all last."""
-    newest: dict[str, str] = {}
-    for analysis in results.analyses:
-        schools = [entry.school for entry in analysis.classes]
-        for school in [*schools, *(entry.school for entry in analysis.left_out)]:
-            newest.pop(school, None)
-            newest[school] = analysis.term
-    return newest
-
-
-def owed(
-    email: EmailSettings | None, output: Path, newest: Mapping[str, str], *, resend: bool = False
-) -> list[Recipient]:
-    """Recipients whom `deliver` would send to or report on: all not known to have their mail."""
-    if email is None or email.smtp is None:
-        return []
-    records = ((recipient, _record(recipient, output, newest)) for recipient in email.to)
-    return [recipient for recipient, record in records if resend or not (record and record.is_sent)]
+@dataclass(frozen=True)
+class MailOptions:
+    send: bool = True
+    #: Also to those who have had this term's mail.
+    resend: bool = False
+    #: Even when the term looks unfinished or wrong, or a question about the exports is open.
+    allow_partial: bool = False
 
 
 def deliver(
-    email: EmailSettings | None,
-    output: Path,
-    results: Results,
-    language: Language,
+    config: Config,
+    run: Run,
+    known: KnownTerms,
+    options: MailOptions,
     *,
-    send: bool,
-    resend: bool = False,
-    hold: Collection[str] = (),
-) -> Delivery:
-    """Saves every recipient's message and, if `send`, sends those that are owed.
+    held: Collection[str | None] = (),
+    due: Collection[str] | None = None,
+) -> tuple[Outcome, ...]:
+    """Sends the mail that is owed, and saves each message that has not gone before.
 
-    `hold` names the schools whose newest term looks incomplete. The caller must have `output` to
-    itself meanwhile.
+    `held` has the schools whose mail must wait, and None if the whole report's must. `due` limits
+    the sending to those topics. The caller must have the output to itself meanwhile.
     """
-    newest = newest_terms(results)
-    limit_mb = email.attach_limit_mb if email else DEFAULT_ATTACH_LIMIT_MB
-    content = cache(partial(_content, results, limit_mb))
+    email = config.email
     if email is None or not email.to:
-        try:
-            save(content(language, None), output, results.terms[-1], "preview")
-        except NotSent as failure:
-            return Delivery((failure.outcome("the preview file"),))
-        return Delivery()
-
-    courier = Courier(email, email.smtp) if send and email.smtp else None
-    listings = Counter(recipient.address.lower() for recipient in email.to)
+        _Messages(config, run, is_sending=False).save_preview(known.newest_of_all[0].latest.term)
+        return ()
+    sender = SmtpSender(email, email.smtp) if options.send and email.smtp else None
+    messages = _Messages(config, run, is_sending=sender is not None)
 
     def serve(recipient: Recipient) -> Outcome:
-        address, school = recipient.address, recipient.school
-        record = _record(recipient, output, newest)
-        if record is None or (school and not results.district and len(results.schools) > 1):
-            return _without_a_report(recipient, results, newest)
-        letter = addressed(content(recipient.language or language, school), email, address)
-        name = addressee(address, school if listings[address.lower()] > 1 else None)
+        address, terms = recipient.address, known.newest_for(recipient)
+        if not terms:
+            raise _without_a_term(recipient, run, known)
+        record = report_record(config.output, recipient, terms[0])
+        name = terms[0].latest.term
+        earlier = record.earlier_outcome()
+        if sender and due is not None and record.topic not in due:
+            return Outcome(address, Status.NOT_DUE)
+        if sender and not options.resend:
+            if earlier:
+                return earlier
+            if all(term.followed_by for term in terms):
+                return Outcome(address, Status.NOT_OWED, sentence(_OLDER_TERM, term=name))
+        corrected = _corrected_marks(terms) if earlier else None
+        if sender and recipient.school not in held:
+            return sender.send(messages.save(recipient, name, corrected), address, record)
+        if not messages.are_saved:
+            messages.save(recipient, name, corrected)
+        if sender:
+            return Outcome(address, Status.HELD)
+        path = config.output / "mail" / messages.file_name(recipient, name)
+        return Outcome(address, Status.SAVED, sentence(N_("See {path}"), path=path))
+
+    outcomes, all_saved = [], True
+    for recipient in email.to:
         try:
-            path = save(letter, output, record.topic, name)
+            outcomes.append(serve(recipient))
         except NotSent as failure:
-            return failure.outcome(address)
-        if courier is None:
-            return Outcome(address, Status.SAVED, f"See {path}")
-        if not resend and (earlier := record.earlier_outcome()):
-            return earlier
-        if school in hold if school else hold:
-            return Outcome(address, Status.HELD, f"{record.topic} looks incomplete.")
-        return courier.send(letter, address, record)
-
-    return Delivery(tuple(serve(recipient) for recipient in email.to))
+            all_saved = False
+            # Where nothing is being sent, nothing has failed.
+            status = failure.status if sender else Status.NOT_OWED
+            outcomes.append(Outcome(recipient.address, status, failure.detail))
+    if all_saved and due is None:
+        messages.note_saved()
+    return tuple(outcomes)
 
 
-def _record(recipient: Recipient, output: Path, newest: Mapping[str, str]) -> Record | None:
-    """None when there is no term for this recipient."""
-    school = recipient.school
-    term = next(reversed(list(newest.values())), None) if school is None else newest.get(school)
-    return None if term is None else Record(output, "reports", term, recipient.address, school)
+#: School, class and subject.
+Corrections = frozenset[tuple[str, str, str]]
 
 
-def _without_a_report(recipient: Recipient, results: Results, newest: Mapping[str, str]) -> Outcome:
-    address, school = recipient.address, recipient.school
-    if school is None:
-        return Outcome(address, Status.FAILED, "The report holds no classes.")
-    if school in newest:
-        return Outcome(
-            address,
-            Status.FAILED,
-            f"It is limited to {school}, but the report compares classes across schools. "
-            "Add `school` to `compare_within`, or remove the recipient's `school`.",
+def _corrected_marks(terms: Iterable[KnownTerm]) -> Corrections | None:
+    """None when the marks are those that were mailed."""
+    changed = [(term.as_mailed, term.latest) for term in terms if term.as_mailed]
+    if not changed:
+        return None
+    return frozenset(
+        (new.school, name, subject)
+        for old, new in changed
+        for name, subjects in changed_subjects(old, new).items()
+        for subject in subjects
+    )
+
+
+def _without_a_term(recipient: Recipient, run: Run, known: KnownTerms) -> NotSent:
+    school = recipient.school or ""
+    if school in run.manifest().held_schools:
+        detail = sentence(N_("{school} has a faulty export, and so no report."), school=school)
+        return NotSent(detail, status=Status.HELD)
+    return _no_such_name("school", school, known.by_school)
+
+
+def _no_such_name(key: str, name: str, names: Iterable[str]) -> NotSent:
+    if nearest := get_close_matches(name, list(names), n=1):
+        return NotSent(sentence(_MISSPELT, key=key, name=name, nearest=nearest[0]))
+    return NotSent(sentence(_UNKNOWN_NAME, key=key, name=name))
+
+
+class _Messages:
+    """Composes and saves a run's messages. Its results are opened only if one is needed."""
+
+    def __init__(self, config: Config, run: Run, *, is_sending: bool) -> None:
+        self._config, self._run = config, run
+        self._composed: dict[tuple[Part, Language, Corrections | None], bytes] = {}
+        # A sending run leaves out those who have had their mail, so its stamp promises less.
+        previews = digest(run.folder.name, config.email)
+        self._stamp = digest(previews) if is_sending else previews
+        stamp = config.output / "mail" / ".saved"
+        self.are_saved = stamp.is_file() and stamp.read_text("latin-1") in (previews, self._stamp)
+
+    def save(self, recipient: Recipient, term: str, corrected: Corrections | None) -> bytes:
+        language = recipient.language or self._config.language
+        content = self._content(self._part_for(recipient, term), language, corrected)
+        message = addressed(content, self._email, recipient.address)
+        self._files.write(self.file_name(recipient, term), message)
+        return message
+
+    def save_preview(self, term: str) -> None:
+        if not self.are_saved:
+            content = self._content(Part(), self._config.language, None)
+            self._files.write(f"{safe_name(term)}/preview.eml", content)
+            self.note_saved()
+
+    def note_saved(self) -> None:
+        if not self.are_saved and self._composed:
+            self._files.write(".saved", self._stamp.encode())
+
+    def file_name(self, recipient: Recipient, term: str) -> str:
+        is_listed_again = self._listings[recipient.address.lower()] > 1
+        part = part_name(recipient, recipient.school) if is_listed_again else None
+        return f"{safe_name(term)}/{safe_name(addressee(recipient.address, part))}.eml"
+
+    def _part_for(self, recipient: Recipient, term: str) -> Part:
+        """The recipient's part, under the result's own spellings."""
+        results, school = self._results, recipient.school
+        if school and not results.district and len(results.schools) > 1:
+            raise NotSent(sentence(_ACROSS_SCHOOLS, school=school))
+        if not (recipient.year or recipient.subject):
+            return Part(school)
+        years = {analysis.year for analysis in results.analyses if analysis.year}
+        subjects = {one.name for analysis in results.analyses for one in analysis.by_subject}
+        if recipient.year and not years:
+            raise NotSent(sentence(_ACROSS_YEARS))
+        part = Part(
+            school,
+            tuple(_spelt("year", name, years) for name in recipient.year),
+            tuple(_spelt("subject", name, subjects) for name in recipient.subject),
         )
-    if any(file.school == school for file in results.held):
-        return Outcome(address, Status.HELD, f"{school} has a faulty export, and so no report.")
-    nearest = get_close_matches(school, list(newest), n=1)
-    fix = f"Did you mean {nearest[0]}?" if nearest else "Write the name as the exports do."
-    return Outcome(address, Status.FAILED, f"No school is called {school}. {fix}")
+        if term not in for_part(results, part).terms:
+            message = N_("{term} has no marks for this part of the report: {part}.")
+            detail = sentence(message, term=term, part=part_name(recipient, school))
+            raise NotSent(detail, status=Status.NOT_OWED)
+        return part
+
+    def _content(self, part: Part, language: Language, corrected: Corrections | None) -> bytes:
+        # Imported late: they load the charts, which a run with no mail to write does not need.
+        from classlens.reports.email import compose
+        from classlens.reports.render import PAGE, WORKBOOK, school_folder
+
+        key = part, language, corrected
+        if key not in self._composed:
+            folder, stored = self._run.folder, None
+            if part.school and self._results.district:
+                folder /= school_folder(part.school)
+            if part == Part(part.school) and language == self._config.language and folder.exists():
+                stored = {name: (folder / name).read_bytes() for name in (PAGE, WORKBOOK)}
+            email = self._config.email
+            limit = int(1_000_000 * (email.attach_limit_mb if email else DEFAULT_ATTACH_LIMIT_MB))
+            shown = for_part(self._results, part)
+            self._composed[key] = flatten(
+                compose(shown, language, attach_limit=limit, stored=stored, corrected=corrected)
+            )
+        return self._composed[key]
+
+    @cached_property
+    def _results(self) -> Results:
+        return self._run.results()
+
+    @cached_property
+    def _files(self) -> OwnFiles:
+        return saved_mail(self._config.output)
+
+    @cached_property
+    def _email(self) -> EmailSettings:
+        assert self._config.email
+        return self._config.email
+
+    @cached_property
+    def _listings(self) -> Counter[str]:
+        return Counter(recipient.address.lower() for recipient in self._email.to)
 
 
-def _content(results: Results, limit_mb: float, language: Language, school: str | None) -> bytes:
-    # Imported late: they load the charts, which a run with no mail to write does not need.
-    from classlens.reports.email import compose
-    from classlens.reports.scope import for_school
-
-    shown = for_school(results, school) if school and results.district else results
-    return flatten(compose(shown, language, attach_limit=int(limit_mb * 1_000_000)))
+def _spelt(key: str, name: str, names: Collection[str]) -> str:
+    """Case and accents may differ, as long as only one name fits."""
+    alike = [name] if name in names else [own for own in names if squeeze(own) == squeeze(name)]
+    if len(alike) != 1:
+        raise _no_such_name(key, name, names)
+    return alike[0]

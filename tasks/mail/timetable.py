@@ -1,35 +1,74 @@
-"""Which scheduled date has been dealt with. Prefect's database cannot be relied on for that."""
+"""Which term each scheduled date is for, and whether it has gone: `state/timetable.json`."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from classlens.configs import Config
 from classlens.configs.running import Schedule
-from classlens.reports.saved.base import Saved
-from classlens.tasks.mail import owed
+from classlens.configs.vocabulary import fold
+from classlens.reports.saved.base import N_, Saved
+from classlens.tasks.mail.dispatch import JobResult, MailOptions, dispatch
+from classlens.tasks.mail.known_terms import (
+    KnownTerm,
+    KnownTerms,
+    load_known_terms,
+    recognise_terms,
+)
+from classlens.tasks.mail.notices import tell_operator
+from classlens.tasks.mail.outcomes import Line, Status, in_english, sentence
 from classlens.tasks.store.files import write_atomically
-from classlens.tasks.store.runs import newest_run, read_stored, state_folder
+from classlens.tasks.store.runs import Run, read_stored, state_folder
 
 #: On the very first start, a listed date counts as missed if it is at most this long ago.
 _GRACE = timedelta(days=7)
+#: A date is for marks that are at most this much older. For as long after it, changes are watched.
+_FRESH = timedelta(days=30)
+_DONE = {Status.SENT, Status.ALREADY_SENT, Status.SAVED, Status.NOT_OWED}
+
+_NO_NEW_TERM = N_("A report is due, but no new term's exports have arrived.")
+_NOT_THAT_TERM = N_("The report on {term} is due, but the newest exports are those of {newest}.")
+_TOO_OLD = N_(
+    "{term} has not been mailed, but its marks are over 30 days older than the date. "
+    "To mail it, use `classlens run`."
+)
+_LATE_SCHOOLS = N_(
+    "The report on {term} is due, but these schools are not at that term: {schools}."
+)
+_LOOKS_AGAIN = N_("classlens looks again every {hours} hours.")
+_NO_DATE = N_(
+    "{term} has arrived, but no scheduled date is for it. "
+    "To mail it, use `classlens run`, or add a date."
+)
+
+
+class ServedDate(Saved):
+    date: datetime
+    #: What the ledger files its term under.
+    topic: str
+    #: Whether that term has gone to every recipient.
+    is_closed: bool
 
 
 class Timetable(Saved):
-    format: int = 1
-    #: Every date up to this moment has been dealt with.
+    format: int = 2
+    #: No date up to this moment is served.
     settled: datetime
-    #: Each school's newest term at that point.
+    #: Each school's newest topic that had been mailed by then.
     terms: dict[str, str]
-    #: When a run last ended without settling its date.
-    tried: datetime | None = None
+    served: tuple[ServedDate, ...] = ()
 
-    def waiting(self, schedule: Schedule, now: datetime) -> datetime | None:
-        """The date for which a run should start now."""
+    def open_date(self, schedule: Schedule, now: datetime) -> datetime | None:
+        """The latest date that has come, unless it is closed."""
         due = schedule.last_due(now)
-        if due is None or due <= self.settled:
-            return None
-        retry = timedelta(hours=schedule.retry_hours)
-        return None if self.tried and due <= self.tried and now < self.tried + retry else due
+        is_closed = any(served.is_closed and served.date == due for served in self.served)
+        return due if due and due > self.settled and not is_closed else None
+
+    def needs_a_look(self, schedule: Schedule, now: datetime) -> bool:
+        is_soon_after = any(now < served.date + _FRESH for served in self.served)
+        return is_soon_after or self.open_date(schedule, now) is not None
 
     def save(self, output: Path) -> None:
         write_atomically(_path(output), self.model_dump_json().encode())
@@ -38,17 +77,110 @@ class Timetable(Saved):
 def load_timetable(config: Config, now: datetime) -> Timetable:
     """The stored timetable, or else a new one, which is stored."""
     if _path(config.output).exists():
-        return read_stored(Timetable, _path(config.output))
+        stored = read_stored(Timetable, _path(config.output))
+        # What lies in the future was written under a wrong clock, and must block no date.
+        return Timetable(
+            settled=stored.settled if stored.settled <= now else now - _GRACE,
+            terms=stored.terms,
+            served=[served for served in stored.served if served.date <= now],
+        )
     # A cron line always has a past date, and starting to serve must not mail anyone unasked.
     has_dates = config.schedule and config.schedule.dates
-    run = newest_run(config.output)
-    terms = run.manifest().newest if run else {}
+    known = load_known_terms(config).terms
     timetable = Timetable(
         settled=now - _GRACE if has_dates else now,
-        terms={} if owed(config.email, config.output, terms) else terms,
+        terms={term.latest.school: term.topic for term in known if term.is_mailed},
     )
     timetable.save(config.output)
     return timetable
+
+
+def dispatch_on_schedule(config: Config, run: Run, now: datetime) -> JobResult:
+    """Mails the open date's term, and closes the date once every recipient has it."""
+    schedule = config.schedule
+    assert schedule
+    timetable, known = load_timetable(config, now), recognise_terms(config, run, now)
+    date = timetable.open_date(schedule, now)
+    term = _term_for(date, schedule, timetable, known) if date else None
+    result = dispatch(config, run, MailOptions(), now=now, due=[term.topic] if term else [])
+
+    statuses = {outcome.status for outcome in result.outcomes}
+    if date and term and (statuses <= _DONE or statuses & {Status.SENT, Status.ALREADY_SENT}):
+        others = [served for served in timetable.served if served.date != date]
+        served = ServedDate(date=date, topic=term.topic, is_closed=statuses <= _DONE)
+        timetable.model_copy(update={"served": (*others, served)}).save(config.output)
+
+    if date:
+        lines = list(_why_open(date, term, statuses, schedule, known))
+    else:
+        lines = (
+            list(_left_without_a_date(schedule, known, now)) if Status.NOT_DUE in statuses else []
+        )
+    if not lines:
+        return result
+    # A daily cron line must not bring a daily notice.
+    occasion = known.newest_of_all[0].topic, date if schedule.dates else None
+    subject = N_("classlens is waiting for exports") if date else N_("classlens needs attention")
+    told = tell_operator(config, subject, lines, occasion)
+    return replace(result, lines=(*result.lines, *map(in_english, lines), *told.lines))
+
+
+def _term_for(
+    date: datetime, schedule: Schedule, timetable: Timetable, known: KnownTerms
+) -> KnownTerm | None:
+    """One school's term stands for those of all the schools that share its topic."""
+    newest = [terms[-1] for terms in known.by_school.values()]
+    # Once some have had a term for this date, no other goes out on it.
+    for served in timetable.served:
+        if served.date == date:
+            return next((term for term in newest if term.topic == served.topic), None)
+    done = {served.topic for served in timetable.served if served.is_closed}
+    if name := schedule.term_of(date):
+        fitting = [term for term in (*known.newest_of_all, *newest) if _is_called(term, name)]
+    else:
+        done |= set(timetable.terms.values())
+        fitting = [term for term in known.newest_of_all if term.arrived >= date - _FRESH]
+    return next((t for t in fitting if t.topic not in done and not t.followed_by), None)
+
+
+def _is_called(term: KnownTerm, name: str) -> bool:
+    """`HK1` also stands for `2026-2027 HK1`."""
+
+    def words(text: str) -> str:
+        return " ".join(["", *re.findall(r"\d+|[^\W\d]+", fold(text)), ""])
+
+    return words(name) in words(term.latest.term)
+
+
+def _why_open(
+    date: datetime,
+    term: KnownTerm | None,
+    statuses: set[Status],
+    schedule: Schedule,
+    known: KnownTerms,
+) -> Iterator[Line]:
+    """Held and failed mail has its own notice."""
+    newest = known.newest_of_all[0]
+    if term and Status.NOT_DUE not in statuses:
+        return
+    if term:
+        late = [school for school, own in known.by_school.items() if own[-1].topic != term.topic]
+        yield (sentence(_LATE_SCHOOLS, term=term.latest.term, schools=", ".join(late)),)
+    elif name := schedule.term_of(date):
+        yield (sentence(_NOT_THAT_TERM, term=name, newest=newest.latest.term),)
+    else:
+        yield (sentence(_NO_NEW_TERM),)
+        if not newest.is_reported and newest.arrived < date - _FRESH:
+            yield (sentence(_TOO_OLD, term=newest.latest.term),)
+    yield (sentence(_LOOKS_AGAIN, hours=f"{schedule.retry_hours:g}"),)
+
+
+def _left_without_a_date(schedule: Schedule, known: KnownTerms, now: datetime) -> Iterator[Line]:
+    newest, date = known.newest_of_all[0], next(schedule.upcoming(now), None)
+    name = date and schedule.term_of(date)
+    has_date = _is_called(newest, name) if name else date and newest.arrived >= date - _FRESH
+    if not newest.is_reported and not has_date:
+        yield (sentence(_NO_DATE, term=newest.latest.term),)
 
 
 def _path(output: Path) -> Path:

@@ -1,75 +1,165 @@
-"""Which newest terms look incomplete."""
+"""Which newest terms look unfinished or wrong, and which are ordinary."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from kits import schools
+from kits.ordinary_terms import ordinary_school
+from kits.places import PUBLIC_DATA
+from kits.whole_schools import SECONDARY, invent
 
 from classlens.configs import load_config
-from classlens.tasks.analysis.completeness import find_gaps
-from classlens.tasks.analysis.lineage import trace_classes
 from classlens.tasks.exports import read_exports
+from classlens.tasks.mail.completeness import find_gaps
 
-RNG = np.random.default_rng(0)
+SUBJECTS = ["math", "physics", "english"]
+FIRST_TERM, SAME_YEAR = ("Term 1",), ("Term 1", "Term 2")
+NEW_YEAR, UNDATED_NEW_YEAR = ("2025-2026 Term 2", "2026-2027 Term 1"), ("T2", "T3")
 
 
-def year(number, first_id, **options):
-    return schools.term(RNG, [0, 0, 0], sizes=20, year=number, first_id=first_id, **options)
+def school(seed, first_ids=(0, 100)):
+    """Years 10 and 11, in three classes of 20 each."""
+    rng = np.random.default_rng(seed)
+    years = zip((10, 11), first_ids, strict=True)
+    tables = [schools.term(rng, [0] * 3, sizes=20, year=y, first_id=first) for y, first in years]
+    return pd.concat(tables, ignore_index=True)
+
+
+def gaps_of(folder, tables, settings=""):
+    reading = read_exports(load_config(schools.write_school(folder, tables, settings)))
+    return find_gaps(reading)
 
 
 @pytest.fixture
 def gaps(tmp_path):
-    def gaps(later, names=("Term 1", "Term 2"), earlier=None):
-        earlier = pd.concat([year(10, 0), year(11, 100)]) if earlier is None else earlier
-        config = schools.write_school(tmp_path, dict(zip(names, (earlier, later), strict=True)))
-        reading = read_exports(load_config(config))
-        return " ".join(map(str, find_gaps(reading, trace_classes(reading))))
+    def gaps(names, change, *, ids=True, settings=""):
+        is_new_year = names in (NEW_YEAR, UNDATED_NEW_YEAR)
+        tables = [school(0), change(school(1, (200, 0)) if is_new_year else school(1))]
+        tables = [table if ids else table.drop(columns="student_id") for table in tables]
+        named = dict(zip(names, tables[-len(names) :], strict=True))
+        return " ".join(map(str, gaps_of(tmp_path, named, settings)))
 
     return gaps
 
 
-def same_year():
-    return pd.concat([year(10, 0), year(11, 100)], ignore_index=True)
+def setting(rows, columns, value):
+    def change(table):
+        table.loc[rows, columns] = value(table.loc[rows, columns]) if callable(value) else value
+        return table
+
+    return change
 
 
-def next_year():
-    return pd.concat([year(10, 200), year(11, 0)], ignore_index=True)
+def without(*classes):
+    return lambda table: table[~table["class"].isin(classes)]
 
 
-def test_a_whole_term_is_complete(gaps):
-    assert gaps(same_year()) == ""
+ANY_TERM = [
+    (lambda table: table, ""),
+    (setting(slice(20, 39), SUBJECTS, np.nan), "listed with no marks in class 10A2."),
+    (setting(slice(0, None, 2), SUBJECTS, np.nan), "no marks in class 10A1, 10A2, 10A3, 11A1"),
+    (setting(slice(2, 19), "math", np.nan), "marks in math are missing for class 10A1."),
+    (setting(slice(0, 19), "math", 0), "zeros seem to stand for math marks in class 10A1."),
+    (setting(slice(5, 19), "math", 0), "zeros seem to stand for math marks in class 10A1."),
+    (setting(slice(0, 19), "math", lambda marks: marks / 5), "10A1 has math marks on another"),
+    (setting(slice(0, 19), SUBJECTS, lambda marks: (marks - 5).clip(0)), ""),
+    (setting(slice(None), "math", lambda marks: (marks - 3).clip(0)), ""),
+    (setting(slice(None), "math", lambda marks: marks / 10), "marks in math are on another scale"),
+    (lambda table: table.drop(columns="math"), ""),
+    (lambda table: table.assign(math=np.nan), ""),
+    (lambda table: table.assign(math=np.nan, physics=np.nan), "math, physics"),
+    (lambda table: table.rename(columns={"math": "biology"}), ""),
+    (lambda table: table.drop(index=range(0, 120, 7)), ""),
+]
 
 
-def test_a_missing_year_group(gaps):
-    assert "11A1, 11A2, 11A3" in gaps(year(10, 0))
+@pytest.mark.parametrize("names", [FIRST_TERM, SAME_YEAR, NEW_YEAR], ids=["first", "next", "year"])
+@pytest.mark.parametrize(("change", "expected"), ANY_TERM)
+def test_in_any_term(gaps, names, change, expected):
+    found = gaps(names, change)
+    assert expected in found and bool(found) == bool(expected)
 
 
-def test_a_missing_subject(gaps):
-    assert "marks in math are missing" in gaps(same_year().drop(columns="math"))
+@pytest.mark.parametrize("ids", [True, False])
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (without("11A1", "11A2", "11A3"), "of Term 1 are missing: 11A1, 11A2, 11A3."),
+        (lambda table: table.iloc[:-9], "many students of class 11A3 are gone"),
+        (lambda table: table[table.index % 3 > 0], "year group 10, 11 has far fewer students"),
+        (setting(slice(0, 19), "math", np.nan), "marks in math are missing for class 10A1."),
+        (setting(slice(0, 59), "class", ["10B1", "10B2"] * 30), ""),
+    ],
+)
+def test_within_a_school_year(gaps, change, expected, ids):
+    found = gaps(SAME_YEAR, change, ids=ids)
+    assert expected in found and bool(found) == bool(expected)
 
 
-def test_a_subject_not_yet_entered_for_one_class(gaps):
-    table = same_year()
-    table.loc[2:19, "math"] = np.nan
-    assert gaps(table).endswith("marks in math are missing for class 10A1.")
+@pytest.mark.parametrize("names", [NEW_YEAR, UNDATED_NEW_YEAR])
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (without("10A3"), ""),
+        (without("11A2"), "missing: 10A2."),
+        (without("10A1", "10A2", "10A3"), "year group 10 has far fewer students"),
+    ],
+)
+def test_in_a_new_school_year(gaps, names, change, expected):
+    found = gaps(names, change)
+    assert expected in found and bool(found) == bool(expected)
 
 
-def test_a_reshuffle_explains_a_missing_class(gaps):
-    table = same_year()
-    table.loc[:59, "class"] = ["10B1", "10B2"] * 30
-    assert gaps(table) == ""
+def test_a_first_term_of_one_class(gaps):
+    assert "only one class" in gaps(FIRST_TERM, lambda table: table[:20])
 
 
-@pytest.mark.parametrize("names", [("2025-2026 Term 2", "2026-2027 Term 1"), ("T2", "T3")])
-def test_a_new_school_year_explains_the_leavers_and_other_subjects(gaps, names):
-    assert gaps(next_year().rename(columns={"math": "algebra"}), names) == ""
+def test_a_term_on_another_observed_scale(gaps):
+    change = setting(slice(None), SUBJECTS, lambda marks: marks * 10)
+    assert "another scale" in gaps(SAME_YEAR, change, settings="scale: observed")
 
 
-def test_a_new_school_year_does_not_explain_a_class_that_should_have_moved_up(gaps):
-    later = next_year().query("`class` != '11A2'")
-    assert gaps(later, ("2025-2026 Term 2", "2026-2027 Term 1")).endswith("missing: 10A2.")
+def test_a_corrected_copy_left_beside_its_original(gaps):
+    assert "are those of Term 1" in gaps(SAME_YEAR, lambda _: setting(0, "math", 1)(school(0)))
 
 
-def test_a_school_that_has_not_handed_in_its_term(gaps):
-    both = pd.concat([year(10, 0, school="North"), year(10, 0, school="South")])
-    assert "this school has no marks" in gaps(year(10, 0, school="North"), earlier=both)
+def test_ids_that_now_go_with_other_names(tmp_path):
+    names = np.array([f"{a}n {b}o" for a in "ABCDEFGHIJKL" for b in "MNPQRSTUVW"])
+    shifted = np.concatenate([np.roll(names[:20], 1), names[20:]])
+    tables = {"Term 1": school(0).assign(name=names), "Term 2": school(1).assign(name=shifted)}
+    (gap,) = gaps_of(tmp_path, tables)
+    assert "the ids in class 10A1 had other names" in str(gap)
+
+
+def test_a_teaching_group_that_is_not_in(tmp_path):
+    tables = invent(np.random.default_rng(0), replace(SECONDARY, terms=2))
+    tables["Term 2"] = tables["Term 2"].query("`class` != '10 English 3'")
+    assert "10 English 3" in " ".join(map(str, gaps_of(tmp_path, tables)))
+
+
+def test_a_school_that_has_not_handed_in_its_term(tmp_path):
+    both = pd.concat([school(0).assign(school="North"), school(1).assign(school="South")])
+    (gap,) = gaps_of(tmp_path, {"Term 1": both, "Term 2": school(2).assign(school="North")})
+    assert gap.school == "South" and "this school has no marks" in str(gap)
+
+
+@pytest.mark.slow
+def test_at_most_2_of_200_ordinary_terms_are_held(tmp_path):
+    """They are read together as one district, which is quicker. Each is judged on its own."""
+    by_term = {}
+    for seed in range(200):
+        for term, table in ordinary_school(np.random.default_rng(seed)).items():
+            by_term.setdefault(term, []).append(table.assign(school=f"School {seed}"))
+    tables = {term: pd.concat(parts) for term, parts in by_term.items()}
+    held = {gap.school: str(gap) for gap in gaps_of(tmp_path, tables)}
+    assert len(held) <= 2, held
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not PUBLIC_DATA.exists(), reason="the data is not beside the checkout")
+def test_real_zeros_on_papers_that_many_cannot_start_are_not_held(tmp_path):
+    (tmp_path / "config.yaml").write_text(f"exports: {PUBLIC_DATA / 'kenya'}\nscale: observed")
+    gaps = find_gaps(read_exports(load_config(tmp_path / "config.yaml")))
+    assert len({gap.school for gap in gaps}) <= 6  # of 121

@@ -6,16 +6,26 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 from kits.mail import OPERATOR, email_for, statuses
 from kits.mailbox_server import Mailbox
+from kits.schools import term
 
-from classlens.tasks.mail import ledger, tell_operator
-from classlens.tasks.mail.letters import safe_name
+from classlens.configs import Config
+from classlens.tasks.mail import ledger
+from classlens.tasks.mail.message import safe_name
+from classlens.tasks.mail.notices import tell_operator
+from classlens.tasks.mail.outcomes import untranslated
 
 
-def tell(mailbox, output, key="held", text="Hello", **smtp):
-    return tell_operator(email_for(mailbox.settings(**smtp)), output, key, "Subject", text)
+def config_for(email, output):
+    return Config(exports=["."], folder=output, output=output, email=email)
+
+
+def tell(mailbox, output, key="held", text="Hello", subject="Subject", **smtp):
+    config = config_for(email_for(mailbox.settings(**smtp)), output)
+    return tell_operator(config, subject, [untranslated(text)], key)
 
 
 def test_each_key_is_sent_once(mailbox, tmp_path):
@@ -26,23 +36,22 @@ def test_each_key_is_sent_once(mailbox, tmp_path):
 
 def test_what_arrives_is_what_was_saved(mailbox, tmp_path):
     text = "Học kỳ 1\n.\n..two dots\n" + "long " * 400
-    email = email_for(mailbox.settings())
-    tell_operator(email, tmp_path, "held", "Lỗi\r\nBcc: x@y.example", text)
+    tell(mailbox, tmp_path, text=text, subject="Lỗi\r\nBcc: x@y.example")
     (mail,) = mailbox.received
-    assert mail.raw == (tmp_path / "mail/operator/held.eml").read_bytes()
+    assert mail.raw == next(tmp_path.glob("mail/operator/*.eml")).read_bytes()
     assert mail.raw.isascii()
-    assert mail.message.get_content().splitlines() == text.splitlines()
+    assert mail.message.get_content().splitlines()[:4] == text.splitlines()
     assert (mail.message["Subject"], mail.message["Bcc"]) == ("Lỗi Bcc: x@y.example", None)
 
 
 def test_a_line_with_one_dot_does_not_end_the_message(mailbox, tmp_path):
     tell(mailbox, tmp_path, text="one\n.\ntwo")
-    assert mailbox.received[0].message.get_content().split() == ["one", ".", "two"]
+    assert mailbox.received[0].message.get_content().split()[:3] == ["one", ".", "two"]
 
 
 @pytest.mark.parametrize(
     ("answers", "status"),
-    [(["451 Later"] * 2, "sent"), (["451 Later"] * 3, "failed"), (["554 Spam"], "refused")],
+    [(["451 Later"] * 3, "sent"), (["451 Later"] * 4, "failed"), (["554 Spam"], "refused")],
 )
 def test_only_passing_refusals_are_retried_and_none_blocks_the_next_run(
     mailbox, tmp_path, answers, status
@@ -81,11 +90,13 @@ def test_a_late_answer_is_unknown_until_a_person_settles_it(mailbox, tmp_path, a
 def test_a_run_killed_before_the_answer_sends_no_second_copy(mailbox, tmp_path):
     mailbox.delay = 30
     script = (
-        "import pathlib, sys\n"
+        "import sys\n"
+        "from classlens.configs import Config\n"
         "from classlens.configs.email import EmailSettings\n"
-        "from classlens.tasks.mail import tell_operator\n"
-        "email = EmailSettings.model_validate_json(sys.argv[1])\n"
-        "tell_operator(email, pathlib.Path(sys.argv[2]), 'held', 'Subject', 'Hello')"
+        "from classlens.tasks.mail.notices import tell_operator, untranslated\n"
+        "email, output = EmailSettings.model_validate_json(sys.argv[1]), sys.argv[2]\n"
+        "config = Config(exports=['.'], folder=output, output=output, email=email)\n"
+        "tell_operator(config, 'Subject', [untranslated('Hello')], 'held')"
     )
     settings = email_for(mailbox.settings()).model_dump_json()
     with subprocess.Popen([sys.executable, "-c", script, settings, tmp_path]) as run:
@@ -97,15 +108,17 @@ def test_a_run_killed_before_the_answer_sends_no_second_copy(mailbox, tmp_path):
     assert len(mailbox.received) == 1
 
 
-def test_nothing_is_sent_that_cannot_be_recorded(mailbox, tmp_path, monkeypatch):
+def test_no_report_is_sent_that_cannot_be_recorded_but_the_operator_hears(office, monkeypatch):
     def full_disk(path, content):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
+    office.put({"Term 1": term(np.random.default_rng(0), [0, 0])})
     with monkeypatch.context() as patch:
         patch.setattr(ledger, "write_atomically", full_disk)
-        assert "No space left" in tell(mailbox, tmp_path).lines[0]
-    assert statuses(tell(mailbox, tmp_path)) == ["sent"]
-    assert len(mailbox.received) == 1
+        assert statuses(office.run()) == ["unrecorded"]
+    assert "No space left" in office.notices()[0]
+    assert statuses(office.run()) == ["sent"]
+    assert len(office.reports()) == 1
 
 
 def test_a_damaged_record_still_counts(mailbox, tmp_path):
@@ -114,16 +127,17 @@ def test_a_damaged_record_still_counts(mailbox, tmp_path):
     assert statuses(tell(mailbox, tmp_path)) == ["already sent"]
 
 
-def test_a_ledger_of_another_format_stops_the_mail(mailbox, tmp_path):
-    tell(mailbox, tmp_path)
-    (tmp_path / "state/mail/format.json").write_text('{"format": 2}')
-    assert "newer classlens" in tell(mailbox, tmp_path, "other").lines[0]
-    assert len(mailbox.received) == 1
+def test_a_ledger_of_another_format_stops_the_reports(office):
+    office.put({"Term 1": term(np.random.default_rng(0), [0, 0])})
+    office.run()
+    (office.output / "state/mail/format.json").write_text('{"format": 2}')
+    assert "newer classlens" in office.run(resend=True).troubles[0]
+    assert len(office.reports()) == 1
 
 
 def test_without_an_operator_there_is_nobody_to_tell(mailbox, tmp_path):
     email = email_for(mailbox.settings(), operator=None)
-    assert tell_operator(email, tmp_path, "held", "Subject", "Hello").outcomes == ()
+    assert tell_operator(config_for(email, tmp_path), "Subject", []).outcomes == ()
 
 
 def test_file_names_are_safe_and_distinct():
@@ -137,6 +151,6 @@ def test_file_names_are_safe_and_distinct():
 
 
 def test_importing_mail_loads_nothing_slow():
-    script = "import sys, classlens.tasks.mail; print(*sys.modules)"
+    script = "import sys, classlens.flows.job, classlens.tasks.mail.timetable; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"prefect", "pandas", "numpy", "matplotlib", "jinja2"} & set(loaded)
+    assert not {"prefect", "pandas", "numpy", "babel", "jinja2"} & set(loaded)

@@ -7,11 +7,8 @@ from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate, make_msgid
-from pathlib import Path
 
 from classlens.configs.email import EmailSettings, split_name
-from classlens.tasks.mail.outcomes import NotSent
-from classlens.tasks.store.files import write_atomically
 
 # Seven bits pass through any relay unchanged.
 _POLICY = SMTP.clone(cte_type="7bit")
@@ -40,7 +37,7 @@ def addressed(content: bytes, email: EmailSettings, address: str) -> bytes:
     if email.smtp:
         headers["Auto-Submitted"] = "auto-generated"  # asks for no out-of-office replies
     else:
-        headers["X-Unsent"] = "1"  # opens as a draft, to be sent by hand
+        headers["X-Unsent"] = "1"  # Outlook opens it as a draft
     return b"".join(_POLICY.fold_binary(*header) for header in headers.items()) + content
 
 
@@ -55,12 +52,3 @@ def safe_name(text: str) -> str:
     if name and name == text:
         return name
     return f"{name}~{hashlib.sha256(text.encode()).hexdigest()[:12]}"
-
-
-def save(letter: bytes, output: Path, folder: str, name: str) -> Path:
-    path = output / "mail" / safe_name(folder) / f"{safe_name(name)}.eml"
-    try:
-        write_atomically(path, letter)
-    except OSError as error:
-        raise NotSent(f"{path} could not be written: {error.strerror}.") from None
-    return path

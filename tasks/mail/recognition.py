@@ -1,0 +1,88 @@
+"""Compares signatures: which term is which, and what has changed in one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from classlens.tasks.store.manifest import Signature
+
+#: A shorter sketch agrees with any other too easily by chance.
+_FEWEST_BITS = 24
+#: The sketches of unrelated terms agree in half their bits. These shares are for about nine marks
+#: in ten the same, and for under half of the students the same.
+_SAME_MARKS, _OTHER_STUDENTS = 0.85, 0.65
+
+
+def match_terms(known: Sequence[Signature], found: Sequence[Signature]) -> dict[int, int]:
+    """For each term of `found` whose marks are those of a `known` one, that one's index."""
+    matches: dict[int, int] = {}
+    taken = set()
+    for *_, old, new in sorted(_candidates(known, found), reverse=True):
+        if new not in matches and old not in taken:
+            matches[new] = old
+            taken.add(old)
+    return matches
+
+
+def _candidates(
+    known: Sequence[Signature], found: Sequence[Signature]
+) -> Iterator[tuple[float, bool, int, int]]:
+    """Likeness, whether the names agree, and the two indices. A school may be renamed too."""
+    holders, by_school = defaultdict(list), defaultdict(list)
+    digests = [_digests(term) for term in known]
+    for old, term in enumerate(known):
+        by_school[term.school].append(old)
+        for digest in digests[old]:
+            holders[digest].append(old)
+    for new, term in enumerate(found):
+        own = _digests(term)
+        shared = Counter(old for digest in own for old in holders.get(digest, ()))
+        for old in {*shared, *by_school[term.school]}:
+            other = known[old]
+            share = shared[old] / max(min(len(own), len(digests[old])), 1)
+            agreement = _agreement(term.mark_sketch, other.mark_sketch) or 0
+            is_purged_copy = not digests[old] and other.files and other.files == term.files
+            if share >= 0.5 or agreement >= _SAME_MARKS or is_purged_copy:
+                is_namesake = (term.school, term.term) == (other.school, other.term)
+                yield share + agreement, is_namesake, old, new
+
+
+def has_other_students(one: Signature, other: Signature) -> bool:
+    """False wherever it cannot be told: without ids, or when one may be a part of the other."""
+    agreement = _agreement(one.student_sketch, other.student_sketch)
+    return are_of_a_size(one, other) and agreement is not None and agreement < _OTHER_STUDENTS
+
+
+def are_of_a_size(one: Signature, other: Signature) -> bool:
+    return 3 * min(one.students, other.students) > 2 * max(one.students, other.students)
+
+
+def has_other_marks(old: Signature, new: Signature) -> bool:
+    """The same files may be read differently under another config or version: that is no change."""
+    if old.files and old.files == new.files:
+        return False
+    if old.digest and new.digest:
+        return old.digest != new.digest
+    return not old.classes or _digests(old) != _digests(new)
+
+
+def changed_subjects(old: Signature, new: Signature) -> dict[str, list[str]]:
+    """By class, the subjects whose marks differ. A class or subject only renamed is not named."""
+    changed: dict[str, list[str]] = {}
+    for one, other in ((new, old), (old, new)) if old.classes else ():
+        unchanged = _digests(other)
+        for name, digests in one.classes.items():
+            for subject, digest in digests.items():
+                if digest not in unchanged and subject not in changed.get(name, ()):
+                    changed.setdefault(name, []).append(subject)
+    return changed
+
+
+def _digests(term: Signature) -> set[int]:
+    return {digest for digests in term.classes.values() for digest in digests.values()}
+
+
+def _agreement(one: str, other: str) -> float | None:
+    bits = min(len(one), len(other))
+    if bits < _FEWEST_BITS:
+        return None
+    return 1 - (int(one[:bits], 2) ^ int(other[:bits], 2)).bit_count() / bits
