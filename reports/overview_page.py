@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from classlens.reports.answers import Answer, Point
 from classlens.reports.findings import first_screen, leading_findings, word_finding
-from classlens.reports.findings.answers import Answer, Point
 from classlens.reports.findings.summary import FINDINGS_ANCHOR, verdict_names
 from classlens.reports.heading import heading_of
 from classlens.reports.language import Words, words_for

@@ -105,7 +105,7 @@ def _pooled(parts: Sequence[Figures]) -> float:
 
 
 def _round(mark: float, digits: int) -> float:
-    # Means are saved with four decimals or six, and both must come out the same.
+    # Means are saved with four decimals or six, and both must come out the same. No -0.0 either.
     return round(round(mark, 4), digits) + 0.0
 
 
