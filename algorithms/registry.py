@@ -12,7 +12,7 @@ from typing import Any
 from classlens.algorithms.options import Option, Options, known_word, read_options
 from classlens.algorithms.phrases import REMARKS, RULES, VIEWS
 
-__all__ = ["METHODS", "REMARKS", "RULES", "VIEWS", "Method", "resolve", "view"]
+__all__ = ["METHODS", "REMARKS", "RULES", "VIEWS", "Method", "most_classes", "resolve", "view"]
 
 #: The distances that go with each of `VIEWS`.
 DISTANCES = {
@@ -59,7 +59,7 @@ class Method:
     #: One of `VIEWS`, under the default options.
     sees: str = "means"
     options: Mapping[str, Option] = field(default_factory=dict)
-    #: With more classes than this in a cohort, the method is skipped.
+    #: The largest cohort that it finishes in good time.
     most_classes: int = 5000
     #: Whether it cannot be told how many groups to make.
     own_number: bool = False
@@ -69,6 +69,8 @@ class Method:
         return self.options if self.own_number else {**GROUP_OPTIONS, **self.options}
 
 
+#: The most classes whose densities any method compares.
+MOST_DENSITIES = 2000
 DENSITY_FORMS = ("auto", "joint", "per_subject")
 _TREE_RULES = ("jump", "silhouette")
 _BY_JUMP = Option("jump", _TREE_RULES)
@@ -200,7 +202,6 @@ METHODS = {
             "bandwidth": _BANDWIDTH,
             "rule": _BY_SILHOUETTE,
         },
-        most_classes=2000,
     ),
     "width_partition": Method(
         "Cluster-width partition",
@@ -213,7 +214,6 @@ METHODS = {
             "start": Option("tree", ("tree", "random")),
             "rule": _BY_SILHOUETTE,
         },
-        most_classes=2000,
     ),
 }
 
@@ -227,6 +227,12 @@ def resolve(name: object, options: Mapping[str, object]) -> tuple[str, dict[str,
     if checked.get("min_groups", 0) > checked.get("max_groups", math.inf):
         raise ValueError(f"{method}'s min_groups is above its max_groups. Swap them.")
     return method, checked
+
+
+def most_classes(name: str, options: Options) -> int:
+    """With more classes than this in a cohort, the method is skipped."""
+    most = METHODS[name].most_classes
+    return min(most, MOST_DENSITIES) if view(name, options) == "distributions" else most
 
 
 def view(name: str, options: Options) -> str:

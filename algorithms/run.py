@@ -11,7 +11,7 @@ from classlens.algorithms.classes import Classes
 from classlens.algorithms.density.fit import Densities
 from classlens.algorithms.methods.base import Grouping, Job
 from classlens.algorithms.phrases import Remark, Skipped
-from classlens.algorithms.registry import GROUP_OPTIONS, METHODS, resolve
+from classlens.algorithms.registry import GROUP_OPTIONS, METHODS, most_classes, resolve
 
 #: Options that settle the number of groups in the caller's place.
 _NUMBER_OF_GROUPS = {*GROUP_OPTIONS, "level"}
@@ -37,7 +37,7 @@ def run_method(
         raise ValueError(f"Cannot make {groups} groups. Ask for 1 or more.")
     if len(classes) < 2:
         raise Skipped(Remark.ONE_CLASS.value)
-    if len(classes) > method.most_classes:
+    if len(classes) > most_classes(name, checked):
         raise Skipped(Remark.TOO_MANY_CLASSES.value)
     code: Callable[[Job], Grouping] = resolve_name(f"classlens.algorithms.methods.{method.code}")
     groups = None if checked.keys() & _NUMBER_OF_GROUPS else groups

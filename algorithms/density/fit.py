@@ -1,5 +1,6 @@
 """A cohort's densities: fitted once, for the heat map and for every method that compares them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from classlens.algorithms.density.kernels import Bandwidth, Kernels, complete_ro
 from classlens.algorithms.density.masses import (
     affordable_grid,
     joint_masses,
+    joint_masses_in_pieces,
     overlaps,
     widths_of_overlaps,
 )
@@ -89,11 +91,11 @@ class Densities:
             return [self.kernels]
         return [self.kernels.only(rows) for rows in self.by_subject.rows.T]
 
-    def shuffled_masses(self, rng: np.random.Generator) -> Masses:
-        """The masses of classes of the same sizes, with the students dealt out afresh."""
+    def shuffled_masses(self, rng: np.random.Generator) -> Iterable[Masses]:
+        """In pieces, the masses of classes of the same sizes with the students dealt afresh."""
         if self.joint:
-            return joint_masses(self.kernels.shuffled(rng), rng)
-        return self.by_subject.shuffled(rng).masses()
+            return joint_masses_in_pieces(self.kernels.shuffled(rng), rng)
+        return [self.by_subject.shuffled(rng).masses()]
 
     @cached_property
     def _subject_masses(self) -> Masses:

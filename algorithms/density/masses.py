@@ -1,6 +1,7 @@
 """Densities as masses in shared cells, and the overlaps from which every width follows."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +40,15 @@ def joint_masses(kernels: Kernels, seed: Seed) -> Masses:
     if grid := affordable_grid(kernels):
         return normalised(grid.all_masses())
     logs = sampled_log_masses(kernels, np.random.default_rng(seed))
-    return normalised(np.exp(logs, dtype=np.float32))
+    return normalised(cast(Masses, np.exp(logs, out=logs)))
+
+
+def joint_masses_in_pieces(kernels: Kernels, seed: Seed) -> Iterator[Masses]:
+    """The cells of `joint_masses` a part at a time, for sums that need not hold them all."""
+    if grid := affordable_grid(kernels):
+        yield from map(grid.masses, grid.pieces())
+    else:
+        yield joint_masses(kernels, seed)
 
 
 def normalised(masses: Masses) -> Masses:

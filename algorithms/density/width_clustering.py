@@ -1,5 +1,6 @@
 """Clustering by the true width of each group, worked out from the densities every time."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,13 +68,15 @@ def tree_of_masses(masses: Masses, pair_widths: Floats) -> Tree:
     return Tree(tree.merges, np.maximum.accumulate(tree.heights))
 
 
-def widths_along(tree: Tree, masses: Masses) -> Floats:
-    """The width that each of a tree's clusters has under other masses."""
-    outlines, areas = dict(enumerate(masses)), []
-    for node, (left, right) in enumerate(tree.merges.tolist(), start=len(masses)):
-        outlines[node] = np.maximum(outlines.pop(left), outlines.pop(right))
-        areas.append(_areas(outlines[node]))
-    return tidied(np.array(areas) - 1)
+def widths_along(tree: Tree, pieces: Iterable[Masses]) -> Floats:
+    """The width that each of a tree's clusters has under other masses, which it overwrites."""
+    areas = np.zeros(len(tree.merges))
+    for masses in pieces:
+        outlines = list(masses)
+        for step, (left, right) in enumerate(tree.merges.tolist()):
+            outlines.append(np.maximum(outlines[left], outlines[right], out=outlines[left]))
+            areas[step] += _areas(outlines[-1])
+    return tidied(areas - 1)
 
 
 def partition_of_masses(masses: Masses, start: Ints) -> WidthPartition:

@@ -69,10 +69,10 @@ def _of_distributions(job: Job) -> tuple[Floats, tuple[str, ...]]:
     if measure in ("width", "glick"):
         return densities.pair_widths * (2 if measure == "glick" else 1), densities.remarks
     weight = job.options.get("weight", 0.5)
-    each = [
-        density_distances(part, measure, weight=weight, seed=job.rng) for part in densities.parts()
-    ]
-    distances = np.mean(each, axis=0)
+    parts = densities.parts()
+    distances = np.zeros((len(job.classes), len(job.classes)))
+    for part in parts:
+        distances += density_distances(part, measure, weight=weight, seed=job.rng) / len(parts)
     # A weight other than a half gives a pair two values, one for each order.
     return (distances + distances.T) / 2, densities.remarks
 
