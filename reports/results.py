@@ -22,7 +22,7 @@ from classlens.reports.saved.progress import (
 from classlens.reports.saved.questions import Questions
 from classlens.reports.saved.reading import FileCounts, HeldFile
 
-FORMAT = 1
+FORMAT = 2
 
 #: `ungrouped` is never saved: it marks one subject's part of a grouping made on several.
 Verdict = Literal["alike", "continuum", "groups", "too_few", "ungrouped"]
