@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from classlens.algorithms.registry import METHODS
 from classlens.configs import InputError, load_config
 
 START = "exports: exports\nscale: {worst: 0, best: 10}\n"
@@ -25,7 +26,7 @@ def faults(load, text):
 def test_two_keys_are_a_whole_config(load, tmp_path):
     config = load(START)
     assert config.output == tmp_path.resolve() / "out"
-    assert (len(config.methods), config.groups, config.runner.dask) == (14, None, None)
+    assert (len(config.methods), config.groups, config.runner.dask) == (len(METHODS), None, None)
     with pytest.raises(ValueError, match="frozen"):
         config.seed = 1
 
