@@ -1,5 +1,6 @@
 """The settings that decide how exports are read."""
 
+import codecs
 import re
 from pathlib import Path
 from typing import Annotated, Literal
@@ -31,6 +32,14 @@ def _letter_table(letters: dict[str, float]) -> dict[str, float]:
     return letters
 
 
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError("this is not a text encoding. Write one such as cp1251 or gbk") from None
+    return codecs.lookup(name).name
+
+
 class Columns(Settings):
     """Headers, or letters such as `column D`, for what is not recognised unaided."""
 
@@ -47,17 +56,14 @@ class Columns(Settings):
     exam: Names = ()
     ignore: Names = ()
 
-    def by_role(self) -> list[tuple[str, tuple[str, ...]]]:
-        """The entries that say what a column is, as against which one holds the mark."""
-        roles = ((key.rstrip("_"), names) for key, names in self)
-        return [(role, names) for role, names in roles if names and role not in ("score", "exam")]
-
 
 class OwnVocabulary(Settings):
     """A school's additions to the bundled vocabulary."""
 
     #: Codes that stand for no mark.
     missing: Names = ()
+    #: A status, or the label of a row, that marks the row as no student's.
+    not_students: Names = ()
     #: Each subject's name, with its other spellings.
     subjects: dict[Name, Names] = Field(default_factory=dict)
     #: Words that a term's number follows, such as `Block` in `Block 2`.
@@ -72,6 +78,10 @@ class ReadingSettings(Settings):
     scale: ScaleSetting = None
     #: The table behind `scale: letters`; a higher number is better.
     letters: Annotated[dict[Name, float], AfterValidator(_letter_table)] = GRADE_POINTS
+    #: Of text exports that are not Unicode. None leaves it to be detected.
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
+    #: The month, from 1 to 12. None is August, with a question where that decides the order.
+    school_year_starts: int | None = Field(default=None, ge=1, le=12)
     school: Name | None = None
     subjects: Names = ()
     terms: Names = ()

@@ -49,6 +49,9 @@ class Scale(Settings):
         return max(self.worst, self.best)
 
 
+PERCENT = Scale(worst=0, best=100)
+
+
 class ObservedScale(Scale):
     """Round numbers beyond the lowest and highest marks, which mean nothing to the school."""
 

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +37,17 @@ def fold(text: str) -> str:
 def squeeze(text: str) -> str:
     """What two spellings of one name have in common."""
     return fold(text).replace(" ", "")
+
+
+def name_key(text: str) -> str:
+    """As `squeeze`, but numbers stay what they are: `1 1` is not `11`, and `-1` is not `1`."""
+    sign = "-" if re.match(r"[-−]\d", text) else ""
+    return sign + re.sub(r"(?<=\d) +(?=\d)", ".", fold(text)).replace(" ", "")
+
+
+def accents(text: str) -> Counter[str]:
+    """Wherever they stand, since Hóa and Hoá are one word."""
+    return Counter(filter(unicodedata.combining, unicodedata.normalize("NFD", text)))
 
 
 def standing_alone(pattern: str) -> re.Pattern[str]:
@@ -93,14 +106,18 @@ def _loosely_spaced(line: str) -> str:
 class Profile:
     """One grade system's layout; profiles.yaml explains the fields."""
 
-    signature: Words
+    name: str
+    signatures: tuple[Words, ...]
     labels: dict[str, Words]
     marks: Words
+    overrides: Words
+    unscaled: Words
     points_row: Words
     not_students: Words
     file_names: tuple[str, ...]
     joins_classes: bool
     term_id_epoch: int | None
+    advice: dict[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,10 +128,15 @@ class Vocabulary:
     subject_classes: Words
     attributes: dict[str, Words]
     measures: dict[str, Words]
+    maximum: Words
     not_marks: Words
     subjects: Words
+    subject_words: dict[str, Words]
+    homographs: dict[str, str]
+    standing: dict[str, Words]
     cells: dict[str, Words]
     summary_rows: Words
+    summary_words: Words
     terms: dict[str, Words]
     titles: dict[str, Words]
     names: dict[str, Words]
@@ -129,27 +151,35 @@ def load_vocabulary(own: OwnVocabulary) -> Vocabulary:
         bundled,
         subjects=bundled.subjects.including(spellings),
         cells=bundled.cells | {"excused": bundled.cells["excused"].including(own.missing)},
+        standing=bundled.standing | {"out": bundled.standing["out"].including(own.not_students)},
+        summary_rows=bundled.summary_rows.including(own.not_students),
         terms=bundled.terms | {"term": bundled.terms["term"].including(own.term_words)},
     )
 
 
 @cache
 def _bundled() -> Vocabulary:
-    sections = {name: _words(lines) for name, lines in _load("vocabulary.yaml").items()}
-    profiles = tuple(map(_profile, _load("profiles.yaml").values()))
-    return Vocabulary(**sections, profiles=profiles)
+    loaded = _load("vocabulary.yaml")
+    homographs = loaded.pop("homographs")
+    sections = {name: _words(lines) for name, lines in loaded.items()}
+    profiles = tuple(starmap(_profile, _load("profiles.yaml").items()))
+    return Vocabulary(**sections, homographs=homographs, profiles=profiles)
 
 
-def _profile(entry: dict[str, Any]) -> Profile:
+def _profile(name: str, entry: dict[str, Any]) -> Profile:
     return Profile(
-        signature=Words(entry["signature"]),
+        name=name,
+        signatures=tuple(map(Words, entry["signatures"])),
         labels=_words(entry["labels"]),
         marks=Words(entry.get("marks", ())),
+        overrides=Words(entry.get("overrides", ())),
+        unscaled=Words(entry.get("unscaled", ())),
         points_row=Words(entry.get("points_row", ())),
         not_students=Words(entry.get("not_students", ())),
         file_names=tuple(entry.get("file_names", ())),
         joins_classes=entry.get("joins_classes", False),
         term_id_epoch=entry.get("term_id_epoch"),
+        advice=entry.get("advice", {}),
     )
 
 

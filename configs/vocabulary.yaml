@@ -1,4 +1,5 @@
-# The words that grade exports use, in English, Vietnamese, French and German.
+# The words that grade exports use, in English, Vietnamese, French and German, with the commonest
+# headers and subjects of some other languages.
 #
 # Each line is a regular expression over folded text: lower case, no accents, punctuation as
 # spaces. A space in a pattern is optional, so `student id` also matches `StudentID`.
@@ -13,24 +14,27 @@ labels:
     - id|id (number|no)|sid|user id|ma|ma so|ma dinh danh( bo gd dt)?|ine|kennung
     - e mail( address)?|(student|pupil) e mail|user name|login|sbd|so bao danh|roll( no| number)?
     - (reg(istration)?|index|exam|enrol?lment) (no|number)|(person|child|anon(ymous)?) id|[pu]id
+    - nisn?|matricula|学号|考号|准考证号
   name:
     - ((student|pupil|learner|child) (s )?)?((full|first|last|given|family|middle|preferred) )?names?
     - surname|forename|first|last|last first|name of (student|pupil)|student|pupil|learner|child
     - (ho|ho (va )?ten( dem| lot)?|ho (va )?(chu )?(dem|lot)|ten( dem)?)( hoc sinh| hs)?|hoc sinh
     - nom( de famille| de l eleve| (et )?prenom)?|prenoms?|eleves?|(vor|nach|familien|schuler) name|schuler( in)?
+    - nama( siswa| lengkap)?|nombres?|apellidos?|alumn[oa]|estudiante|nome|alun[oa]|naam|姓名|фио|фамилия|имя
   row_number:
-    - stt|tt|so (tt|thu tu)|no|nr|n|num|numero|#|row|index|(s|sl|sr|serial) no|lfd nr|unnamed 0
+    - stt|tt|so (tt|thu tu)|no|nr|n|num|numero|#|row|index|(s|sl|sr|serial) no|lfd nr|unnamed 0|序号
   class:
-    - class( name)?|(ten )?lop( hoc)?|classe|klasse
+    - class( name)?|(ten )?lop( hoc)?|classe|klasse|kelas|clase|turma|班级|класс
     - home room|(tutor|form|reg|registration|teaching|class) group|form( class)?|class room|division
     - (class|grade) (and )?(section|stream)|(current|student|home room) class|class label|cls|lop khoi
     - class (id|code|no|number)|ma lop|section( name| id| number| code)?
-    - group|groupe|gruppe|lerngruppe|stream|period
+    - group|groupe|gruppe|grupo|lerngruppe|stream|period|(ability )?set
   school:
     - school( name)?|(ten )?truong( hoc)?|ecole|etablissement|schule
     - campus|school (id|code|number|no)|ma truong|schul (nummer|nr)
   year:
     - (year|grade) (group|level)|nc year|year|yr|khoi( lop| hoc)?|niveau|jahrgang( s stufe)?|(klassen )?stufe
+    - (year|grade) (id|code|no|number)|std|年级
   school_year:
     - (school|academic) year|nam hoc|nien khoa|annee( scolaire)?|schul jahr|jahr
   term:
@@ -41,7 +45,30 @@ labels:
     - (subject|course)( name| title)?|(ten )?mon( hoc)?|matiere|discipline|fach
     - (subject|course) (code|id|number)|ma mon( hoc)?|cours|kurs|module
   status:
-    - ((score|mark|grade|result|enrol?lment) )?status|trang thai|statut
+    - ((score|mark|grade|result|enrol?l?ment|student|pupil|roll|account) )?status|trang thai|tinh trang|statut
+    - (user |enrol?lment )?role|(user|account|enrol?lment|member|person) type|vai tro|rolle
+
+# Whether a row is a current student's.
+standing:
+  # Cells that say it is not.
+  out:
+    - in active|not (active|enrol?led|current)|un enrol?led|left( school)?|leaver|former|off roll|withdrawn?|withdrew|dropped( out)?|drop out
+    - transfer(red)?( out)?|exited|expelled|deleted|archived|deceased|no show|deactivated|disabled
+    - instructor|(non editing |co )?teacher|ta|teaching assistant|staff|faculty|professor|lecturer|tutor|grader|observer|auditor
+    - admin(istrator)?|manager|designer|guest|(test|demo) (student|user)
+    - (da )?(nghi|bo|thoi) hoc|(da )?chuyen (truong|di)|bao luu|giao vien|radiee?|sortie?|inactif|enseignant|professeur|abgemeldet|inaktiv|lehrer(in)?|lehrkraft
+  # Cells that say it is.
+  in:
+    - active|enrol?led|current|on roll|student|pupil|learner|ok|new|regular|registered|present|promoted|retained|repeat(er|ing)?|graduated
+    - (fully )?graded|final|posted|approved|submitted|completed?|late
+    - dang hoc|hoc sinh|chuyen den|len lop|luu ban|inscrite?|actif|eleve|aktiv|schuler(in)?
+  # Headers over a yes or no, where no means out, and where yes does.
+  is_in:
+    - (is |currently )?(active|enrol?led|current|on roll|student)|availability
+  is_out:
+    - (is |has )?(inactive|left|leaver|withdrawn|dropped|transferred|off roll|staff|teacher|instructor)
+  'yes': [y|yes|true|1|x|co|oui|ja]
+  'no': [n|no|false|0|khong|non|nein]
 
 # Beside a subject's name, as in `Maths Set`: the class that a student has for that subject.
 subject_classes:
@@ -58,16 +85,17 @@ measures:
   term_mark:
     - (final|term|semester|course|overall|current|report) (grade|mark|score|percent(age)?|result|average)
     - (working at|teacher( s| assessed)?) (grade|mark|score)|teacher assessment|working at
-    - (d|diem )?(tb|trung binh) (mhk|mon( hoc k[yi])?|m|hk)|diem tong ket|zeugnis note|end note|note finale
+    - (d|diem )?(tb|trung binh) (mhk|mon( hoc k[yi])?|m|hk)|diem tong ket|nilai akhir|nota final|zeugnis note|end note|note finale
   score:
-    - (raw |scaled? |numeric )?(score|mark)s?|result|value|percent(age)?|pct|%|points
-    - diem( so)?|diem (kt dk|kiem tra( dinh k[yi])?)|notes?|noten|resultat|punkte|zensur
+    - (raw |scaled? |numeric )?(score|mark)s?( obtained| earned)?|(points|(numeric )?grade) earned|numeric grade|obtained( marks)?|result|value|percent(age)?|pct|%|points
+    - diem( so)?|diem (kt dk|kiem tra( dinh k[yi])?)|notes?|noten|resultat|punkte|zensur|nilai|nota|成绩|分数|得分|原始分
   grade:
     - (letter )?grade
   overall:
     - (overall |weighted |grand )?(average|avg|mean|total)( score| marks?| points)?|overall|sum|gpa
     - (d|diem )?(tb|tbc|trung binh)( cac mon| cm| chung| cong)?|tong( diem| cong| ket)?
     - moy(enne)?( generale| gen)?|(noten )?(durch)?schnitt|gesamt( note)?|summe|mittelwert
+    - rata rata|jumlah|promedio|总分|平均分
   final_exam:
     - (final |end of (term|year) |mock )?(exam(ination)?|test)( score| mark| grade| result)?|final|examen|klausur|prufung
     - (d dg |diem |kt )?(ck|cuoi (hoc )?k[yi])( \d)?|(diem )?thi( hk)?
@@ -82,14 +110,19 @@ measures:
   whole_year:
     - ((d|diem )?(tb|trung binh) (m|mon)? )?(cn|ca nam)|(annual|year(ly)?) (average|mark|grade)|jahres note
 
+# Ends the header of a column, or labels a row or a title, that says what marks are out of.
+maximum:
+  - (marks? |score )?out of|max(imum)?( marks?| score| points| possible)?|(full|possible) (marks?|score|points)|(points|marks) possible|possible|denominator
+  - diem toi da|thang diem|bareme|(note )?sur|(max|hochst) punkt(e|zahl)|满分
+
 # A header that holds one of these is never a subject, though its numbers may fit the scale.
 not_marks:
   - id|code|ref(erence)?|uuid|ssn|cccd|cmnd|dinh danh|(tele)?phone|mobile|sdt|dien thoai|e mail|zip|post code|address|dia chi
   - date|dob|birth(day)?|born|age|time stamp|downloaded|ngay|nam sinh|noi sinh|tuoi|naissance|nee? le|geb(urts[a-z]+)?|datum|alter
-  - rank(ing)?|pos(ition)?|percentile|(xep|thu) hang|(xep|vi) thu|hang|^xh$|xep loai|rang|classement|platz
+  - rank(ing)?|pos(ition)?|percentile|(xep|thu) hang|(xep|vi) thu|hang|^xh$|xep loai|rang|classement|platz|peringkat|\w*排名|\w*名次
   - abs(ent|ences?)?|att(endance)?|punctuality|suspensions?|present|tard(y|ies)|lates?|days|missed|(un)?excused|detentions?|merits?
   - nghi|vang|so buoi|(co|khong) phep|chuyen can|retards?|(fehl|fehlende )(tage|stunden|zeiten)|(un)?entschuldigt|verspatungen
-  - credits?|weight(ing)?|coef(f|ficient)?|he so|so tiet|hours|max(imum)?|out of|possible|target|predicted|count
+  - credits?|weight(ing)?|coef(f|ficient)?|he so|so tiet|hours|max(imum)?|out of|possible|target|predicted|count|ks [12]|prior|base line|cat 4|reading age|decile|idaci|denominator
   - (no|number) of|class size|attempts?|^(change|progress)$|so mon|lan thi|uu tien|^diem cong$|ren luyen
   - cohort|cluster|treatment|(true|planted) (group|label)|group (label|no|number)|^label$
   - teacher|tutor|instructor|giao vien|gv(cn|bm)?|prof(esseur)?|enseignant|lehr(er|kraft)|parent|guardian
@@ -97,6 +130,7 @@ not_marks:
   - conduct|behaviou?r|effort|hanh kiem|hoc luc|ket qua|danh hieu|pham chat|nang luc|muc dat duoc|verhalten|mitarbeit
   - gender|sex|(fe)?male|gioi tinh|sexe|geschlecht|ethnicity|race|^dan toc|sen|iep|ell|eal|fsm|premium|lunch
   - house|room|seat|locker|bus|^set$|^band$|^level$|^to$|^nu$|^[pk]$|^kp$|height|fees?
+  - sakit|izin|alpa|faltas|minutes|km|income|siblings
   - total|aggregate|average|avg|gpa|moyenne|durchschnitt|tong|d?tb(c?m)?|tk
 
 # One subject a line, in all its spellings. Other subjects are read too, under their own names.
@@ -178,6 +212,122 @@ subjects:
   - kunst
   - musik
   - sport
+  - (english )?lit|english literature
+  - (english )?lang(uage)?
+  - (combined|double|integrated|general|basic) science
+  - (earth|life|physical|environmental|natural|political|agricultural|home|sports?|data) sciences?
+  - further (maths?|mathematics)
+  - statistics
+  - trig(onometry)?
+  - arithmetic|numeracy
+  - literacy
+  - spelling
+  - grammar
+  - phonics
+  - vocabulary
+  - business( studies)?
+  - account(ing|ancy|s)
+  - commerce
+  - sociology
+  - civics|civic education|citizenship
+  - government|politics
+  - humanities
+  - ict|it|information technology|informatics|computers?( studies)?
+  - dt|d t|design( and)? tech(nology)?|technology|design
+  - food( tech(nology)?)?|home economics
+  - (visual|fine|performing|creative) arts?|art( and)? design|arts
+  - (media|film)( studies)?
+  - photography
+  - dance
+  - theat(er|re)
+  - health
+  - re|rs|cre
+  - ethics
+  - engineering
+  - agriculture
+  - anatomy
+  - law
+  - extended project|epq
+  - evs|environmental studies
+  - sst
+  - latin
+  - greek
+  - italian
+  - dutch
+  - portuguese
+  - russian
+  - chinese|mandarin
+  - japanese
+  - korean
+  - vietnamese
+  - arabic
+  - hindi
+  - urdu
+  - sanskrit
+  - (ki)?swahili
+  - irish
+  - welsh
+  - tieng (phap|trung|nhat|han|nga|duc)
+  - (ngoai|ng|n) ngu 2|nn 2
+  - tn (va )?xh|tu nhien (va )?xa hoi
+  - tin hoc (va )?cong nghe
+  - nghe thuat
+  - histoire
+  - geographie
+  - arts plastiques
+  - (education )?musi(que|cale)
+  - ses
+  - emc
+  - lv [12]
+  - informati(k|que)
+  - spanisch
+  - politik|sozialkunde
+  - sach(kunde|unterricht)
+  - ethik
+  - matematika
+  - bahasa indonesia
+  - bahasa inggris
+  - ipa
+  - ips
+  - matematicas?
+  - lengua(je)?
+  - ingles
+  - ciencias
+  - historia
+  - geografia
+  - fisica
+  - quimica
+  - biologia
+  - portugues
+  - 语文
+  - 数学
+  - 英语
+  - 物理
+  - 化学
+  - 生物
+  - 历史
+  - 地理
+  - 政治
+  - математика
+  - алгебра
+  - геометрия
+  - физика
+  - химия
+  - биология
+  - история
+  - литература
+
+subject_words:
+  # Beside a known subject these make another, as in `AP Biology` or `Algebra II`.
+  variants:
+    - ap|ib|hl|sl|i?gcse|a level|honou?rs|advanced|higher|applied|pure|additional|core|intro(duction)?( to)?|general
+    - world|us|u s|american|european|british|modern|ancient|human|creative|i{1,3}|iv|1|2|nang cao
+  # These end the name of a piece of work, and sometimes of a subject: `Chemistry Lab`.
+  work:
+    - lab|project|essay
+
+# Subjects that only an accent tells from another, each with a spelling that is unmistakable.
+homographs: {họa: mỹ thuật, hoạ: mỹ thuật}
 
 cells:
   # The student has no mark, even where a number stands beside the code.
@@ -188,6 +338,13 @@ cells:
     - disp(ensee?)?|n not|non note|nn|n rdu|non rendu|ne|inapte|befreit|krank|fehlt|entschuldigt|n b|n e
   missing:
     - 'n a|# n a|# div 0|nan|null|none|nil|x|p|pass|cr|nc|nr|tbd|pending|chua co( diem)?|kt|k a'
+  # Letters that go with a mark of 0.
+  failing:
+    - '[efu]|fail(ed)?|np|nc|0'
+  # Names of result bands, which no class has.
+  bands:
+    - l|m|h|low|med(ium)?|mid(dle)?|high|pass|fail|merit|credit|distinction|first|second|third|excellent|good|average|poor|weak
+    - xuat sac|gioi|kha|trung binh|tb|yeu|kem
   # Verdicts and levels, which are not marks.
   pass_fail:
     - p|f|np|s|u|pass(ed)?|fail(ed)?|cr|nc|(in)?complete|(un)?satisfactory|yes|no
@@ -201,6 +358,12 @@ summary_rows:
   - (points|marks) possible|max (points|marks?|score)|out of|weight|he so|coef(f|ficient)?|bareme
   - (tong( so| cong)?|cong|si so|(diem )?(trung binh|d?tb|cao nhat|thap nhat)|thong ke|t[iy] le)( (chung|ca|lop|khoi|mon|hoc sinh|hs|dat|%)){0,3}( \d[\w ]*)?|do lech chuan
   - (moyennes?|effectif)( (de|la|classe|generale)){0,3}( \d[\w ]*)?|ecart type|note (max|min)\w*|(klassen )?(durch)?schnitt( \d\w*)?|mittelwert|summe|gesamt|anzahl
+
+# One of these in the label of a row without an id shows that it is no student's.
+summary_words:
+  - averages?|avg|mean|median|mode|range|totals?|sum|count|maximum|minimum|highest|lowest|(st|std|standard) dev(iation)?|variance|quartile|percentile|q[13]
+  - targets?|expected|benchmark|national|threshold|cut off|pass(ed|es|ing)?|fail(ed|ures|ing)?|%|percent(age)?|summary|cumulative|statistics|students|pupils
+  - trung binh|diem (chuan|san|liet)|chi tieu|so luong|t[iy] le|toan (truong|khoi|lop)|moyennes?|mediane|durchschnitt|rata rata|promedio|\w*平均\w*|最[高低]分|合计
 
 terms:
   # Words that go with a term's number, by how many such terms make a year.
@@ -216,18 +379,16 @@ terms:
     - ii|two|second|2 (nd|e|eme)|deuxieme|zweites|hai
     - iii|three|third|3 (rd|e|eme)|troisieme|drittes
     - iv|four|fourth|4 (th|e|eme)
-  # In the order of a school year that starts in August.
+  # From autumn to summer.
   seasons:
     - fall|autumn|michaelmas|automne|herbst
     - winter|hiver
     - spring|lent|hilary|printemps|fruhling|fruhjahr
     - summer|trinity|easter|ete|sommer
+  # Seasons by names that only the north uses.
+  northern:
+    - fall|michaelmas|lent|hilary|trinity|easter|automne|hiver|printemps|herbst|fruhling|fruhjahr
   months:
-    - aug(ust)?|aout
-    - sep(t|tember|tembre)?
-    - o[ck]t(ober|obre)?
-    - nov(ember|embre)?
-    - de[cz](ember|embre)?
     - jan(uary?|vier)?
     - feb(ruary?)?|fevrier
     - mar(ch|s|z)?
@@ -235,6 +396,11 @@ terms:
     - ma[yi]
     - jun[ei]?|juin
     - jul[yi]?|juillet
+    - aug(ust)?|aout
+    - sep(t|tember|tembre)?
+    - o[ck]t(ober|obre)?
+    - nov(ember|embre)?
+    - de[cz](ember|embre)?
   # Start, middle, end and afterwards.
   stages:
     - pre( test)?|base line|before|start|entry|boy|dau( nam)?
@@ -266,13 +432,21 @@ titles:
 
 # Parts of file, folder and sheet names.
 names:
-  class: ['(2nde|1ere|tle|[3-6]eme|period|section|block) (\d{1,2}|[a-z])', '(?!\d+(st|nd|rd|th|er|e?re|eme)\b)(1[0-3]|[1-9])[a-z]{1,4}\d{0,2}(?!\d)']
+  class: ['(2nde|1ere|tle|[3-6]eme|period|section|block) (\d{1,2}|[a-z])', '(?!\d+(st|nd|rd|th|er|e?re|eme)\b)(1[0-3]|[1-9])[a-z]{1,4}\d{0,2}(?!\d)', '(j?ss|js|[pfgy])\d\d?[a-h]|(vi{1,3}|ix|xi{1,2}) [a-h]']
   year_group: ['(khoi )+(lop )?\d{1,2}|(grade|year|yr?|lop|jahrgang) \d{1,2}(?!\d)']
+  # What stands before a teacher's name.
+  honorifics:
+    - mr|mrs|ms|miss|mx|dr|prof|sir|madam|mme|mlle|herr|frau|co|thay|sra?|pak|ibu
+  # With one of these, a few capitalised words are a class and not a person.
+  class_words:
+    - class|group|set|form|year|grade|section|period|block|room|house|team|stream|level|track|upper|lower|junior|senior|study|support|honou?rs
+    - red|blue|green|yellow|orange|purple|gold|silver|north|south|east|west|morning|afternoon|one|two|three|four|five|six|seven|eight|nine|ten|[ivx]+|\w
+    - lop|nhom|khoi|chuyen|classe|groupe|klasse|kelas
   school:
     - school|truong|thpt|thcs|academy|high|elementary|primary|college|lycee|ecole|schule|gymnasium
   # Words that say nothing of whose marks these are.
   filler:
-    - (grade|mark|score|result|export|report|record|input|download|file)s?|(grade|mark) book|csv|xlsx?
+    - (grade|mark|score|result|export|report|record|input|download|upload|file)s?|(grade|mark) book|csv|xlsx?
     - (bang|so) diem|diem|tong (ket|hop)|chi tiet|ket qua|mon|lop|class|nam hoc|khoi|notes?|noten|releve|klasse|classe
     - (sheet|feuil|feuille|tabelle|trang tinh|table|book|part|page|batch|v) \d+
   # The same, but only at the end of a name: `Data Science` and `New Hall` keep their words.

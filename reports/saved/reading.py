@@ -19,6 +19,8 @@ class FileCounts(Saved):
     #: Blank, absent, exempt or withdrawn.
     missing: int
     notes: tuple[Note, ...] = ()
+    #: Where the classes, terms and marks were found, each with its basis.
+    layout: tuple[str, ...] = ()
 
 
 class HeldFile(Saved):

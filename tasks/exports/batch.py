@@ -48,6 +48,8 @@ class Batch:
     sets: frozenset[str] = frozenset()
     #: The likes of `Year 2` among the names around the table.
     year_group: str = ""
+    #: Whether the marks are a grade system's totals, which may pass 100%.
+    allows_extra_credit: bool = False
 
     def __getitem__(self, name: str) -> Cells[str]:
         return self.fields[name] if name in self.fields else Cells.repeat("", len(self.rows))

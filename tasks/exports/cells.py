@@ -1,5 +1,6 @@
 """A column held as its distinct values, so that a rule runs once per value and not per row."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,8 @@ Numbers = NDArray[np.float64]
 Key: TypeAlias = "NDArray[Any] | pd.Series[Any]"
 Value = TypeVar("Value", bound=Hashable)
 Other = TypeVar("Other", bound=Hashable)
+#: Below this many rows, plain Python is quicker than NumPy or Arrow.
+_FEW_ROWS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +59,15 @@ class Cells(Generic[Value]):
 
     @staticmethod
     def from_arrow(column: pa.ChunkedArray) -> "Cells[Any]":
-        encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
-        return Cells(encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp))
+        encoded = column.combine_chunks()
+        if not pa.types.is_dictionary(column.type):
+            encoded = encoded.dictionary_encode(null_encoding="encode")
+            return Cells(encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp))
+        # A dictionary that came with the file may have unused values, and leaves nulls out.
+        values = encoded.dictionary.to_pylist()
+        codes = encoded.indices.cast(pa.int64()).fill_null(len(values)).to_numpy()
+        every = Cells([*values, None], codes.astype(np.intp))
+        return every.take(np.arange(len(every)))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -74,6 +84,8 @@ class Cells(Generic[Value]):
         return [self.values[code] for code in self.codes.tolist()]
 
     def take(self, rows: Indices | Mask) -> "Cells[Value]":
+        if len(self) < _FEW_ROWS:
+            return Cells.of(map(self.values.__getitem__, self.codes[rows].tolist()))
         codes, used = _renumbered(self.codes[rows], len(self.values))
         return Cells([self.values[code] for code in used.tolist()], codes)
 
@@ -90,8 +102,14 @@ class Cells(Generic[Value]):
     def test(self, rule: Callable[[Value], object]) -> Mask:
         return np.fromiter(map(rule, self.values), np.bool_, len(self.values))[self.codes]
 
-    def fits(self, shape: str) -> Mask:
+    def is_filled(self: "Cells[str]") -> Mask:
+        blank = self.values.index("") if "" in self.values else -1
+        return np.asarray(self.codes != blank)
+
+    def fits(self: "Cells[str]", shape: str) -> Mask:
         """Where a pattern matches the whole cell. Quick even with a value for each student."""
+        if len(self) < _FEW_ROWS:
+            return self.test(re.compile(shape).fullmatch)
         matches = compute.match_substring_regex(self._texts(), f"^(?:{shape})$")
         return np.asarray(matches, dtype=np.bool_)[self.codes]
 

@@ -1,23 +1,12 @@
-"""Class names: their year, and two ways in which exports spoil them."""
+"""Class names: the year group that each belongs to."""
 
 import re
 from collections import defaultdict
-from contextlib import suppress
-from datetime import datetime, timedelta
 
-from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.cells import Cells
-from classlens.tasks.exports.findings import Refusal, listed
-from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.tables.layout import Column
 
 _LEADING_YEAR = re.compile(r"0?(1[0-3]|[1-9])(?=\D)")
-#: A date cell, and the ways in which Excel writes one to CSV.
-_DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y")
-#: A date that has lost its format is a count of days. These are 2015 to 2035.
-_DAY_COUNTS = range(42_005, 49_675)
-_DAY_ZERO = datetime(1899, 12, 30)
-_AND = re.compile(r",? and |, ?")
+_ROMAN_YEARS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 
 
 def year_of(class_name: str) -> str:
@@ -29,42 +18,9 @@ def year_of(class_name: str) -> str:
 def plain_year(text: str) -> str:
     """`09`, `Grade 9` and `9th` are all year 9."""
     numbers = re.findall(r"\d+", text)
+    if text.upper() in _ROMAN_YEARS:
+        return str(_ROMAN_YEARS.index(text.upper()) + 1)
     return numbers[0].lstrip("0") or "0" if len(numbers) == 1 else text
-
-
-def undo_dates(column: Column, source: Source, job: Job) -> Cells[str]:
-    """Excel turns a typed 10/1 into 10 January or 1 October. Only one reading numbers from 1."""
-    dates = {name: pair for name in column.cells.values if (pair := _day_and_month(name))}
-    if not dates:
-        return column.cells
-    swapped = {name: (month, day) for name, (day, month) in dates.items()}
-    readings = [each for each in (dates, swapped) if _numbers_from_one(list(each.values()))]
-    if "".join(dates).isdecimal() and not (readings and len(dates) == len(column.cells.values) > 1):
-        return column.cells
-    if not readings or (len(readings) == 2 and dates != swapped):
-        raise Refusal(
-            "the class names have been turned into dates, and cannot be told from them",
-            "Format the column as Text, type the names again, and save.",
-            at=f"column {column.place}",
-        )
-    names = {name: f"{year}/{number}" for name, (year, number) in readings[0].items()}
-    values = {"file": source.file, "column": column.title, "classes": listed(names.values())}
-    job.findings.warn(source.file, "classes_as_dates", **values)
-    return column.cells.map(lambda name: names.get(name, name))
-
-
-def one_class_each(classes: Cells[str], source: Source, job: Job) -> Cells[str]:
-    """`9A and Study Support` is a student in two sections, who counts in the larger."""
-    sizes = classes.counts()
-    main = {}
-    for name in classes.values:
-        parts = _AND.split(name)
-        own = [part for part in parts if part in sizes] or list(filter(year_of, parts))
-        if len(parts) > 1 and own:
-            main[name] = max(own, key=lambda part: sizes.get(part, 0))
-    for name, counted in main.items():
-        job.findings.warn(source.file, "two_sections", classes=name, counted=counted)
-    return classes.map(lambda name: main.get(name, name))
 
 
 def with_years(
@@ -94,23 +50,3 @@ def with_years(
 
     settled = entries.map(settle)
     return settled.map(lambda pair: pair[0]), settled.map(lambda pair: pair[1])
-
-
-def _day_and_month(text: str) -> tuple[int, int] | None:
-    if text.isdecimal() and len(text) == 5 and int(text) in _DAY_COUNTS:
-        date = _DAY_ZERO + timedelta(days=int(text))
-        return date.day, date.month
-    if text.isalnum():
-        return None
-    pieces = re.split(r"[-/., T]+", text)[:3]
-    if len(pieces) == 2 and pieces[0].isdecimal() and pieces[1].isalpha():
-        pieces.append("2024")  # Excel leaves the year out of `10-Jan`
-    for form in _DATE_FORMATS if len(pieces) == 3 else ():
-        with suppress(ValueError):
-            date = datetime.strptime("-".join(pieces), form)
-            return date.day, date.month
-    return None
-
-
-def _numbers_from_one(classes: list[tuple[int, int]]) -> bool:
-    return all(year <= 13 and (year, 1) in classes for year, _ in classes)

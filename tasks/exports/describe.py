@@ -2,17 +2,21 @@
 
 import csv
 import io
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+
+import pandas as pd
 
 from classlens.configs.scale import Scale
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.reading import FileCounts, describe_questions
-from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.cells import Cells, pairs
 from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.result import Reading
 
 _MARKS_HEADER = ("term", "school", "class", "student_id", "subject", "score")
+_MOST_FILES = 5
 
 
 def describe_reading(reading: Reading) -> str:
@@ -23,6 +27,7 @@ def describe_reading(reading: Reading) -> str:
     for counts in reading.files:
         by_file[counts.file].append(counts)
     blocks = [list(_file_lines(file, counts)) for file, counts in by_file.items()]
+    blocks += _shared_lines(by_file)
     blocks.append([*_totals(reading), *_scale_lines(reading)])
     notes = sorted(reading.notes, key=lambda note: note.warning)
     blocks.append([_note_line(note, is_district) for note in notes])
@@ -34,6 +39,7 @@ def describe_reading(reading: Reading) -> str:
 def marks_csv(reading: Reading) -> str:
     """Every mark, in the files' own scale. Letter grades stay letters."""
     marks = reading.marks.dropna(subset="score")
+    marks = marks.assign(**{"class": _class_names(marks).categorical()})
     columns = [
         Cells.from_series(marks[name]).map(spreadsheet_text).as_list()
         for name in _MARKS_HEADER[:-1]
@@ -47,9 +53,17 @@ def marks_csv(reading: Reading) -> str:
     return text.getvalue()
 
 
+def _class_names(marks: pd.DataFrame) -> Cells[str]:
+    """With its course, where one name stands for classes in several."""
+    classes = pairs(marks, "course", "class")
+    uses = Counter(name for course, name in classes.values if course)
+    return classes.map(lambda pair: " ".join(pair).strip() if uses[pair[1]] > 1 else pair[1])
+
+
 def spreadsheet_text(cell: str) -> str:
     """Keeps a spreadsheet from running a name as a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+    is_formula = cell.startswith(("=", "+", "-", "@")) and not re.fullmatch(r"-[0-9.]+", cell)
+    return f"'{cell}" if is_formula else cell
 
 
 def _file_lines(file: str, schools: list[FileCounts]) -> Iterator[str]:
@@ -65,15 +79,31 @@ def _file_lines(file: str, schools: list[FileCounts]) -> Iterator[str]:
         f"  {_count(total('classes'), 'class')}, {_count(total('students'), 'student')}, "
         f"{_count(total('marks'), 'mark')}, {total('missing'):,} missing"
     )
-    notes = (note for counts in schools for note in counts.notes)
-    yield from dict.fromkeys(f"  {note}" for note in notes)
+
+
+def _shared_lines(by_file: dict[str, list[FileCounts]]) -> list[list[str]]:
+    """Each line of layout and each note once, under the files that it holds for."""
+    files_by_line: dict[str, dict[str, None]] = defaultdict(dict)
+    for file, schools in by_file.items():
+        for counts in schools:
+            for line in (*counts.layout, *map(str, counts.notes)):
+                files_by_line[line][file] = None
+    blocks: dict[tuple[str, ...], list[str]] = {}
+    for line, files in files_by_line.items():
+        names = list(files)
+        more = f" and {len(names) - _MOST_FILES:,} more" if names[_MOST_FILES:] else ""
+        whose = (
+            "every file" if len(names) == len(by_file) > 1 else listed(names[:_MOST_FILES]) + more
+        )
+        blocks.setdefault(tuple(names), [f"In {whose}:"]).append(f"  {line}")
+    return list(blocks.values())
 
 
 def _totals(reading: Reading) -> Iterator[str]:
     marks = reading.marks
     yield f"Read {_count(int(marks['score'].count()), 'mark')}. Terms, in time order:"
     for term, rows in marks.groupby("term", observed=True):
-        classes = _count(len(rows[["school", "class"]].drop_duplicates()), "class")
+        classes = _count(len(rows[["school", "class", "course"]].drop_duplicates()), "class")
         students = _count(rows["student"].nunique(), "student")
         yield f"  {term}: {classes}, {students}, {_count(int(rows['score'].count()), 'mark')}"
 

@@ -42,6 +42,8 @@ class Findings:
     spare_exams: set[str] = field(default_factory=set)
     #: By term and school, the subjects without any mark.
     unmarked: dict[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
+    #: Each file's layout, as `check` shows it.
+    layouts: dict[str, tuple[str, ...]] = field(default_factory=dict)
     #: Files among the exports that are not tables.
     passed_over: list[str] = field(default_factory=list)
     #: The schools that each file was seen to hold, in case it is refused before it gives rows.

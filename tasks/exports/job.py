@@ -1,20 +1,46 @@
 """What every step of one reading has to hand."""
 
+from collections import Counter
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 from classlens.configs.reading import ReadingSettings
 from classlens.configs.scale import OTHER_SUBJECTS, Scale
-from classlens.configs.vocabulary import Vocabulary, load_vocabulary, squeeze
+from classlens.configs.vocabulary import Vocabulary, accents, fold, load_vocabulary, name_key
 from classlens.tasks.exports.findings import Findings
 from classlens.tasks.exports.term_names import TermParser
 
+#: The month in which a school year starts, unless the config says.
+AUGUST = 8
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
-@dataclass(frozen=True)
+
+def once_per_job(function: _Function) -> _Function:
+    """Remembers results by their arguments, of which the last is the job.
+
+    Thousands of files share a few headers, folders and marks.
+    """
+
+    @wraps(function)
+    def remembering(*arguments: Any) -> Any:
+        results, key = arguments[-1].results, (function, *arguments[:-1])
+        if key not in results:
+            results[key] = function(*arguments)
+        return results[key]
+
+    return cast("_Function", remembering)
+
+
+@dataclass(frozen=True, eq=False)
 class Job:
     settings: ReadingSettings
     attributes: tuple[str, ...] = ()
     findings: Findings = field(default_factory=Findings)
+    results: dict[Hashable, Any] = field(default_factory=dict)
+    #: The accents that each subject's letters were first seen with.
+    _accents: dict[str, Counter[str]] = field(default_factory=dict)
 
     @cached_property
     def words(self) -> Vocabulary:
@@ -22,13 +48,19 @@ class Job:
 
     @cached_property
     def terms(self) -> TermParser:
-        return TermParser(self.words.terms)
+        return TermParser(self.words.terms, self.settings.school_year_starts or AUGUST)
 
-    def subject_key(self, name: str) -> str | int:
+    @cached_property
+    def stated_roles(self) -> list[tuple[str, str]]:
+        """Each role and header in the config's `columns`, other than those that choose a mark."""
+        entries = (
+            (key.rstrip("_"), name) for key, names in self.settings.columns for name in names
+        )
+        return [(role, name) for role, name in entries if role not in ("score", "exam")]
+
+    def subject_key(self, name: str) -> Hashable:
         """Equal for all spellings of one subject."""
-        name = self._own_spellings.get(squeeze(name), name)
-        rank = self.words.subjects.rank(name)
-        return squeeze(name) if rank is None else rank
+        return _subject_key(name, self)
 
     def is_listed(self, subject: str) -> bool:
         """Whether the config's `subjects` names it."""
@@ -39,14 +71,13 @@ class Job:
 
     def is_subject(self, name: str) -> bool:
         """Whether the vocabulary or the config knows it as a subject."""
-        is_named = self.is_listed(name) or self.subject_key(name) in self._subject_scales
-        return is_named or name in self.words.subjects
+        return _is_subject(name, self)
 
     def scale_of(self, subject: str) -> Scale | None:
         """None where the config leaves the scale to be observed, or gives none."""
         stated = self.stated_scale(subject)
         if stated == "letters":
-            return Scale.of_letters(self.settings.letters)
+            return self._letter_scale
         return stated if isinstance(stated, Scale) else None
 
     def stated_scale(self, subject: str) -> Scale | str | None:
@@ -56,15 +87,40 @@ class Job:
         return self._subject_scales.get(self.subject_key(subject), scale.get(OTHER_SUBJECTS))
 
     @cached_property
-    def _subject_scales(self) -> dict[str | int, Scale | str]:
+    def _letter_scale(self) -> Scale:
+        return Scale.of_letters(self.settings.letters)
+
+    @cached_property
+    def _subject_scales(self) -> dict[Hashable, Scale | str]:
         scales = self.settings.scale if isinstance(self.settings.scale, dict) else {}
         return {self.subject_key(name): scale for name, scale in scales.items()}
 
     @cached_property
-    def _listed_subjects(self) -> set[str | int]:
+    def _listed_subjects(self) -> set[Hashable]:
         return set(map(self.subject_key, self.settings.subjects))
 
     @cached_property
     def _own_spellings(self) -> dict[str, str]:
         subjects = self.settings.vocabulary.subjects
-        return {squeeze(other): name for name, others in subjects.items() for other in others}
+        return {name_key(other): name for name, others in subjects.items() for other in others}
+
+
+@once_per_job
+def _subject_key(name: str, job: Job) -> Hashable:
+    name = job._own_spellings.get(name_key(name), name)
+    name = job.words.homographs.get(name.casefold(), name)
+    letters, own = name_key(name), accents(name)
+    rank = job.words.subjects.rank(name)
+    if rank is not None:
+        return rank
+    # Accents that were left off make no other word. Other accents do.
+    first = job._accents.setdefault(letters, own) if own else own
+    return letters if own <= first or first <= own else (letters, *sorted(own))
+
+
+@once_per_job
+def _is_subject(name: str, job: Job) -> bool:
+    if job.is_listed(name) or job.subject_key(name) in job._subject_scales:
+        return True
+    plain = job.words.subject_words["variants"].anywhere.sub("", fold(name))
+    return name in job.words.subjects or (len(plain.strip()) > 3 and plain in job.words.subjects)

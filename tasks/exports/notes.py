@@ -28,10 +28,13 @@ _FOR_THE_OPERATOR = {
     ),
     "not_subjects": N_("Left out as not subjects: {names}."),
     "pass_fail": N_("Left out as pass/fail subjects: {names}."),
-    "marks_column": N_("The marks are those in column {column}."),
-    "class_column": N_("The classes are those in column {column}."),
-    "unread_columns": N_("Columns not read as marks: {columns}."),
-    "line_items": N_("The marks are those of line item {titles}."),
+    "repeated_sheet": N_("Sheet {sheet} only repeats other sheets, and was left out."),
+    "hidden_cells": N_("{file} has hidden rows or columns. They were read like the others."),
+    "summary_rows": N_("Left out as rows that sum up a class: {rows}."),
+    "not_students": N_(
+        "In {file}, rows were left out as leavers or staff ({count}), since {column} says: "
+        "{statuses}."
+    ),
     "classes_as_dates": N_(
         "In {file}, the class names in column {column} had been turned into dates. They were "
         "read as {classes}. Format that column as Text to keep them as typed."

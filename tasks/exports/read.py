@@ -10,6 +10,7 @@ import pandas as pd
 
 from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
+from classlens.tasks.exports.apply import apply_layout
 from classlens.tasks.exports.batch import EXAM_FIELDS, FIELDS, Batch
 from classlens.tasks.exports.cells import pairs
 from classlens.tasks.exports.checks import cautions, marking, repeats
@@ -18,18 +19,20 @@ from classlens.tasks.exports.checks.account import (
     general_notes,
     open_questions,
 )
+from classlens.tasks.exports.checks.class_names import with_sections_apart, without_peoples_names
 from classlens.tasks.exports.checks.combine import combine, keep, keep_wanted
 from classlens.tasks.exports.checks.schools import hold_back, name_schools
-from classlens.tasks.exports.checks.students import name_hashes, with_students
+from classlens.tasks.exports.checks.students import with_students
 from classlens.tasks.exports.checks.year_groups import with_named_years
 from classlens.tasks.exports.files import list_exports
-from classlens.tasks.exports.findings import listed
+from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.formats.documents import Document, open_export
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.oneroster.files import find_bundles, main_document
 from classlens.tasks.exports.oneroster.results import read_bundle
 from classlens.tasks.exports.result import Reading, Term
-from classlens.tasks.exports.tables.reader import read_document
+from classlens.tasks.exports.tables.detect import detect_layouts
+from classlens.tasks.exports.tables.paths import path_term
 from classlens.tasks.exports.teaching_groups import with_courses
 
 _LABELS = ["term", "school", "class", "year", "student_id", "subject", "letter"]
@@ -89,10 +92,12 @@ def _check(
     in_exports = {subject: scale for batch in batches for subject, scale in batch.scales.items()}
     frame = _or_stop(marking.without_pass_fail(keep_wanted(frame, starts, job), job), job)
     scales = marking.stated_scales(frame, in_exports, job)
-    frame = marking.with_scores(frame, scales, job)
+    extra_credit = np.array([batch.allows_extra_credit for batch in batches])
+    frame = marking.with_scores(frame, scales, extra_credit, job)
     frame = _or_stop(cautions.without_empty_subjects(frame, job), job)
+    frame = without_peoples_names(with_sections_apart(with_students(frame, job)), job)
     cautions.refuse_fractions(frame, scales, job)
-    frame = repeats.without_repeats(with_students(frame, job), job)
+    frame = repeats.without_repeats(frame, job)
     repeats.refuse_copied_terms(frame, job)
     _check_config_was_met(frame, job)
     return frame, scales
@@ -116,9 +121,25 @@ def _read_files(skip: Path | None, job: Job) -> list[Batch]:
             batches.append(read_bundle(bundle, job))
     for document in singles:
         with findings.catching(document.name):
-            batches += read_document(document, job)
+            batches += _read_document(document, job)
     unread = findings.faults.keys() - {batch.source.file for batch in batches}
     return name_schools(batches, [each for each in documents if each.name in unread], job)
+
+
+def _read_document(document: Document, job: Job) -> list[Batch]:
+    layouts = detect_layouts(document, job)
+    decisions = (line for layout in layouts for line in layout.decisions())
+    job.findings.layouts[document.name] = tuple(dict.fromkeys(decisions))
+    batches = [apply_layout(layout, job) for layout in layouts]
+    # Both terms often download under one name, and one is then saved in the wrong folder.
+    filed_under = path_term(document.path, job)
+    inside = [term for batch in batches for term in batch["term"].values]
+    if inside and all(job.terms.parse(term).contradicts(filed_under) for term in inside):
+        raise Refusal(
+            f"it is filed under {filed_under.text}, but its content says {listed(inside)}",
+            f"Export {filed_under.text} again, or move or rename the file.",
+        )
+    return [batch for batch in batches if len(batch.rows)]
 
 
 def _schools_by_file(frame: pd.DataFrame) -> dict[str, set[str]]:
@@ -170,7 +191,6 @@ def _published(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     """Leaves behind names, cell texts, and categories that only dropped rows had."""
     labels = {name: _without_unused(frame[name]) for name in _LABELS}
     extras = {name: frame[name].astype(str) for name in job.attributes if name in frame}
-    frame = frame.assign(name_hash=name_hashes(frame["name"]))
     return pd.DataFrame(labels | {name: frame[name] for name in _RESULTS if name in frame} | extras)
 
 

@@ -5,11 +5,14 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from classlens.configs.vocabulary import Words, fold, squeeze, standing_alone
+from classlens.configs.vocabulary import Words, fold, name_key, squeeze, standing_alone
 
 Span = tuple[int, int]
 #: How many of each unit make a school year.
-PER_YEAR = {"semester": 2, "term": 3, "quarter": 4, "season": 4, "month": 12}
+_PER_YEAR = {"semester": 2, "term": 3, "quarter": 4, "season": 4, "month": 12}
+#: The months in which autumn, winter, spring and summer terms end.
+_NORTHERN_SEASONS, _SOUTHERN_SEASONS = (11, 2, 5, 7), (5, 8, 11, 12)
+SIGNED_NUMBER = re.compile(r"[-+]?\d{1,9}(\.\d{1,9})?", re.ASCII)
 END_STAGE = 2
 _YEAR = r"(?:19[5-9]|20\d)\d"
 _YEAR_RANGE = re.compile(
@@ -81,8 +84,10 @@ def masked(text: str, span: Span) -> str:
 
 
 class TermParser:
-    def __init__(self, words: dict[str, Words]) -> None:
-        self._words = words
+    def __init__(self, words: dict[str, Words], first_month: int) -> None:
+        self._words, self._first_month = words, first_month
+        # A school year that starts in January or February is a southern one.
+        self._season_ends = _SOUTHERN_SEASONS if first_month <= 2 else _NORTHERN_SEASONS
         unit = "|".join(words[name].pattern for name in ("semester", "term", "quarter"))
         stage, number = words["stages"].pattern, words["numbers"].pattern
         # `HKII` is a term, but `Si` and `Thai` are not S I and T Hai.
@@ -101,6 +106,8 @@ class TermParser:
         found = self.find(name)
         if found.part_text:
             return found
+        if SIGNED_NUMBER.fullmatch(name) and not name.isdecimal():
+            return TermName(rest=name)
         if number := self._number(fold(found.rest).strip()):
             return replace(found, unit="term", number=number, part_text=name, text=name, rest="")
         return self.find_date(name) or found
@@ -113,8 +120,20 @@ class TermParser:
         """Equal for all spellings of one term."""
         term = self.parse(name)
         if not term.unit:
-            return squeeze(name)
+            return name_key(name)
         return term.school_year, term.part, squeeze(term.rest)
+
+    def position(self, term: TermName) -> tuple[float, int, int]:
+        """When in the year it ends. Of two that end together, the shorter comes first."""
+        unit, number, stage = term.part
+        if month := self._last_month(term):
+            return ((month - self._first_month) % 12 + 1) / 12, -_PER_YEAR[unit], stage
+        return (number / _PER_YEAR[unit], -_PER_YEAR[unit], stage) if unit else (0, 0, stage)
+
+    def _last_month(self, term: TermName) -> int | None:
+        if term.unit == "season":
+            return self._season_ends[term.number - 1]
+        return term.number if term.unit == "month" else None
 
     def shortened(self, name: TermName) -> str:
         """`HỌC KỲ II` in a title is the `HK2` that schools write everywhere else."""
@@ -126,10 +145,9 @@ class TermParser:
         rest, year_span, school_year = self._with_short_year(text) or _without_years(text)
         part, part_span = self._part(rest)
         is_lone_year = not _year_range(text)
-        starts_in_autumn = {"season": part.number == 1, "month": part.number <= 5}
         # In `2025-2-spring` the school has counted its terms itself, from whichever season.
         is_counted = year_span and re.match(r"[-_. ]+[1-4][-_. ]", text[year_span[1] :])
-        is_next_year = not (starts_in_autumn.get(part.unit, True) or is_counted)
+        is_next_year = (self._last_month(part) or 12) < self._first_month and not is_counted
         if school_year and is_lone_year and is_next_year:
             school_year -= 1
         spans = sorted(span for span in (year_span, part_span) if span)
@@ -207,9 +225,9 @@ class TermParser:
             year_text=date["year"],
             part_text=date[0],
             text=date[0],
-            school_year=int(date["year"]) - (month < 8),
+            school_year=int(date["year"]) - (month < self._first_month),
             unit="month",
-            number=(month - 8) % 12 + 1,
+            number=month,
             stage=int(date["day"] or 31),
             rest=masked(text, date.span()),
         )

@@ -55,8 +55,8 @@ def term_names(reading):
 
 
 def all_notes(reading):
-    notes = [*reading.notes, *(note for file in reading.files for note in file.notes)]
-    return "\n".join(map(str, notes))
+    lines = [*reading.notes, *(line for file in reading.files for line in file.notes + file.layout)]
+    return "\n".join(map(str, lines))
 
 
 def class_list(seed, classes=("7A", "7B"), first_id=1001, size=12):

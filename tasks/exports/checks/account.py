@@ -33,6 +33,7 @@ def count_files(frame: pd.DataFrame, schools: dict[str, set[str]], job: Job) -> 
     return [
         FileCounts(
             file=file,
+            layout=job.findings.layouts.get(file, ()),
             school=school,
             terms=tuple(terms[file, school]),
             subjects=tuple(subjects[file, school]),

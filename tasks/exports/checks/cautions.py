@@ -37,12 +37,14 @@ def refuse_fractions(frame: pd.DataFrame, scales: Scales, job: Job) -> None:
     percentages = [subject for subject, scale in scales.items() if scale and scale.high == 100]
     if not percentages or not frame["score"].between(0, 1, inclusive="neither").any():
         return
-    highest = frame.groupby(["file", "subject"], observed=True)["score"].max().reset_index()
-    fractions = highest[highest["score"].le(1) & highest["subject"].isin(percentages)]
-    for file, subject, _ in fractions[fractions["score"] > 0].itertuples(index=False):
-        problem = f"no {subject} mark exceeds 1, on a scale up to 100"
-        fix = "If they are formatted as percentages, save the sheet as CSV. Else check `scale`."
-        job.findings.refuse(file, Fault(file, problem, fix))
+    papers = frame.groupby(["file", "subject", "class"], observed=True)["score"]
+    highest = papers.agg(["max", "median"]).reset_index()
+    is_fraction = highest["max"].le(1) & highest["median"].gt(0) & highest["median"].lt(1)
+    fractions = highest[is_fraction & highest["subject"].isin(percentages)]
+    for (file, subject), classes in fractions.groupby(["file", "subject"], observed=True)["class"]:
+        problem = f"no {subject} mark of class {listed(classes)} exceeds 1, on a scale up to 100"
+        fix = "If 0.85 stands for 85%, format the cells as percentages. Else check `scale`."
+        job.findings.refuse(str(file), Fault(str(file), problem, fix))
 
 
 def warn_of_small_classes(frame: pd.DataFrame, job: Job) -> None:

@@ -1,5 +1,6 @@
 """Joins all tables into one frame, with one spelling for each name, and keeps what is wanted."""
 
+import re
 from collections.abc import Callable, Hashable
 
 import numpy as np
@@ -8,10 +9,18 @@ import pandas as pd
 from classlens.configs.faults import Fault
 from classlens.tasks.exports.batch import EXAM_FIELDS, FIELDS, Batch
 from classlens.tasks.exports.cells import Cells, Mask, Value
-from classlens.tasks.exports.checks.timeline import in_time_order, unordered_pairs, wanted_terms
+from classlens.tasks.exports.checks.timeline import (
+    in_time_order,
+    rests_on_first_month,
+    unordered_pairs,
+    wanted_terms,
+)
 from classlens.tasks.exports.classes import with_years
 from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.job import Job
+
+#: Any but one between two digits: `7 A` is 7A, but `1 1` is not 11.
+_SPACE = re.compile(r"(?<!\d) | (?!\d)")
 
 
 def combine(batches: list[Batch], job: Job) -> pd.DataFrame:
@@ -30,7 +39,7 @@ def combine(batches: list[Batch], job: Job) -> pd.DataFrame:
     fields["term"] = _name_only_term(_one_spelling(fields["term"], job.terms.identity), job)
     fields["school"] = _one_spelling(fields["school"], str.casefold)
     classes = fields["school"].pair(fields["class"])
-    classes = _one_spelling(classes, lambda pair: (pair[0], pair[1].casefold().replace(" ", "")))
+    classes = _one_spelling(classes, lambda pair: (pair[0], _SPACE.sub("", pair[1].casefold())))
     fields["class"], fields["year"] = with_years(
         classes.map(lambda pair: pair[1]),
         fields["year"],
@@ -119,8 +128,17 @@ def _in_wanted_terms(frame: pd.DataFrame, starts: dict[str, str], job: Job) -> p
         found.setdefault(school, []).append(term)
     wanted = {school: wanted_terms(terms, job) for school, terms in found.items()}
     for school, terms in wanted.items():
-        for pair in unordered_pairs(in_time_order(terms, starts, job), starts, job):
+        ordered = in_time_order(terms, starts, job)
+        for pair in unordered_pairs(ordered, starts, job):
             _refuse_order(frame[schools.test(school.__eq__)], pair, job)
+        if rests_on_first_month(ordered, starts, job):
+            question = (
+                f"Does the school year start in August? The terms are read in the order "
+                f"{listed(ordered)}. If it does not, add its first month, as in "
+                "`school_year_starts: 1`."
+            )
+            for file in frame.loc[schools.test(school.__eq__), "file"].unique():
+                job.findings.ask(file, "school year starts in August", question)
     is_wanted = seats.test(lambda seat: seat[1] in wanted[seat[0]])
     if job.settings.terms and not is_wanted.any():
         fix = f"List terms that they have: {listed(term for _, term in seats.values)}."

@@ -2,22 +2,20 @@
 
 import math
 from collections import defaultdict
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
-from classlens.configs.scale import ObservedScale, Scale
-from classlens.tasks.exports.cells import Cells, pairs
+from classlens.configs.scale import PERCENT, ObservedScale, Scale
+from classlens.tasks.exports.cells import Cells, Mask, pairs
+from classlens.tasks.exports.checks.bad_marks import report_bad_marks
 from classlens.tasks.exports.checks.combine import keep, note_by_file
-from classlens.tasks.exports.findings import MOST_LISTED, listed
+from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.scores import Flaw, has_tendency, is_pass_fail, read_score
+from classlens.tasks.exports.scores import has_tendency, is_pass_fail, maximum_in, read_score
 
 #: Each subject's scale; None where it is to be observed.
 Scales = dict[str, Scale | None]
-_OR_DROP = "or set `on_bad_marks: drop`"
 
 
 def without_pass_fail(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
@@ -46,28 +44,45 @@ def stated_scales(frame: pd.DataFrame, in_exports: dict[str, Scale], job: Job) -
     return scales
 
 
-def with_scores(frame: pd.DataFrame, scales: Scales, job: Job) -> pd.DataFrame:
-    """Adds `score`, `letter`, and `is_bad` for a cell that is neither a mark nor a missing one."""
+def with_scores(frame: pd.DataFrame, scales: Scales, extra_credit: Mask, job: Job) -> pd.DataFrame:
+    """Adds `score`, `letter`, and `is_bad` for a cell that is neither a mark nor a missing one.
+
+    `extra_credit` says of each table whether its marks may pass 100%.
+    """
+    is_allowed = extra_credit[frame["table"].to_numpy()]
     if "exam_text" in frame:
         exams = frame.assign(text=frame["exam_text"], place=frame["exam_place"])
-        frame = frame.assign(exam=_scored(exams, scales, job)["score"])
-    return _scored(frame, scales, job)
+        frame = frame.assign(exam=_scored(exams, scales, is_allowed, job)["score"])
+    return _scored(frame, scales, is_allowed, job)
 
 
-def _scored(frame: pd.DataFrame, scales: Scales, job: Job) -> pd.DataFrame:
+def _scored(frame: pd.DataFrame, scales: Scales, extra_credit: Mask, job: Job) -> pd.DataFrame:
     entries = pairs(frame, "subject", "text")
-    scores = {entry: read_score(entry[1], scales[entry[0]], job) for entry in entries.values}
+    scales = scales | dict.fromkeys(_of_several_maxima(entries.values, scales), PERCENT)
+    scores = entries.map(lambda entry: read_score(entry[1], scales[entry[0]], job))
+    if extra_credit.any():
+        generous = entries.map(lambda entry: read_score(entry[1], scales[entry[0]], job, True))
+        scores = generous.where(extra_credit, scores)
     frame = frame.assign(
-        score=entries.numbers(lambda entry: scores[entry].value),
-        letter=entries.map(lambda entry: scores[entry].letter).categorical(),
-        is_bad=entries.test(lambda entry: scores[entry].flaw),
+        score=scores.numbers(lambda score: score.value),
+        letter=scores.map(lambda score: score.letter).categorical(),
+        is_bad=scores.test(lambda score: score.flaw),
     )
-    if any(has_tendency(text, scale) for name, text in scores if (scale := scales[name])):
+    if any(has_tendency(text, scale) for name, text in entries.values if (scale := scales[name])):
         job.findings.note(None, "tendencies")
-    if frame["is_bad"].any():
-        flaws = entries.map(lambda entry: scores[entry].flaw)
-        _report_bad(frame, flaws.take(frame["is_bad"].to_numpy()), scales, job)
+    if (is_bad := frame["is_bad"].to_numpy()).any():
+        flaws = [score.flaw for score in scores.take(is_bad).as_list()]
+        report_bad_marks(frame[is_bad].assign(flaw=pd.array(flaws, object)), frame, scales, job)
     return frame
+
+
+def _of_several_maxima(entries: list[tuple[str, str]], scales: Scales) -> list[str]:
+    """The subjects without a scale whose marks can only be joined as percentages."""
+    maxima = defaultdict(set)
+    for subject, text in entries:
+        if scales[subject] is None and "/" in text:
+            maxima[subject].add(maximum_in(text))
+    return [subject for subject, own in maxima.items() if len(own - {None}) > 1]
 
 
 def final_scales(frame: pd.DataFrame, stated: Scales) -> dict[tuple[str, str], Scale]:
@@ -98,65 +113,3 @@ def observed_scale(low: float, high: float) -> Scale:
     worst = math.floor(low / step) * step
     best = max(math.ceil(high / step) * step, worst + step)
     return Scale(worst=min(round(worst, 9), low), best=max(round(best, 9), high))
-
-
-def _report_bad(frame: pd.DataFrame, flaws: Cells[Flaw | None], scales: Scales, job: Job) -> None:
-    bad = frame[frame["is_bad"]].assign(flaw=np.array(flaws.values, dtype=object)[flaws.codes])
-    is_formula = bad["flaw"] == Flaw.UNCALCULATED
-    for cell in bad[is_formula].drop_duplicates(["where", "place"]).itertuples():
-        problem = f"{cell.subject} has no values, only formulas that were never calculated"
-        fix = "Open the file in Excel or LibreOffice, save it, and try again."
-        job.findings.refuse(
-            str(cell.file), Fault(f"{cell.where}, column {cell.place}", problem, fix)
-        )
-    sound = frame.groupby(["file", "subject"], observed=True)["score"].count()
-    for file, cells in (
-        bad[~is_formula].sort_values(["table", "row"]).groupby("file", observed=True)
-    ):
-        counts = cells.groupby(["file", "subject"], observed=True).size()
-        # Where most of a subject's marks are bad, the scale is wrong, and dropping would hide it.
-        is_wrong_scale = (counts > sound[counts.index]).any()
-        if job.settings.on_bad_marks == "drop" and not is_wrong_scale:
-            _note_dropped(str(file), cells, job)
-        else:
-            _refuse_cells(str(file), cells, scales, job)
-
-
-def _refuse_cells(file: str, cells: pd.DataFrame, scales: Scales, job: Job) -> None:
-    for cell in cells.head(MOST_LISTED).itertuples():
-        job.findings.refuse(file, _fault(cell, scales[str(cell.subject)]))
-    if len(rest := cells.iloc[MOST_LISTED:]):
-        problem = f"{len(rest):,} more marks are faulty, in column {listed(rest['place'].unique())}"
-        fix = "Check `scale`. If a column holds no marks, write `columns: {ignore: HEADER}`."
-        job.findings.refuse(file, Fault(file, problem, fix))
-
-
-def _fault(cell: Any, scale: Scale | None) -> Fault:
-    if cell.flaw == Flaw.OFF_SCALE and scale:
-        problem = f"is outside the scale {scale.worst:g} to {scale.best:g}"
-        fix = f"Correct it, check `scale`, {_OR_DROP}."
-    elif cell.flaw == Flaw.AMBIGUOUS:
-        problem, fix = "could be decimals or thousands", "Save the marks without thousands marks."
-    elif scale and scale.letters:
-        problem = f"is none of the letters {listed(scale.letters)}"
-        fix = f"Correct it, add it to `letters` or `vocabulary: {{missing: ...}}`, {_OR_DROP}."
-    else:
-        problem = "is not a number"
-        fix = (
-            "Correct it, use `scale: letters`, list it in `vocabulary: {missing: ...}` "
-            f"if it means no mark, {_OR_DROP}."
-        )
-    where = f"{cell.where}, row {cell.row}, column {cell.place}"
-    return Fault(where, f"the {cell.subject} mark {problem}", fix, found=cell.text[:40])
-
-
-def _note_dropped(file: str, cells: pd.DataFrame, job: Job) -> None:
-    for school, own in cells.groupby("school", observed=True):
-        names = (
-            f"{cell.sheet}{'!' * bool(cell.sheet)}{str(cell.place).split()[0]}{cell.row}"
-            for cell in own.itertuples()
-        )
-        job.findings.warn(
-            file, "dropped_cells", str(school), file=file, count=len(own), cells=listed(names)
-        )
-        job.findings.warn(None, "dropped_marks", str(school), count=len(own))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
-from classlens.tasks.exports.cells import Key, codes_of, first_rows, number_groups
+from classlens.tasks.exports.cells import Cells, Indices, Key, codes_of, first_rows, number_groups
 from classlens.tasks.exports.checks.combine import keep, note_by_file
 from classlens.tasks.exports.findings import MOST_LISTED, listed
 from classlens.tasks.exports.job import Job
@@ -21,6 +21,9 @@ def without_repeats(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     """One row per student, class and subject. Two different marks for one are refused."""
     seat = number_groups(frame["term"], frame["student"], frame["subject"])
     is_twice = np.bincount(seat)[seat] > 1
+    if is_twice.mean() > 0.5:
+        seat = _by_section(frame, seat, job)
+        is_twice = np.bincount(seat)[seat] > 1
     if is_twice.any():
         twice = frame[is_twice].assign(seat=seat[is_twice])
         # A mark is kept over a blank.
@@ -32,6 +35,12 @@ def without_repeats(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
         frame = keep(frame, ~frame.index.isin(repeated.index))
     _refuse_second_lists(frame, job)
     return frame
+
+
+def _by_section(frame: pd.DataFrame, seat: Indices, job: Job) -> Indices:
+    """Where nothing names the subjects, a student has a mark in each of several sections."""
+    is_named = Cells.from_series(frame["subject"]).test(job.is_subject)
+    return number_groups(seat, np.where(is_named, 0, codes_of(frame["class"]).astype(np.intp)))
 
 
 def refuse_copied_terms(frame: pd.DataFrame, job: Job) -> None:

@@ -16,7 +16,8 @@ _ROLL_NUMBER_SHARE = 0.2
 
 
 def with_students(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
-    """Adds `student` and `followed`."""
+    """Adds `student`, `followed` and `name_hash`."""
+    frame = frame.assign(name_hash=_name_hashes(frame["name"]))
     ids = frame["student_id"].cat
     has_id = np.asarray(ids.categories != "")[ids.codes]
     who = _id_numbers(frame)
@@ -33,12 +34,14 @@ def with_students(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     return frame.assign(student=student, followed=followed)
 
 
-def name_hashes(names: "pd.Series[str]") -> NDArray[np.uint64]:
+def _name_hashes(names: "pd.Series[str]") -> NDArray[np.uint64]:
     """A number for each name, whatever its case, accents and order of words. 0 for none."""
     texts = pa.array(names.cat.categories, pa.large_string())
     words = compute.ascii_split_whitespace(compute.replace_substring(texts, ",", " "))
     distinct = Cells.from_arrow(pa.chunked_array([compute.list_flatten(words)]))
-    plain = np.array([word if word.isdecimal() else squeeze(word) for word in distinct.values], "O")
+    plain = np.array(
+        squeeze("#".join(word.replace("#", "") for word in distinct.values)).split("#"), "O"
+    )
     hashes = np.where(plain == "", 0, pd.util.hash_array(plain, categorize=False))
     sums = np.zeros(len(texts), dtype=np.uint64)
     np.add.at(sums, np.asarray(compute.list_parent_indices(words)), hashes[distinct.codes])
@@ -62,12 +65,25 @@ def _id_numbers(frame: pd.DataFrame) -> Indices:
 
 
 def _are_roll_numbers(frame: pd.DataFrame, who: Indices, has_id: Mask) -> Mask:
+    """An id in several classes is a roll number, unless it is one student's in several sections."""
     scope = number_groups(frame["term"], frame["school"])
     seat = number_groups(scope, who, frame["subject"])
+    first = first_rows(seat)[seat]
     classes = frame["class"].cat.codes.to_numpy()
-    is_elsewhere = has_id & (classes != classes[first_rows(seat)][seat])
+    is_elsewhere = has_id & (classes != classes[first])
     shared = np.bincount(scope, is_elsewhere)
     restarts = shared > _ROLL_NUMBER_SHARE * np.bincount(scope, has_id)
+    if restarts.any():
+        names = frame["name_hash"].to_numpy()
+        has_names = np.bincount(scope, is_elsewhere & (names != 0)) > shared / 2
+        other_names = np.bincount(scope, is_elsewhere & (names != names[first])) > shared / 2
+        # Without names: every class has a number 1, but no student sits in nearly every section.
+        rows = pd.DataFrame({"scope": scope, "who": who, "class": classes})[has_id]
+        most = rows.groupby(["scope", "who"])["class"].nunique().groupby("scope").max()
+        in_most = (most / rows.groupby("scope")["class"].nunique()).reindex(range(len(shared)))
+        is_short = np.asarray(frame["student_id"].cat.categories.str.fullmatch(r"\d{1,2}"))
+        are_short = np.bincount(scope, has_id & ~is_short[frame["student_id"].cat.codes]) == 0
+        restarts &= np.where(has_names, other_names, (in_most.to_numpy() > 0.6) | are_short)
     return np.asarray(has_id & restarts[scope])
 
 

@@ -6,12 +6,11 @@ from contextlib import suppress
 from datetime import date
 from itertools import pairwise
 
-from classlens.configs.vocabulary import squeeze
+from classlens.algorithms.arrays import natural_order
+from classlens.configs.vocabulary import name_key, squeeze
 from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.term_names import PER_YEAR, TermName
+from classlens.tasks.exports.term_names import SIGNED_NUMBER, TermName
 
-#: How far through the school year each season ends.
-_SEASON_ENDS = (0.35, 0.55, 0.8, 1.0)
 _WINTER = ("season", 2)
 _YEAR_LAST_DATE = re.compile(r"(?<!\d)(\d\d?)[-./](\d\d?)[-./](\d{4})(?!\d)")
 
@@ -40,10 +39,14 @@ def in_time_order(names: list[str], starts: dict[str, str], job: Job) -> list[st
     if job.settings.terms:
         return sorted(names, key=lambda name: (is_by_year and years[name], _listed_at(name, job)))
     if starts.keys() >= set(names):
-        return sorted(names, key=lambda name: (starts[name], _position(job.terms.parse(name))))
+        return sorted(
+            names, key=lambda name: (starts[name], job.terms.position(job.terms.parse(name)))
+        )
     if by_date := _by_date(names):
         return by_date
-    # Of 0, 1 and 2, or of 202510 and 202520, only some look like a term or a month.
+    if all(map(SIGNED_NUMBER.fullmatch, names)):
+        return sorted(names, key=float)
+    # Of `test 1` and `test 2`, only some may look like a term.
     are_understood = all(job.terms.parse(name).part_text for name in names)
     if not are_understood and len({tuple(_natural(name)[::2]) for name in names}) == 1:
         return sorted(names, key=lambda name: (is_by_year and years[name], _natural(name)))
@@ -51,7 +54,7 @@ def in_time_order(names: list[str], starts: dict[str, str], job: Job) -> list[st
     def when(name: str) -> tuple[object, ...]:
         term = job.terms.parse(name)
         # The 2 of `Year 2 Term 1` outranks the term.
-        return years[name] or 0, _natural(term.rest)[1::2], _position(term), _natural(name)
+        return years[name] or 0, _natural(term.rest)[1::2], job.terms.position(term), _natural(name)
 
     return sorted(names, key=when)
 
@@ -61,13 +64,24 @@ def unordered_pairs(
 ) -> Iterator[tuple[str, str]]:
     """Neighbours whose names do not tell which came first."""
     are_dated = starts.keys() >= set(ordered) or bool(_by_date(ordered))
+    are_dated |= all(map(SIGNED_NUMBER.fullmatch, ordered))
     for first, second in pairwise(ordered):
         if job.settings.terms:
             is_known = _listed_at(first, job) != _listed_at(second, job)
         else:
             is_known = are_dated or _are_counted(first, second)
-        if not is_known and not _can_compare(job.terms.parse(first), job.terms.parse(second)):
+        if not is_known and not _can_compare(first, second, job):
             yield first, second
+
+
+def rests_on_first_month(ordered: list[str], starts: dict[str, str], job: Job) -> bool:
+    """Whether a school year that starts in January would put them in another order."""
+    if job.settings.school_year_starts or any(map(job.words.terms["northern"].search, ordered)):
+        return False
+    if not any(job.terms.parse(name).unit in ("season", "month") for name in ordered):
+        return False
+    in_january = Job(job.settings.model_copy(update={"school_year_starts": 1}))
+    return in_time_order(ordered, starts, in_january) != ordered
 
 
 def _by_date(names: list[str]) -> list[str]:
@@ -91,23 +105,24 @@ def _are_counted(first: str, second: str) -> bool:
     return all(re.match(r"\d\d?\D", name) for name in (first, second)) and one[1] != other[1]
 
 
-def _can_compare(first: TermName, second: TermName) -> bool:
+def _can_compare(one: str, other: str, job: Job) -> bool:
+    first, second = job.terms.parse(one), job.terms.parse(other)
     if first.school_year != second.school_year:
         return None not in (first.school_year, second.school_year)
     are_placed = bool(first.unit and second.unit) or not (
         first.unit or second.unit or first.stage is None or second.stage is None
     )
-    return are_placed and _position(first) != _position(second)
+    return are_placed and job.terms.position(first) != job.terms.position(second)
 
 
 def _listed_at(name: str, job: Job) -> int | None:
     """`HK1` in the config's `terms` stands for that term in every year."""
     term = job.terms.parse(name)
     entries = [job.terms.parse(entry) for entry in job.settings.terms]
-    texts = list(map(squeeze, job.settings.terms))
+    texts = list(map(name_key, job.settings.terms))
     for spelling in (name, name.replace(term.year_text, "")):
-        if squeeze(spelling) in texts:
-            return texts.index(squeeze(spelling))
+        if name_key(spelling) in texts:
+            return texts.index(name_key(spelling))
     for index, entry in enumerate(entries):
         if entry.unit and entry.part == term.part and entry.school_year in (None, term.school_year):
             return index
@@ -125,15 +140,7 @@ def _school_years(names: list[str], job: Job) -> dict[str, int | None]:
     return years | later if is_december else years
 
 
-def _position(term: TermName) -> tuple[float, int, int]:
-    """When in the year it ends. Of two that end together, the shorter comes first."""
-    unit, number, stage = term.part
-    if unit == "season":
-        return _SEASON_ENDS[number - 1], 0, stage
-    return (number / PER_YEAR[unit], -PER_YEAR[unit], stage) if unit else (0, 0, stage)
-
-
-def _natural(name: str) -> list[str]:
-    """Text and numbers in turn, so that `test 2` sorts before `test 10`."""
-    pieces = re.split(r"(\d+)", name)
-    return [piece.zfill(12) if index % 2 else squeeze(piece) for index, piece in enumerate(pieces)]
+def _natural(name: str) -> list[str | int]:
+    """Text and numbers in turn, whatever the name's case and punctuation."""
+    pieces = natural_order(name)[:-2]
+    return [squeeze(piece) if isinstance(piece, str) else piece for piece in pieces]

@@ -53,4 +53,5 @@ def _in_terms(batch: Batch) -> Batch:
 
 def _in_classes(batch: Batch) -> Batch:
     years = batch["class"].map(lambda name: year_of(name) or batch.year_group)
-    return replace(batch, fields={"year": years} | batch.fields)
+    own = batch["year"]
+    return replace(batch, fields=batch.fields | {"year": own.where(own.is_filled(), years)})

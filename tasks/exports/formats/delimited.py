@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from itertools import zip_longest
 from statistics import mode
 
 import numpy as np
@@ -24,6 +25,8 @@ _STILL_QUOTED = re.compile(r'[ =]+"(.*)" *')
 def read_delimited(text: str) -> Sheet:
     start = text[:_SAMPLE]
     present = [separator for separator in _SEPARATORS if separator in start]
+    if ":" in start.partition("\n")[0] and not set(present) & set(start.partition("\n")[0]):
+        present.append(":")  # one of Moodle's choices
     samples = {separator: _split(start, separator) for separator in present or ","}
     # Decimal commas and commas in names are always fewer than the real separators.
     separator = max(samples, key=lambda candidate: sum(map(len, samples[candidate])))
@@ -31,7 +34,8 @@ def read_delimited(text: str) -> Sheet:
     data = text.encode(errors="replace")
     check_size(data.count(b"\n") or data.count(b"\r"), max(map(len, samples[separator])))
     _check_last_line(text, separator)
-    columns = _parse(data, separator, width)
+    is_whole = len(text) <= _SAMPLE and '"' not in text
+    columns = _columns(samples[separator]) if is_whole else _parse(data, separator, width)
     for index, column in enumerate(columns):
         _check_quotes(column, index, separator, width)
     return Sheet("", list(map(_tidied, columns)), is_delimited=True)
@@ -40,6 +44,10 @@ def read_delimited(text: str) -> Sheet:
 def _split(text: str, separator: str) -> list[list[str]]:
     lines = io.StringIO(text, newline="")
     return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+
+
+def _columns(rows: list[list[str]]) -> list[Cells[str]]:
+    return list(map(Cells.of, zip_longest(*rows, fillvalue="")))
 
 
 def _parse(data: bytes, separator: str, width: int) -> list[Cells[str]]:

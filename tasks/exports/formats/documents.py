@@ -2,11 +2,11 @@
 
 import io
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 import chardet
 from pyarrow.types import is_float32, is_temporal
@@ -29,11 +29,7 @@ from classlens.tasks.exports.formats.web_page import read_web_page
 from classlens.tasks.exports.formats.workbook import read_workbook
 
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
-#: Unicode, and what Excel writes on Western and Vietnamese Windows, on a Mac and for MS-DOS.
-_ENCODINGS = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1252", "cp1258", "mac-roman", "cp850",
-)  # fmt: skip
+_UTF_8_NAME = 0x800
 _SAVE_AGAIN = "Open it and save it as .xlsx or as CSV UTF-8."
 
 
@@ -62,7 +58,7 @@ def open_export(export: ExportFile) -> tuple[list[Document], list[str]]:
         archive = _open_zip(document.load())
     members, others = [], []
     for member in archive.infolist():
-        inner = PurePosixPath(tidy(member.filename.replace("\\", "/")).lstrip("/"))
+        inner = PurePosixPath(tidy(_member_name(member).replace("\\", "/")).lstrip("/"))
         if member.is_dir() or any(map(is_litter, inner.parts)):
             continue
         name = f"{export.name}/{inner}"
@@ -76,17 +72,28 @@ def open_export(export: ExportFile) -> tuple[list[Document], list[str]]:
     return members, others
 
 
-def read_sheets(document: Document) -> list[Sheet]:
-    """The sheets that have anything in them; there is at least one."""
+def _member_name(member: ZipInfo) -> str:
+    """A Mac writes names in UTF-8 without the flag that says so."""
+    with suppress(UnicodeError):
+        if not member.flag_bits & _UTF_8_NAME:
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
+def read_sheets(document: Document, encoding: str | None = None) -> list[Sheet]:
+    """The sheets that have anything in them; there is at least one.
+
+    `encoding` is that of text which is not Unicode.
+    """
     with _parsing():
-        sheets = _read_content(document.load(), document.path.suffix.lower())
+        sheets = _read_content(document.load(), document.path.suffix.lower(), encoding)
     sheets = [replace(each, name=tidy(each.name)) for each in sheets if not each.is_blank]
     if not sheets:
         raise Refusal("the file is empty", "Export it again, or remove it.")
     return sheets
 
 
-def _read_content(data: bytes, suffix: str) -> list[Sheet]:
+def _read_content(data: bytes, suffix: str, encoding: str | None) -> list[Sheet]:
     if data.startswith(_ZIP):
         package = _open_zip(data)
         if not {"[Content_Types].xml", "mimetype"} & set(package.namelist()):
@@ -96,18 +103,25 @@ def _read_content(data: bytes, suffix: str) -> list[Sheet]:
         return read_workbook(data)
     if data.startswith(_PARQUET):
         return [_read_parquet(data)]
-    found = chardet.detect(data, max_bytes=sheet.MAX_FILE_BYTES, include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
+    detected = chardet.detect(data, max_bytes=sheet.MAX_FILE_BYTES, prefer_superset=True)[
+        "encoding"
+    ]
+    is_unicode = (data.isascii() and detected is not None) or str(detected).lower().startswith(
+        "utf"
+    )
+    used = detected if is_unicode else encoding or detected
+    if used is None:
         if suffix in (".csv", ".tsv", ".txt", ".text"):
             raise Refusal("the file is damaged, or its text encoding is unknown", _SAVE_AGAIN)
         raise damaged()
-    text = data.decode(found["encoding"])
+    text = data.decode(used)
     start = text[:2000].lstrip().lower()
     if not start:
         return []
     if "<workbook" in start or start.startswith(("%pdf", "mime-version")):
         raise Refusal("its format is not one that can be read", _SAVE_AGAIN)
-    return [read_web_page(text) if start.startswith("<") else read_delimited(text)]
+    table = read_web_page(text) if start.startswith("<") else read_delimited(text)
+    return [table if is_unicode or encoding else replace(table, guessed_encoding=used)]
 
 
 def _read_parquet(data: bytes) -> Sheet:
@@ -118,15 +132,16 @@ def _read_parquet(data: bytes) -> Sheet:
     check_size(about.num_rows, about.num_columns)
     unpacked = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
     check_bytes(unpacked, sheet.MAX_UNPACKED_BYTES, "unpacks to")
-    table = file.read()
+    # Text is kept as a dictionary, since a long text that repeats unpacks to many times its size.
+    table = parquet.ParquetFile(io.BytesIO(data), read_dictionary=file.schema.names).read()
     columns = []
     for name, column in zip(table.column_names, table.columns, strict=True):
         if name.startswith("__index_level_"):
             continue
-        plain = column.cast(getattr(column.type, "value_type", column.type))
+        kind = getattr(column.type, "value_type", column.type)
         # As a Python float, a single-precision 7.3 would be 7.3000002.
-        is_inexact = is_float32(plain.type) or is_temporal(plain.type)
-        body = Cells.from_arrow(plain.cast("string") if is_inexact else plain)
+        is_inexact = is_float32(kind) or is_temporal(kind)
+        body = Cells.from_arrow(column.cast(kind).cast("string") if is_inexact else column)
         columns.append(Cells.join([Cells.of([name]), body]).map(as_text))
     return Sheet("", columns)
 
@@ -157,6 +172,9 @@ def _parsing() -> Iterator[None]:
         raise
     except PasswordError:
         raise Refusal("the file is locked with a password", "Save a copy without one.") from None
+    except UnicodeDecodeError as error:
+        fix = "Correct `encoding` in the config, or save the file as CSV UTF-8."
+        raise Refusal(f"its text is not in the encoding {error.encoding}", fix) from None
     except PermissionError:
         fix = "Close it in other programs, and check who is allowed to read it."
         raise Refusal("the file cannot be opened", fix) from None

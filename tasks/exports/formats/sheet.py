@@ -4,9 +4,12 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
+from functools import cached_property
 from itertools import zip_longest
 
-from classlens.tasks.exports.cells import Cells
+import numpy as np
+
+from classlens.tasks.exports.cells import Cells, Indices
 from classlens.tasks.exports.findings import Refusal
 
 MEGABYTE = 2**20
@@ -15,6 +18,7 @@ MAX_UNPACKED_BYTES = 1000 * MEGABYTE
 MAX_ZIP_MEMBERS = 20_000
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 2_000
+MAX_EMPTY_CELLS = 2_000_000
 #: Stands for a formula that no spreadsheet program has worked out yet.
 UNCALCULATED = "=?"
 SPLIT_IT = "Export one term or one school at a time."
@@ -29,10 +33,20 @@ class Sheet:
     is_hidden: bool = False
     #: In separated text, a stray separator moves the rest of its row to the right.
     is_delimited: bool = False
+    #: The code page that it was taken to be in, if it is text and not Unicode.
+    guessed_encoding: str = ""
+    has_hidden_cells: bool = False
+    #: In the binary Excel formats, a cell that is shown as 85% comes as 0.85.
+    hides_percent_signs: bool = False
 
     @property
     def height(self) -> int:
         return len(self.columns[0]) if self.columns else 0
+
+    @cached_property
+    def filled_rows(self) -> Indices:
+        is_filled = [column.is_filled() for column in self.columns]
+        return np.flatnonzero(np.logical_or.reduce(is_filled))
 
     @property
     def is_blank(self) -> bool:
@@ -78,6 +92,17 @@ def check_size(height: int, width: int) -> None:
             f"it spans {height:,} rows and {width:,} columns, past the limit of "
             f"{MAX_CELLS:,} cells or {MAX_COLUMNS:,} columns",
             f"Delete stray cells far from the table. {SPLIT_IT}",
+        )
+
+
+def check_sparseness(height: int, width: int, filled: int) -> None:
+    """Calamine fills the whole rectangle, so one stray cell far away would exhaust memory."""
+    check_size(height, width)
+    if height * width > max(MAX_EMPTY_CELLS, 20 * filled):
+        raise Refusal(
+            f"it spans {height:,} rows and {width:,} columns that are nearly all empty, past the "
+            f"limit of {MAX_EMPTY_CELLS:,} such cells",
+            "Press Ctrl+End in the sheet to find the stray cell, delete it, and save.",
         )
 
 

@@ -3,7 +3,9 @@
 import io
 import posixpath
 import re
+from collections.abc import Callable
 from functools import reduce
+from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -11,7 +13,7 @@ import numpy as np
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from classlens.tasks.exports.cells import Cells
-from classlens.tasks.exports.formats.sheet import UNCALCULATED, Sheet, check_size, columns_of
+from classlens.tasks.exports.formats.sheet import UNCALCULATED, Sheet, check_sparseness, columns_of
 
 #: Row and column, from 0.
 Position = tuple[int, int]
@@ -22,39 +24,103 @@ _FORMULA_CELL = re.compile(
     _CELL + rb"([^>]*)><(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[^>]*>)(?:<(?:\w+:)?v>([^<]*))?"
 )
 
+_HIDDEN = re.compile(rb'<(?:\w+:)?(?:row|col) [^>]*hidden="(?:1|true)"')
+#: The entry of a macro's module among the sheets.
+_MODULE_SHEET = re.compile(rb'<(?:\w+:)?sheet [^>]*:id=""[^>]*/>')
+_PERCENT_CELL = re.compile(rb'<table:table-cell [^>]*office:value-type="percentage"[^>]*>')
+
+
+class _Details(NamedTuple):
+    """What calamine does not tell of a sheet."""
+
+    uncalculated: list[Position]
+    percentages: list[Position]
+    has_hidden_cells: bool
+
 
 def read_workbook(data: bytes, package: ZipFile | None = None) -> list[Sheet]:
     """`package` is the same file opened as a zip, if it is one."""
-    uncalculated, percentages = {}, {}
-    if package and _WORKBOOK in package.namelist():
-        awaits_calculation = b"fullCalcOnLoad" in package.read(_WORKBOOK)
-        percent_styles = _percent_styles(package)
-        for name, xml in _worksheets(package):
-            _check_extent(xml)
-            uncalculated[name] = _uncalculated(xml, awaits_calculation)
-            percentages[name] = _in_styles(xml, percent_styles)
-    if package and _OPEN_DOCUMENT in package.namelist():
+    members = package.namelist() if package else []
+    details: dict[str, _Details] = {}
+    if package and _WORKBOOK in members:
+        data = _rewritten(data, package, _WORKBOOK, _MODULE_SHEET, b"")
+        details = _excel_details(package)
+    if package and _OPEN_DOCUMENT in members:
         _check_repeats(package.read(_OPEN_DOCUMENT))
+        data = _rewritten(data, package, _OPEN_DOCUMENT, _PERCENT_CELL, _as_shown)
+    is_binary = not {_WORKBOOK, _OPEN_DOCUMENT} & set(members)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = []
     for about in book.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
+        own = details.get(about.name, _Details([], [], False))
         content = book.get_sheet_by_name(about.name, load_merged_cells=False)
+        if content.end and is_binary:
+            # A filled cell takes a byte of the file at the least.
+            check_sparseness(content.end[0] + 1, content.end[1] + 1, len(data))
         rows = [
             [cell.value if type(cell) is CellError else cell for cell in row]
             for row in content.to_python(skip_empty_area=False, preserve_errors=True)
         ]
-        for row, column in percentages.get(about.name, []):
+        for row, column in own.percentages:
             if isinstance(share := rows[row][column], int | float):
                 rows[row][column] = f"{100 * share:.12g}%"
-        columns = _marked(columns_of(rows), uncalculated.get(about.name, []))
-        sheets.append(Sheet(about.name, columns, about.visible != SheetVisibleEnum.Visible))
+        sheets.append(
+            Sheet(
+                about.name,
+                _marked(columns_of(rows), own.uncalculated),
+                is_hidden=about.visible != SheetVisibleEnum.Visible,
+                has_hidden_cells=own.has_hidden_cells,
+                hides_percent_signs=is_binary,
+            )
+        )
     return sheets
 
 
+def _rewritten(
+    data: bytes,
+    package: ZipFile,
+    member: str,
+    pattern: re.Pattern[bytes],
+    replacement: bytes | Callable[[re.Match[bytes]], bytes],
+) -> bytes:
+    """The workbook with a change to one of its parts, for what calamine refuses or drops."""
+    changed, count = pattern.subn(replacement, package.read(member))
+    if not count:
+        return data
+    copy = io.BytesIO()
+    with ZipFile(copy, "w") as archive:
+        for name in package.namelist():
+            archive.writestr(name, changed if name == member else package.read(name))
+    return copy.getvalue()
+
+
+def _as_shown(cell: re.Match[bytes]) -> bytes:
+    """An OpenDocument percentage as the text `63%`."""
+    share = re.search(rb' office:value="([^"]+)"', cell[0])
+    if not share:
+        return cell[0]
+    text = b' office:string-value="%.12g%%"' % (100 * float(share[1]))
+    return cell[0].replace(share[0], text).replace(b'"percentage"', b'"string"')
+
+
+def _excel_details(package: ZipFile) -> dict[str, _Details]:
+    awaits_calculation = b"fullCalcOnLoad" in package.read(_WORKBOOK)
+    percent_styles = _percent_styles(package)
+    details = {}
+    for name, xml in _worksheets(package):
+        _check_extent(xml)
+        details[name] = _Details(
+            _uncalculated(xml, awaits_calculation),
+            _in_styles(xml, percent_styles),
+            b' hidden="' in xml and bool(_HIDDEN.search(xml)),
+        )
+    return details
+
+
 def _worksheets(package: ZipFile) -> list[tuple[str, bytes]]:
-    """Each sheet's name and XML, for the things that calamine does not tell."""
+    """Each sheet's name and XML."""
     links = ElementTree.fromstring(package.read("xl/_rels/workbook.xml.rels"))
     targets = {link.get("Id"): link.get("Target", "") for link in links}
     book = ElementTree.fromstring(package.read(_WORKBOOK))
@@ -62,15 +128,14 @@ def _worksheets(package: ZipFile) -> list[tuple[str, bytes]]:
         (sheet.attrib["name"], package.read(posixpath.join("xl", targets[link]).lstrip("/")))
         for sheet in book.iterfind(".//{*}sheet")
         for key, link in sheet.items()
-        if key.endswith("}id")
+        if key.endswith("}id") and link
     ]
 
 
 def _check_extent(xml: bytes) -> None:
-    """Calamine fills the whole rectangle, so one stray cell far away would exhaust memory."""
     last_cell = re.search(_CELL, xml[max(xml.rfind(b"<c ", 0, xml.rfind(b"</c>")), 0) :])
     width = max((_column_index(far) + 1 for far in set(_FAR_RIGHT_CELL.findall(xml))), default=26)
-    check_size(int(last_cell[2]) if last_cell else 0, width)
+    check_sparseness(int(last_cell[2]) if last_cell else 0, width, xml.count(b"</c>"))
 
 
 def _check_repeats(xml: bytes) -> None:
@@ -85,7 +150,7 @@ def _check_repeats(xml: bytes) -> None:
     for table in xml.split(b"</table:table>"):
         rows = table.split(b"</table:table-row>")
         width = max(repeats(row, b"columns") + row.count(b"office:value-type") for row in rows)
-        check_size(len(rows) + repeats(table, b"rows"), width)
+        check_sparseness(len(rows) + repeats(table, b"rows"), width, len(table) // 20)
 
 
 def _uncalculated(xml: bytes, awaits_calculation: bool) -> list[Position]:

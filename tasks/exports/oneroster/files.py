@@ -10,6 +10,7 @@ from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.cells import Cells, Indices
 from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.formats.documents import Document, read_sheets
+from classlens.tasks.exports.job import Job
 
 #: The tables that marks need, each with the columns that it must have.
 NEEDED = {
@@ -63,14 +64,14 @@ def main_document(bundle: Bundle) -> Document:
     return bundle.get("results") or next(iter(bundle.values()))
 
 
-def read_table(bundle: Bundle, name: str) -> RosterTable:
+def read_table(bundle: Bundle, name: str, job: Job) -> RosterTable:
     if name not in bundle:
         return RosterTable({}, np.arange(0))
     try:
-        sheet = read_sheets(bundle[name])[0]
+        sheet = read_sheets(bundle[name], job.settings.encoding)[0]
     except Refusal as refusal:
         raise Refusal(f"in {name}.csv, {refusal.problem}", refusal.fix, at=refusal.at) from None
-    filled = np.flatnonzero(np.any([cells.test(bool) for cells in sheet.columns], axis=0))
+    filled = sheet.filled_rows
     top = next((row for row in filled[:10] if "sourcedid" in map(squeeze, sheet.row(row))), 0)
     columns = dict(zip(map(squeeze, sheet.row(top)), sheet.columns, strict=True))
     if lacking := [each for each in NEEDED.get(name, ()) if squeeze(each) not in columns]:

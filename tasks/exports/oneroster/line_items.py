@@ -1,14 +1,17 @@
 """Finds a OneRoster export's term grades among its line items, each with its class and term."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from classlens.configs.vocabulary import squeeze
+from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.oneroster.files import EXPORT_AGAIN, Bundle, Record, read_table
 from classlens.tasks.exports.scores import read_score
 from classlens.tasks.exports.term_names import with_year
+
+_RESULTS = ("score", "grade", "overall")
 
 
 @dataclass(frozen=True)
@@ -31,17 +34,17 @@ def term_grades(bundle: Bundle, file: str, job: Job) -> tuple[dict[str, LineItem
     """The line items that are term grades, and the ids of those that are assignments."""
     sessions = ("gradingPeriodSourcedId", "academicSessionSourcedId")
     ends = ("resultValueMin", "resultValueMax")
-    lines = read_table(bundle, "lineItems").records(
+    lines = read_table(bundle, "lineItems", job).records(
         "title", "classSourcedId", "categorySourcedId", *sessions, *ends
     )
-    categories = read_table(bundle, "categories").records("title")
+    categories = read_table(bundle, "categories", job).records("title")
     for line in lines.values():
         line["session"] = line[sessions[0]] or line[sessions[1]]
         line["category"] = categories.get(line["categorySourcedId"], {}).get("title", "")
-    chosen = _choose_lines(lines, job)
+    classes, terms = _classes(bundle, job), _terms(bundle, job)
+    chosen = _choose_lines(lines, classes, file, job)
     titles = listed(line["title"] for line in chosen.values())
-    job.findings.note(file, "line_items", titles=titles)
-    classes, terms = _classes(bundle), _terms(bundle, job)
+    job.findings.layouts[file] = ("System: OneRoster (by its files)", f"Marks: line item {titles}")
     items = {}
     for key, line in chosen.items():
         if line["classSourcedId"] not in classes or line["session"] not in terms:
@@ -58,36 +61,77 @@ def term_grades(bundle: Bundle, file: str, job: Job) -> tuple[dict[str, LineItem
     return items, lines.keys() - items.keys()
 
 
-def _choose_lines(lines: dict[str, Record], job: Job) -> dict[str, Record]:
-    stated = {squeeze(name): name for name in job.settings.columns.score}
-
-    def is_term_grade(text: str) -> bool:
-        if squeeze(text) in stated:
-            job.findings.headers_met.add(stated[squeeze(text)])
-            return True
-        if stated:
-            return "final_exam" in stated.values() and text in job.words.measures["final_exam"]
-        return bool(job.words.measures["term_mark"].search(text))
-
-    by_title, by_category = (
-        {key: line for key, line in lines.items() if is_term_grade(line[field])}
-        for field in ("title", "category")
-    )
-    chosen = by_title or by_category or lines
-    seats = Counter((line["classSourcedId"], line["session"]) for line in chosen.values())
-    if max(seats.values(), default=0) > 1:
-        titles = listed(line["title"] for line in chosen.values())
-        raise Refusal(
-            "a class has several line items in one term, and none is plainly the term's grade",
-            f"Say which to use with `columns: {{score: ...}}`, from: {titles}.",
+def _choose_lines(
+    lines: dict[str, Record], classes: dict[str, Record], file: str, job: Job
+) -> dict[str, Record]:
+    """One for each class and term. Titles are free text, so each class's are looked at apart."""
+    by_seat: dict[tuple[str, str], dict[str, Record]] = defaultdict(dict)
+    for key, line in lines.items():
+        by_seat[line["classSourcedId"], line["session"]][key] = line
+    chosen: dict[str, Record] = {}
+    lacking = []
+    for (class_id, _), own in by_seat.items():
+        by_title, by_category = (
+            {key: line for key, line in own.items() if _is_term_grade(line[field], job)}
+            for field in ("title", "category")
         )
+        best = by_title or by_category or _the_only_one(own, file, job)
+        if len(best) > 1:
+            raise _no_term_grade("a class has several line items that could be", best)
+        chosen |= best
+        if not best:
+            lacking.append(classes.get(class_id, {}).get("class_name", class_id))
+    if not chosen:
+        raise _no_term_grade("no line item is plainly", lines)
+    if lacking:
+        question = (
+            f"Is it right to leave out {listed(lacking)}? In some term, no line item of theirs is "
+            "titled as the term's grade. If one is, add its title to `columns: {score: [...]}`, "
+            f"beside {listed(quoted(line['title']) for line in chosen.values())}."
+        )
+        job.findings.ask(file, f"no term grade in {listed(lacking)}", question)
     return chosen
 
 
-def _classes(bundle: Bundle) -> dict[str, Record]:
-    schools = read_table(bundle, "orgs").records("name")
-    courses = read_table(bundle, "courses").records("title")
-    classes = read_table(bundle, "classes").records(
+def _is_term_grade(title: str, job: Job) -> bool:
+    stated = job.settings.columns.score
+    if met := [name for name in stated if squeeze(name) == squeeze(title)]:
+        job.findings.headers_met.update(met)
+        return True
+    if stated:
+        return "final_exam" in stated and title in job.words.measures["final_exam"]
+    # `S1 Grade` or `Quarter 2 mark`.
+    term = job.terms.find(title)
+    is_named_by_term = term.unit and any(term.rest in job.words.measures[kind] for kind in _RESULTS)
+    return bool(is_named_by_term or job.words.measures["term_mark"].search(title))
+
+
+def _the_only_one(lines: dict[str, Record], file: str, job: Job) -> dict[str, Record]:
+    """A class's single line item, unless it is a piece of work."""
+    title, *others = (line["title"] for line in lines.values())
+    if others or job.settings.columns.score or title in job.words.measures["assignment"]:
+        return {}
+    if not any(title in job.words.measures[kind] for kind in _RESULTS):
+        question = (
+            f"Is line item {quoted(title)} the term's grade? It is its class's only one, and is "
+            "read as that. If it is not, export again once the term's grades are in."
+        )
+        job.findings.ask(file, f"marks in {title}", question)
+    return lines
+
+
+def _no_term_grade(start: str, lines: dict[str, Record]) -> Refusal:
+    return Refusal(
+        f"{start} the term's grade",
+        "Export it again once the term's grades are in, or say which to use with "
+        f"`columns: {{score: ...}}`, from: {listed(line['title'] for line in lines.values())}.",
+    )
+
+
+def _classes(bundle: Bundle, job: Job) -> dict[str, Record]:
+    schools = read_table(bundle, "orgs", job).records("name")
+    courses = read_table(bundle, "courses", job).records("title")
+    classes = read_table(bundle, "classes", job).records(
         "title", "grades", "courseSourcedId", "schoolSourcedId", "termSourcedIds"
     )
     seats = {
@@ -108,7 +152,7 @@ def _classes(bundle: Bundle) -> dict[str, Record]:
 
 
 def _terms(bundle: Bundle, job: Job) -> dict[str, Record]:
-    sessions = read_table(bundle, "academicSessions").records(
+    sessions = read_table(bundle, "academicSessions", job).records(
         "title", "type", "startDate", "endDate", "schoolYear"
     )
     terms = {}

@@ -4,7 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from classlens.configs.scale import Scale
+from classlens.configs.scale import PERCENT, Scale
+from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.batch import Batch, Source
 from classlens.tasks.exports.cells import Cells
 from classlens.tasks.exports.findings import NO_MARKS, Refusal, listed
@@ -18,14 +19,19 @@ from classlens.tasks.exports.oneroster.files import (
     read_table,
 )
 from classlens.tasks.exports.oneroster.line_items import LineItem, term_grades
+from classlens.tasks.exports.scores import number_in, out_of
 
 
 def read_bundle(bundle: Bundle, job: Job) -> Batch:
     if missing := [f"{name}.csv" for name in NEEDED if name not in bundle]:
         raise Refusal(f"this OneRoster export lacks {listed(missing)}", EXPORT_AGAIN)
+    manifest = read_table(bundle, "manifest", job)
+    modes = dict(zip(manifest["propertyName"].as_list(), manifest["value"].as_list(), strict=True))
+    if any(squeeze(modes.get(f"file.{name}", "")) == "delta" for name in NEEDED):
+        raise Refusal("it is a delta export, which holds only what has changed", EXPORT_AGAIN)
     document = bundle["results"]
     items, other_items = term_grades(bundle, document.name, job)
-    results = read_table(bundle, "results")
+    results = read_table(bundle, "results", job)
     item_ids = results["lineItemSourcedId"]
     is_dangling = ~item_ids.test(lambda key: key in items or key in other_items)
     if is_dangling.any():
@@ -35,7 +41,7 @@ def read_bundle(bundle: Bundle, job: Job) -> Batch:
     if not is_wanted.any():
         raise Refusal(*NO_MARKS)
     item_ids, students = item_ids.take(is_wanted), results["studentSourcedId"].take(is_wanted)
-    absent = _without_results(bundle, items, set(item_ids.pair(students).values))
+    absent = _without_results(bundle, items, set(item_ids.pair(students).values), job)
     entries = Cells.join([item_ids, Cells.of(key for key, _ in absent)]).map(items.__getitem__)
     students = Cells.join([students, Cells.of(student for _, student in absent)])
     place = f"{column_letter(list(results.columns).index('score'))} (score)"
@@ -45,38 +51,42 @@ def read_bundle(bundle: Bundle, job: Job) -> Batch:
         "class": entries.map(lambda item: item.class_name),
         "year": entries.map(lambda item: item.year),
         "subject": entries.map(lambda item: item.subject),
-        "student_id": _school_ids(students, bundle),
+        "student_id": _school_ids(students, bundle, job),
         "text": Cells.join([_scores(results, job).take(is_wanted), Cells.repeat("", len(absent))]),
         "place": Cells.repeat(place, len(entries)),
     }
+    scales = _scales(entries.values)
+    maxima = entries.map(lambda item: _other_maximum(item, scales, job))
+    fields["text"] = fields["text"].pair(maxima).map(lambda pair: out_of(*pair))
     return Batch(
         Source(document.name, document.path),
         np.concatenate([results.rows[is_wanted], np.zeros(len(absent), dtype=np.intp)]),
         fields | _attributes(students, bundle, job),
-        scales=_scales(entries.values),
+        scales=scales,
         term_starts={item.term: item.starts for item in entries.values if item.starts},
     )
 
 
 def _scores(results: RosterTable, job: Job) -> Cells[str]:
-    """`exempt` and `not submitted` carry a 0 that is no mark."""
+    """A score is required, so work that is excused or not yet marked carries a 0."""
     is_excused = results["scoreStatus"].test(job.words.cells["excused"].__contains__)
-    for flag in ("incomplete", "missing"):
+    for flag in ("incomplete", "missing", "inProgress"):
         is_excused |= results[flag].test(lambda text: text.lower() == "true")
     scale = job.scale_of("")
     first, second = ("textScore", "score") if scale and scale.letters else ("score", "textScore")
     scores = results[first].where(results[first].test(bool), results[second])
-    return scores.blanked(is_excused)
+    is_final = results["scoreStatus"].test(lambda text: squeeze(text) in ("", "fullygraded"))
+    return scores.blanked(is_excused | (~is_final & (scores.numbers(number_in) == 0)))
 
 
 def _without_results(
-    bundle: Bundle, items: dict[str, LineItem], marked: set[tuple[str, str]]
+    bundle: Bundle, items: dict[str, LineItem], marked: set[tuple[str, str]], job: Job
 ) -> list[tuple[str, str]]:
     """Line item and student, for those who were enrolled in the term but have no result."""
     by_class = defaultdict(list)
     for key in dict.fromkeys(sorted(key for key, _ in marked)):
         by_class[items[key].class_id].append(key)
-    enrolments = read_table(bundle, "enrollments").records(
+    enrolments = read_table(bundle, "enrollments", job).records(
         "classSourcedId", "userSourcedId", "role", "beginDate", "endDate"
     )
     return [
@@ -89,9 +99,9 @@ def _without_results(
     ]
 
 
-def _school_ids(students: Cells[str], bundle: Bundle) -> Cells[str]:
+def _school_ids(students: Cells[str], bundle: Bundle, job: Job) -> Cells[str]:
     """The ids that the school knows its students by, if all have one of their own."""
-    users = read_table(bundle, "users").records("identifier")
+    users = read_table(bundle, "users", job).records("identifier")
     known = students.map(lambda key: users.get(key, {}).get("identifier", ""))
     return known if all(known.values) and len(known.values) == len(students.values) else students
 
@@ -100,17 +110,29 @@ def _attributes(students: Cells[str], bundle: Bundle, job: Job) -> dict[str, Cel
     wanted = [name for name in job.attributes if name in job.words.attributes["gender"]]
     if not wanted or "demographics" not in bundle:
         return {}
-    people = read_table(bundle, "demographics").records("sex")
+    people = read_table(bundle, "demographics", job).records("sex")
     return dict.fromkeys(wanted, students.map(lambda key: people.get(key, {}).get("sex", "")))
 
 
 def _scales(items: list[LineItem]) -> dict[str, Scale]:
-    ends: dict[str, tuple[float, float]] = {}
+    """A subject whose classes are marked on different scales is put on percentages."""
+    ends: dict[str, set[tuple[float, float]]] = defaultdict(set)
     for item in items:
-        own = item.ends_of_scale
-        if own and ends.setdefault(item.subject, own) != own:
-            raise Refusal(
-                f"the classes of {item.subject} are marked on different scales",
-                "Export their term grades on one scale, such as percentages.",
-            )
-    return {subject: Scale(worst=worst, best=best) for subject, (worst, best) in ends.items()}
+        if item.ends_of_scale:
+            ends[item.subject].add(item.ends_of_scale)
+    if any(len(own) > 1 and any(worst for worst, _ in own) for own in ends.values()):
+        raise Refusal(
+            "the classes of one course are marked on different scales",
+            "Export their term grades on one scale, such as percentages.",
+        )
+    return {
+        subject: Scale(worst=min(own)[0], best=min(own)[1]) if len(own) == 1 else PERCENT
+        for subject, own in ends.items()
+    }
+
+
+def _other_maximum(item: LineItem, scales: dict[str, Scale], job: Job) -> str:
+    scale = job.scale_of(item.subject) or scales.get(item.subject)
+    if not (scale and item.ends_of_scale) or scale.letters or item.ends_of_scale[1] == scale.high:
+        return ""
+    return f"{item.ends_of_scale[1]:g}"

@@ -1,1 +1,1 @@
-"""From a sheet of text to its students and their marks. `reader` is the way in."""
+"""Detects the layout of each table in a file. `detect` is the way in."""

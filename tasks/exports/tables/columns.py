@@ -2,16 +2,19 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cache, cached_property, reduce
 
 import numpy as np
 
 from classlens.configs.vocabulary import Profile, Words, fold
-from classlens.tasks.exports.cells import Cells, Indices, Mask
+from classlens.tasks.exports.cells import Cells, Indices, Mask, number_groups
 from classlens.tasks.exports.findings import Refusal
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import Job, once_per_job
 from classlens.tasks.exports.scores import is_number
-from classlens.tasks.exports.tables.layout import (
+from classlens.tasks.exports.tables.arithmetic import FEWEST_ROWS
+from classlens.tasks.exports.tables.headers import (
     STATED,
     Column,
     Table,
@@ -23,9 +26,12 @@ from classlens.tasks.exports.tables.layout import (
 _LAST_RESORT = 99
 #: Unlike a name or a footer, an id is one word with a digit or an @ in it.
 ID = re.compile(r"[^ \d@]*[\d@][^ ]*")
+YEAR_GROUP = re.compile(r"(?i)(?:[^\W\d]+[ .-]?)?(0?[1-9]|1[0-3])(?:st|nd|rd|th)?|[kr]g?|[ivx]+")
 _FORMATTED_NUMBER = re.compile(r"(\d+)[.,]0|[1-9]\d{0,2}([., ])\d{3}(?:\2\d{3})*")
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _DECIMAL = re.compile(r"\d+[.,]\d*[1-9]")
-_YEAR_GROUP = re.compile(r"(?i)(?:[^\W\d]{2,} ?|y)?(0?[1-9]|1[0-3])(?:st|nd|rd|th)?|[kr]g?|[ivx]+")
+#: Columns that claim one role, each with its rank.
+Rivals = list[tuple[int, Column]]
 
 
 @dataclass(frozen=True)
@@ -33,14 +39,20 @@ class Roles:
     height: int
     #: The one column for each role or attribute that the table has.
     labels: dict[str, Column]
+    #: What each role rests on: "config", "vendor", "vocabulary", "arithmetic" or "likely".
+    bases: dict[str, str]
     names: list[Column]
-    #: Columns that may hold marks.
+    #: All that may give the class. Only the students' rows can show which does.
+    classes: Rivals
+    #: The class column of each subject that has its own, by the subject's key.
+    sets: dict[Hashable, Column]
+    statuses: list[Column]
+    #: Columns that may hold marks, and those that lost their role to a better one.
     others: list[Column]
+    unused: list[Column]
     profile: Profile | None
     #: What each assignment is out of, by column index, where the mark is a percent of points.
     points: dict[int, str]
-    #: The class column of each subject that has its own, by the subject's key.
-    sets: dict[str | int, Column]
 
     def columns(self, *roles: str) -> list[Column]:
         return [self.labels[role] for role in roles if role in self.labels]
@@ -48,76 +60,157 @@ class Roles:
     def values(self, role: str) -> list[str]:
         return self.labels[role].cells.values if role in self.labels else []
 
+    def label(self, role: str, otherwise: str = "") -> Cells[str]:
+        if role not in self.labels:
+            return Cells.repeat(otherwise, self.height)
+        cells = self.labels[role].cells
+        return cells.map(lambda text: text or otherwise) if otherwise else cells
+
+    @cached_property
+    def full_names(self) -> Cells[str]:
+        def join(left: Cells[str], right: Cells[str]) -> Cells[str]:
+            return left.pair(right).map(lambda parts: " ".join(parts).strip())
+
+        parts = [column.cells for column in self.names]
+        return reduce(join, parts) if parts else Cells.repeat("", self.height)
+
+    @cached_property
+    def papers(self) -> Indices:
+        """A number for each class, and in a long table for each of its terms and subjects."""
+        keys = [column.cells.codes for column in self.columns("school", "term", "class", "subject")]
+        return number_groups(*keys) if keys else np.zeros(self.height, dtype=np.intp)
+
+    def with_label(self, role: str, column: Column, basis: str) -> "Roles":
+        others = [other for other in self.others if other is not column]
+        labels, bases = self.labels | {role: column}, self.bases | {role: basis}
+        return replace(self, labels=labels, bases=bases, others=others)
+
     def take(self, rows: Indices | Mask) -> "Roles":
+        take = cache(lambda column: column.take(rows))
         return replace(
             self,
             height=int(rows.sum()) if rows.dtype == bool else len(rows),
-            labels={role: column.take(rows) for role, column in self.labels.items()},
-            names=[column.take(rows) for column in self.names],
-            others=[column.take(rows) for column in self.others],
-            sets={subject: column.take(rows) for subject, column in self.sets.items()},
+            labels={role: take(column) for role, column in self.labels.items()},
+            names=list(map(take, self.names)),
+            classes=[(rank, take(column)) for rank, column in self.classes],
+            sets={subject: take(column) for subject, column in self.sets.items()},
+            statuses=list(map(take, self.statuses)),
+            others=list(map(take, self.others)),
         )
 
 
 def assign_roles(table: Table, job: Job) -> Roles:
-    profile = next((each for each in job.words.profiles if _fits(each, table)), None)
-    claims: dict[str, list[tuple[int, Column]]] = defaultdict(list)
-    others = []
+    fitting = _profiles(tuple(column.labels for column in table.columns), job)
+    profile = next((own for own in fitting if not own.points_row or _points(own, table)), None)
     sets = {} if profile else _subject_classes(table, job)
-    for column in (column for column in table.columns if column not in sets.values()):
+    in_sets = {column.index for column in sets.values()}
+    claims: dict[str, Rivals] = defaultdict(list)
+    others = []
+    for column in (column for column in table.columns if column.index not in in_sets):
         claim = stated_role(column, job) or _found_role(column, profile, job)
         if claim is None and not column.labels and _follows_name(column, claims):
             claim = "name", 0
-        if claim:
-            claims[claim[0]].append((claim[1], column))
+        if claim and any(column.cells.values):
+            is_text = claim[0] in ("name", "status", "ignore")
+            claims[claim[0]].append(
+                (claim[1], column if is_text else _without_number_format(column))
+            )
         # A letter grade both tells of a withdrawal and may be the mark.
-        if claim is None or (profile and claim[0] == "status"):
+        if claim is None or (profile and claim[0] == "status" and column.is_called("grade")):
             others.append(column)
-    names = [column for _, column in claims.pop("name", []) if any(column.cells.values)]
-    claims.pop("ignore", None)
+    names, statuses, _ = (
+        [column for _, column in claims.pop(role, [])] for role in ("name", "status", "ignore")
+    )
     _split_year_from_section(claims)
-    labels = {role: best for role, rivals in claims.items() if (best := _best(role, rivals))}
-    labels = {role: _without_number_format(column) for role, column in labels.items()}
+    classes = claims.get("class", [])
+    labels = {role: best_of(role, rivals, role != "class") for role, rivals in claims.items()}
+    found = "vendor" if profile else "vocabulary"
+    bases = {role: "config" if min(dict(own)) == STATED else found for role, own in claims.items()}
+    claimed = [column for role, own in claims.items() if role != "class" for _, column in own]
+    unused = [column for column in claimed if column not in labels.values()]
     for attribute in job.attributes:
-        if found := _attribute(attribute, [*others, *labels.values()], job):
-            labels.setdefault(attribute, found)
+        if listed := _attribute(attribute, table.columns, job):
+            labels.setdefault(attribute, listed)
             if attribute in job.settings.student_groups or not job.is_subject(attribute):
-                others = [column for column in others if column is not found]
+                others = [other for other in others if other is not listed]
     points = _points(profile, table) if profile else {}
-    roles = Roles(len(table.rows), labels, names, others, profile, points, sets)
+    roles = Roles(
+        len(table.rows),
+        labels,
+        bases,
+        names,
+        classes,
+        sets,
+        statuses,
+        others,
+        unused,
+        profile,
+        points,
+    )
     return _with_year_group(roles, job)
 
 
-def _subject_classes(table: Table, job: Job) -> dict[str | int, Column]:
+def with_sound_ids(roles: Roles) -> Roles:
+    """A dash is no id, and one that a spreadsheet has rounded is of no use."""
+    column = roles.labels.get("student_id")
+    if column is None or column.cells.is_plain:
+        return roles
+    if rounded := next(filter(_ROUNDED_ID.fullmatch, column.cells.values), None):
+        raise Refusal(
+            "a spreadsheet has rounded the ids, so students can no longer be told apart",
+            "Export the file again, and do not save it from Excel.",
+            at=f"column {column.place}",
+            found=rounded,
+        )
+    ids = column.cells.map(lambda text: text if text.strip("-–?. ") else "")
+    return replace(roles, labels=roles.labels | {"student_id": replace(column, cells=ids)})
+
+
+def _subject_classes(table: Table, job: Job) -> dict[Hashable, Column]:
     """Columns such as `Maths Set`, whose subject heads another column too."""
-    found: dict[str | int, Column] = {}
+    found: dict[Hashable, Column] = {}
     for column in table.columns:
-        header = " ".join(column.words)
-        word = job.words.subject_classes.search(header)
-        if not word or stated_role(column, job) or role_of(header, job):
+        subject = _beside_class_word(" ".join(column.words), job)
+        if not subject or stated_role(column, job):
             continue
-        subject = header.replace(header[slice(*word.span())], "").strip(" -–_/:,.()")
         rest = (" ".join(other.words) for other in table.columns if other is not column)
         is_subject = job.is_subject(subject) or any(
             f"{fold(other)} ".startswith(f"{fold(subject)} ") for other in rest
         )
         are_groups = 2 * len(column.cells.values) <= max(len(table.rows), 8)
         has_decimals = column.cells.share(_DECIMAL.fullmatch) > 0
-        if subject and is_subject and are_groups and not has_decimals:
+        if is_subject and are_groups and not has_decimals:
             found.setdefault(job.subject_key(subject), _without_number_format(column))
     return found
 
 
+@once_per_job
+def _beside_class_word(header: str, job: Job) -> str:
+    word = job.words.subject_classes.search(header)
+    if not word or role_of(header, job):
+        return ""
+    return (header[: word.start()] + header[word.end() :]).strip(" -–_/:,.()")
+
+
 def rank_in(words: Words, column: Column) -> int | None:
-    texts = (text for label in column.labels for text in (label, unbracketed(label)))
+    return _rank_in(words, column.labels)
+
+
+def _rank_in(words: Words, labels: tuple[str, ...]) -> int | None:
+    texts = (text for label in labels for text in (label, unbracketed(label)))
     return next((rank for text in texts if (rank := words.rank(text)) is not None), None)
 
 
-def _fits(profile: Profile, table: Table) -> bool:
-    met = {rank_in(profile.signature, column) for column in table.columns}
-    if not met.issuperset(range(len(profile.signature.lines))):
-        return False
-    return not profile.points_row or bool(_points(profile, table))
+@once_per_job
+def _profiles(headers: tuple[tuple[str, ...], ...], job: Job) -> list[Profile]:
+    """Those with a signature of which each line matches one of the headers."""
+
+    def fits(signature: Words) -> bool:
+        return len({_rank_in(signature, labels) for labels in headers} - {None}) == len(
+            signature.lines
+        )
+
+    return [profile for profile in job.words.profiles if any(map(fits, profile.signatures))]
 
 
 def _points(profile: Profile, table: Table) -> dict[int, str]:
@@ -141,9 +234,11 @@ def _found_role(column: Column, profile: Profile | None, job: Job) -> tuple[str,
     return _by_content(found, column, job) if found else None
 
 
-def _by_content(claim: tuple[str, int], column: Column, job: Job) -> tuple[str, int]:
-    """Some headers, such as `Student` and `Year`, mean two things."""
+def _by_content(claim: tuple[str, int], column: Column, job: Job) -> tuple[str, int] | None:
+    """Some headers, such as `Student`, `Year` and `Course`, mean two things."""
     role, cells = claim[0], column.cells
+    if role not in ("student_id", "row_number") and _holds_marks(column, role):
+        return None
     if role == "name" and _sample(cells).share(ID.fullmatch) > 0.8:
         return "student_id", _LAST_RESORT
     if role == "year" and cells.share(lambda text: job.terms.find(text).year_text) > 0.5:
@@ -159,36 +254,48 @@ def _by_content(claim: tuple[str, int], column: Column, job: Job) -> tuple[str, 
     return claim
 
 
+def _holds_marks(column: Column, role: str) -> bool:
+    """Names of classes or subjects are few, even where they are numbers."""
+    cells = column.cells
+    if len(cells.values) <= FEWEST_ROWS or not all(map(is_number, filter(None, cells.values[:3]))):
+        return False
+    has_decimals = _sample(cells).share(_DECIMAL.fullmatch) > 0.3
+    if role == "subject":
+        return has_decimals or bool(column.is_numeric and np.nanmax(column.numbers) <= 100)
+    return has_decimals and 3 * len(cells.values) > min(len(cells), 600)
+
+
 def _sample(cells: Cells[str]) -> Cells[str]:
-    return cells.take(np.arange(0, len(cells), len(cells) // 1000 + 1))
+    return cells.take(np.arange(0, len(cells), len(cells) // 12 + 1))
 
 
-def _follows_name(column: Column, claims: dict[str, list[tuple[int, Column]]]) -> bool:
+def _follows_name(column: Column, claims: dict[str, Rivals]) -> bool:
     """One merged header often covers the family name and the given name."""
     follows = any(name.index == column.index - 1 for _, name in claims.get("name", []))
     return follows and column.cells.share(lambda text: text[0].isalpha()) > 0.5
 
 
-def _split_year_from_section(claims: dict[str, list[tuple[int, Column]]]) -> None:
+def _split_year_from_section(claims: dict[str, Rivals]) -> None:
     """In `Class 9, Section A`, the class is the year group and the section is the class."""
     rivals = sorted(claims.get("class", []), key=lambda rival: rival[0])
     if len(rivals) < 2 or rivals[0][0] == STATED or "year" in claims:
         return
     years, sections = rivals[0][1].cells, rivals[1][1].cells
     is_divided = len(years.pair(sections).values) > len(years.values)
-    if is_divided and years.share(_YEAR_GROUP.fullmatch) > 0.9:
+    if is_divided and years.share(YEAR_GROUP.fullmatch) > 0.9:
         claims["year"], claims["class"] = rivals[:1], rivals[1:]
 
 
-def _best(role: str, rivals: list[tuple[int, Column]]) -> Column | None:
-    filled = [(rank, column) for rank, column in rivals if any(column.cells.values)]
-    if len(filled) < 2:
-        return filled[0][1] if filled else None
+def best_of(role: str, rivals: Rivals, is_final: bool = True) -> Column:
+    """`is_final`: whether to refuse two that rank alike and differ."""
+    if len(rivals) == 1:
+        return rivals[0][1]
     (rank, best), (next_rank, second), *_ = sorted(
-        filled, key=lambda rival: (rival[0] != STATED, _is_sparse(rival[1]), rival[0])
+        rivals, key=lambda rival: (rival[0] != STATED, _is_sparse(rival[1]), rival[0])
     )
     groups_alike = len(best.cells.pair(second.cells).values) == len(best.cells.values)
-    if rank == next_rank and role in ("class", "term", "subject", "school") and not groups_alike:
+    is_tie = rank == next_rank and role in ("class", "term", "subject", "school")
+    if is_final and is_tie and not groups_alike:
         raise Refusal(
             f"both could give the {role}, and they differ",
             f"Say which does, as in `columns: {{{role}: column {best.letter}}}`.",
@@ -230,8 +337,8 @@ def _with_year_group(roles: Roles, job: Job) -> Roles:
         return roles
     rest = [column for column in roles.others if column is not grade]
     has_rival = any(column.cells.share(lambda text: text[0].isdigit()) > 0.5 for column in rest)
-    if has_rival and grade.cells.share(_YEAR_GROUP.fullmatch) > 0.9 and _is_steady(grade, roles):
-        return replace(roles, labels=roles.labels | {"year": grade}, others=rest)
+    if has_rival and grade.cells.share(YEAR_GROUP.fullmatch) > 0.9 and _is_steady(grade, roles):
+        return roles.with_label("year", grade, "arithmetic")
     return roles
 
 

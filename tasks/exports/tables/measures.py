@@ -1,203 +1,272 @@
 """Chooses the one column, or formula, that gives each subject's mark."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
-from classlens.configs.scale import Scale
+import numpy as np
+
+from classlens.reports.saved.reading import quoted
+from classlens.tasks.exports.cells import Mask
 from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.scores import is_no_mark, is_number, is_pass_fail, read_score
-from classlens.tasks.exports.tables.columns import Roles
-from classlens.tasks.exports.tables.formulas import Marks, circular_22, percent_of_points
-from classlens.tasks.exports.tables.layout import Column
-from classlens.tasks.exports.tables.offers import PARTS, TERM_MARKS, Offer, find_offers
+from classlens.tasks.exports.scores import is_number, is_pass_fail, number_in, read_score
+from classlens.tasks.exports.tables.columns import Roles, rank_in
+from classlens.tasks.exports.tables.headers import Column
+from classlens.tasks.exports.tables.mark_columns import (
+    PARTS,
+    TERM_MARKS,
+    MarkColumn,
+    find_mark_columns,
+)
+from classlens.tasks.exports.tables.maxima import Maximum, is_percentage
+from classlens.tasks.exports.tables.sifting import Reasons, sift, unlike_the_marks
 from classlens.tasks.exports.tables.titles import Clues
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Measure:
     """One subject's marks in one table. Subject and term are "" unless its header gives them."""
 
     subject: str
     term: str
-    marks: Marks
-    #: The columns that it comes from.
+    #: The column that it comes from, or those of its formula.
     columns: tuple[Column, ...]
-    #: A note on how it was worked out, if it was.
+    basis: str
+    #: "circular_22" or "percent_of_points", if it is worked out.
     formula: str = ""
-    #: The scale that its formula puts it on, if any.
-    scale: Scale | None = None
-    #: The second mark that the config asks for, and the header of one that it could ask for.
-    exam: Column | None = None
-    spare_exam: str = ""
+    #: For the latter, what each column is out of.
+    points: tuple[float, ...] = ()
+    maximum: Maximum | None = None
+    #: A teacher's correction, which counts wherever it is filled in.
+    override: "Measure | None" = None
+    #: The second mark that the config asks for.
+    exam: "Measure | None" = None
+    #: The students whose number is no mark, and those whose 0.85 stands for 85%.
+    is_excused: Mask | None = None
+    is_fraction: Mask | None = None
+
+    def __str__(self) -> str:
+        text = " + ".join(column.title for column in self.columns)
+        text += f" out of {self.maximum.name}" if self.maximum else ""
+        return text + (f" unless {self.override}" if self.override else "")
 
 
 def choose_measures(
-    roles: Roles, title: Clues, is_filed_by_subject: bool, job: Job
-) -> list[Measure]:
+    roles: Roles, title: Clues, is_filed_by_subject: bool, file: str, job: Job
+) -> tuple[list[Measure], Reasons]:
     if roles.points and not job.settings.columns.score:
-        return _from_points(roles, job)
+        return _from_points(roles), {}
     is_long = "subject" in roles.labels
-    offers = find_offers(roles, is_long or is_filed_by_subject or bool(title.subject), job)
-    exams = [offer for offer in offers if offer.is_exam]
+    names_subject = is_long or is_filed_by_subject or bool(title.subject)
+    marks, reasons = sift(find_mark_columns(roles, names_subject, job), roles, names_subject, job)
+    exams = [mark for mark in marks if mark.is_exam]
     # An exam still counts towards an average that is worked out from its parts.
-    offers = [offer for offer in offers if not offer.is_exam or offer.kind in PARTS]
-    if is_long or _is_one_subject(offers, title, job):
-        offers = _for_one_subject(offers, title, job)
+    marks = [mark for mark in marks if not mark.is_exam or mark.kind in PARTS]
+    if is_long or _is_one_subject(marks, names_subject, job):
+        marks = _for_one_subject(marks, title, "" if names_subject else file, job)
     else:
-        offers = [offer for offer in offers if offer.subject and job.is_wanted(offer.subject)]
-    rivals: dict[tuple[str | int, str], list[Offer]] = defaultdict(list)
-    for offer in offers:
-        rivals[job.subject_key(offer.subject), offer.term].append(offer)
-    measures = [_choose(each, each[0].subject or title.subject, job) for each in rivals.values()]
-    if any(each and each.formula for each in measures):
-        _check_parts_are_headed(roles)
-    spare = [offer for offer in offers if offer.kind == "final_exam" and not offer.is_empty]
-    return [
-        _with_exam(_without_excused(measure, roles, job), exams, spare, job)
-        for measure in measures
-        if measure
-    ]
+        marks = _for_many_subjects(marks, reasons, file, job)
+    rivals: dict[tuple[Hashable, str], list[MarkColumn]] = defaultdict(list)
+    for mark in marks:
+        rivals[job.subject_key(mark.subject), mark.term].append(mark)
+    measures = []
+    for own in rivals.values():
+        if measure := _choose(own, own[0].subject or title.subject, roles, job):
+            _note_spare_exams(measure, own, job)
+            measures.append(_completed(measure, exams, roles, job))
+    return measures, reasons
 
 
-def _with_exam(measure: Measure, exams: list[Offer], spare: list[Offer], job: Job) -> Measure:
-    def own(offers: list[Offer]) -> Column | None:
-        columns = (
-            offer.column
-            for offer in offers
-            if job.subject_key(offer.subject) == job.subject_key(measure.subject)
-            and offer.term in ("", measure.term or offer.term)
-            and measure.columns != (offer.column,)
-        )
-        return next(columns, None)
-
-    other = own(spare)
-    return replace(measure, exam=own(exams), spare_exam=other.words[-1] if other else "")
-
-
-def _is_one_subject(offers: list[Offer], title: Clues, job: Job) -> bool:
+def _is_one_subject(marks: list[MarkColumn], names_subject: bool, job: Job) -> bool:
     """Whether it is one subject's mark book, and not a table with a column for each subject."""
-    named = [offer for offer in offers if offer.subject]
-    unnamed = [offer for offer in offers if not offer.subject]
-    if not named or any(offer.is_chosen for offer in unnamed):
+    named = [mark for mark in marks if mark.subject]
+    unnamed = [mark for mark in marks if not mark.subject]
+    if not named or any(mark.is_chosen for mark in unnamed):
         return True
-    if any(job.is_subject(offer.subject) for offer in named):
+    if any(job.is_subject(mark.subject) for mark in named):
         return False
-    kinds = [offer.kind for offer in unnamed if not offer.is_empty]
+    kinds = [mark.kind for mark in unnamed if not mark.is_empty]
     parts = sum(kind in PARTS for kind in kinds)
-    results = {kind for kind in kinds if kind in TERM_MARKS}
-    if parts > 1 or (results and (parts or title.subject)):
+    results = set(kinds) & set(TERM_MARKS)
+    if names_subject or parts > 1 or (results and parts):
         return True
     # `Score` beside one unknown column is the mark. Beside several it sums them up.
     return len(named) == 1 and bool(results - {"overall"})
 
 
-def _for_one_subject(offers: list[Offer], title: Clues, job: Job) -> list[Offer]:
-    unnamed = [offer for offer in offers if not offer.subject]
-    if not any(offer.kind != "assignment" or offer.is_chosen for offer in unnamed):
+def _for_many_subjects(
+    marks: list[MarkColumn], reasons: Reasons, file: str, job: Job
+) -> list[MarkColumn]:
+    subjects = []
+    for mark in (_as_subject_if_work(mark, job) for mark in marks):
+        if not mark.subject or not job.is_wanted(mark.subject):
+            continue
+        is_unknown = not job.is_subject(mark.subject) and not mark.is_chosen
+        if is_unknown and (reason := unlike_the_marks(mark, marks, job)):
+            reasons[mark.column] = reason
+            _ask_if_left_out(mark.subject, reason, file, job)
+        else:
+            subjects.append(mark)
+    return subjects
+
+
+def _as_subject_if_work(mark: MarkColumn, job: Job) -> MarkColumn:
+    """Among subjects, `Chemistry Lab` is likely one too."""
+    rest = mark.column.title.split()[1:]
+    is_work = rest and rest[-1] in job.words.subject_words["work"] and len(mark.column.words) == 1
+    if not is_work or mark.is_chosen or not mark.column.is_numeric:
+        return mark
+    return replace(mark, subject=mark.column.title, kind="", basis="likely")
+
+
+def _for_one_subject(
+    marks: list[MarkColumn], title: Clues, file: str, job: Job
+) -> list[MarkColumn]:
+    """`file` is given where nothing names the subject, so that another column could be one."""
+    unnamed = [mark for mark in marks if not mark.subject]
+    if not any(mark.kind != "assignment" or mark.is_chosen for mark in unnamed):
         # No header is understood, so the mark is whichever column holds marks.
-        unnamed += [replace(offer, subject="") for offer in offers if offer.subject]
-    if job.settings.columns.score and unnamed and not any(each.is_chosen for each in unnamed):
+        unnamed += [replace(mark, subject="") for mark in marks if mark.subject]
+    elif file and len(unnamed) == len(marks) - 1 == 1 and not unnamed[0].is_chosen:
+        other = next(mark for mark in marks if mark.subject)
+        _ask_if_left_out(other.subject, f"{unnamed[0].column.title} is read as the mark", file, job)
+    if job.settings.columns.score and unnamed and not any(mark.is_chosen for mark in unnamed):
         raise Refusal(
             f"it has no column {listed(job.settings.columns.score)}",
             f"Add one of these to `columns: {{score: ...}}`: {_titles(unnamed)}.",
         )
-    if any(offer.kind in PARTS for offer in unnamed) and title.term.is_numbered:
+    if any(mark.kind in PARTS for mark in unnamed) and title.term.is_numbered:
         # A second term's mark book repeats the first term's average, for reference.
         return [
-            replace(offer, term="")
-            for offer in unnamed
-            if not job.terms.parse(offer.term).contradicts(title.term)
+            replace(mark, term="")
+            for mark in unnamed
+            if not job.terms.parse(mark.term).contradicts(title.term)
         ]
-    chosen = [offer for offer in unnamed if offer.is_chosen]
-    return chosen or [offer for offer in unnamed if offer.term] or unnamed
+    return [mark for mark in unnamed if mark.term] or unnamed
 
 
-def _choose(rivals: list[Offer], subject: str, job: Job) -> Measure | None:
-    filled = [offer for offer in rivals if not offer.is_empty]
-    best = [offer for offer in rivals if offer.is_chosen] or _term_marks(filled, subject, job)
+def _ask_if_left_out(header: str, reason: str, file: str, job: Job) -> None:
+    question = (
+        f"Is it right to leave out {quoted(header)}? It is not read, since {reason}. If it is a "
+        f"subject, add `vocabulary: {{subjects: {{{quoted(header)}: []}}}}`, and give it a "
+        "`scale` of its own if it needs one."
+    )
+    job.findings.ask(file, f"no subject {header}", question)
+
+
+def _choose(rivals: list[MarkColumn], subject: str, roles: Roles, job: Job) -> Measure | None:
+    filled = [mark for mark in rivals if not mark.is_empty]
+    best = [mark for mark in rivals if mark.is_chosen] or _term_marks(filled, subject, job)
     if not best:
-        if worked_out := _from_parts(rivals, subject, job):
+        if worked_out := _from_parts(rivals, subject, roles, job):
             return worked_out
         is_only_exam = len(filled) == 1 and filled[0].kind in ("final_exam", "midterm")
-        best = filled if is_only_exam else [each for each in rivals if each.kind in TERM_MARKS][:1]
+        best = filled if is_only_exam else [mark for mark in rivals if mark.kind in TERM_MARKS][:1]
     if not best:
-        if not filled or (rivals[0].subject and all(each.kind == "assignment" for each in filled)):
+        if not filled or (rivals[0].subject and all(mark.kind == "assignment" for mark in filled)):
             return None
-        raise Refusal(
-            "no column holds the term's mark",
-            f"Say which to use with `columns: {{score: ...}}`, from: {_titles(filled)}.",
-        )
+        raise _no_term_mark(filled, roles)
     first = best[0]
     for other in best[1:]:
         if any(left != right for left, right in first.column.cells.pair(other.column.cells).values):
-            raise _ambiguous(first, other)
-    return Measure(first.subject, first.term, Marks.of(first.column), (first.column,))
+            raise (
+                _ambiguous(first, other) if first.basis != "likely" else _no_term_mark(best, roles)
+            )
+    return Measure(first.subject, first.term, (first.column,), first.basis)
 
 
-def _term_marks(offers: list[Offer], subject: str, job: Job) -> list[Offer]:
+def _term_marks(marks: list[MarkColumn], subject: str, job: Job) -> list[MarkColumn]:
     """The best-ranked columns, those on the stated scale first: a percent, say, over a letter."""
-    offers = [offer for offer in offers if offer.kind in TERM_MARKS]
-    if len(offers) < 2:
-        return offers
+    marks = [mark for mark in marks if mark.kind in TERM_MARKS]
+    if len(marks) < 2:
+        return marks
     scale = job.scale_of(subject)
 
-    def standing(offer: Offer) -> tuple[bool, int]:
-        flawed = offer.column.cells.share(lambda text: read_score(text, scale, job).flaw)
-        return flawed > 0.5, offer.rank
+    def standing(mark: MarkColumn) -> tuple[bool, int, bool]:
+        flawed = mark.column.cells.share(lambda text: read_score(text, scale, job).flaw)
+        return flawed > 0.5, mark.rank, not is_percentage(mark.column)
 
-    standings = {offer: standing(offer) for offer in offers}
-    return [offer for offer in standings if standings[offer] == min(standings.values())]
+    standings = list(map(standing, marks))
+    return [mark for mark, own in zip(marks, standings, strict=True) if own == min(standings)]
 
 
-def _from_parts(rivals: list[Offer], subject: str, job: Job) -> Measure | None:
+def _from_parts(rivals: list[MarkColumn], subject: str, roles: Roles, job: Job) -> Measure | None:
     regular, midterms, finals = (
-        [offer.column for offer in rivals if offer.kind == kind]
+        [mark.column for mark in rivals if mark.kind == kind]
         for kind in ("regular", "midterm", "final_exam")
     )
     if not regular or len(midterms) != 1 or len(finals) != 1:
         return None
     header = rivals[0].subject, rivals[0].term
     if is_pass_fail(finals[0].cells.values, subject, job):
-        return Measure(*header, Marks.of(finals[0]), (finals[0],))
-    marks = circular_22(regular, midterms[0], finals[0], job.scale_of(subject), job)
-    formula = "circular_22"
-    return Measure(*header, marks, (*regular, *midterms, *finals), formula)
-
-
-def _check_parts_are_headed(roles: Roles) -> None:
-    """An average that passed over a column of marks would be wrong, and look right."""
+        return Measure(*header, (finals[0],), "vocabulary")
+    # An average that passed over a column of marks would be wrong, and look right.
     for column in roles.others:
-        if not column.words and column.cells.share(is_number) > 0.5:
+        if not column.words and column.is_numeric:
             problem = "it holds numbers, but no header says whether they count towards the average"
             raise Refusal(problem, "Give it a header.", at=f"column {column.place}")
+    return Measure(*header, (*regular, *midterms, *finals), "vocabulary", "circular_22")
 
 
-def _from_points(roles: Roles, job: Job) -> list[Measure]:
-    scores = {each: read_score(roles.points[each.index], None, job) for each in roles.others}
-    possible = {column: score.value for column, score in scores.items() if score.is_sound}
-    if not possible:
-        return []
-    formula = "percent_of_points"
-    marks = percent_of_points(possible, job)
-    return [Measure("", "", marks, tuple(possible), formula, Scale(worst=0, best=100))]
+def _from_points(roles: Roles) -> list[Measure]:
+    columns = tuple(column for column in roles.others if is_number(roles.points[column.index]))
+    points = tuple(number_in(roles.points[column.index]) for column in columns)
+    return [Measure("", "", columns, "vendor", "percent_of_points", points)] if columns else []
 
 
-def _without_excused(measure: Measure, roles: Roles, job: Job) -> Measure:
-    """Systems store a 0 beside `W` or `exempt`. It is not a mark."""
-    texts, own = measure.marks.texts, measure.columns[0].index
-    grades = [each for each in roles.others if each.is_called("grade") and not measure.subject]
-    for column in (each for each in (*roles.columns("status"), *grades) if each.index != own):
-        is_excused = column.cells.test(job.words.cells["excused"].__contains__)
-        if column.is_called("grade"):
-            # Beside a pass, a percentage is real unless it is 0.
-            is_zero = texts.test(lambda text: read_score(text, None, job).value == 0)
-            is_excused |= is_zero & column.cells.test(lambda text: text and is_no_mark(text, job))
-        texts = texts.blanked(is_excused)
-    return replace(measure, marks=replace(measure.marks, texts=texts))
+def _note_spare_exams(measure: Measure, rivals: list[MarkColumn], job: Job) -> None:
+    job.findings.spare_exams.update(
+        mark.column.words[-1]
+        for mark in rivals
+        if mark.kind == "final_exam" and not mark.is_empty and measure.columns != (mark.column,)
+    )
 
 
-def _ambiguous(first: Offer, other: Offer) -> Refusal:
+def _completed(measure: Measure, exams: list[MarkColumn], roles: Roles, job: Job) -> Measure:
+    """With its exam, a vendor's override, and the students whose number is no mark."""
+    for exam in exams:
+        is_own = job.subject_key(exam.subject) == job.subject_key(measure.subject)
+        is_own &= exam.term in ("", measure.term or exam.term)
+        if is_own and measure.columns != (exam.column,) and not measure.exam:
+            measure = replace(measure, exam=Measure("", "", (exam.column,), "config"))
+    if roles.profile and measure.basis == "vendor":
+        for column in roles.others:
+            is_alike = column.is_numeric == measure.columns[0].is_numeric
+            is_override = rank_in(roles.profile.overrides, column) is not None
+            if is_override and is_alike and any(column.cells.values):
+                measure = replace(measure, override=Measure("", "", (column,), "vendor"))
+    is_excused = _excused(measure, roles, job)
+    return replace(measure, is_excused=is_excused) if is_excused.any() else measure
+
+
+def _excused(measure: Measure, roles: Roles, job: Job) -> Mask:
+    """Systems store a 0 beside `W`, `exempt`, or a letter that was typed by hand."""
+    own, codes = measure.columns[0], job.words.cells
+    grades = [
+        column for column in roles.others if column.is_called("grade") and not measure.subject
+    ]
+    is_excused = np.zeros(roles.height, dtype=np.bool_)
+    for column in (column for column in (*roles.statuses, *grades) if column.index != own.index):
+        is_excused |= column.cells.test(codes["excused"].__contains__)
+        if column.is_called("grade") and not column.is_numeric:
+            passes = column.cells.test(lambda text: text and text not in codes["failing"])
+            is_excused |= passes & (own.numbers == 0)
+    return is_excused
+
+
+def _no_term_mark(marks: list[MarkColumn], roles: Roles) -> Refusal:
+    export_again = roles.profile.advice.get("marks") if roles.profile else None
+    if export_again:
+        return Refusal("the export has assignments, but no course total", export_again)
+    return Refusal(
+        "no column is plainly the term's mark",
+        f"Say which to use with `columns: {{score: ...}}`, from: {_titles(marks)}. If these are "
+        "only pieces of work, export it again with the term's total.",
+    )
+
+
+def _ambiguous(first: MarkColumn, other: MarkColumn) -> Refusal:
     return Refusal(
         f"both hold marks{f' for {first.subject}' if first.subject else ''}, and they differ",
         "Which one counts? Rename the other, or leave it out, "
@@ -206,5 +275,7 @@ def _ambiguous(first: Offer, other: Offer) -> Refusal:
     )
 
 
-def _titles(offers: list[Offer]) -> str:
-    return listed(offer.column.title for offer in offers)
+def _titles(marks: list[MarkColumn]) -> str:
+    return listed(
+        mark.column.words[-1] if mark.column.words else mark.column.place for mark in marks
+    )

@@ -1,13 +1,12 @@
 """Takes apart the names of a file, its folders and its sheets."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from classlens.configs.reading import PATTERN_FIELD
 from classlens.configs.vocabulary import fold, squeeze
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import Job, once_per_job
 from classlens.tasks.exports.term_names import MASK, TermName, masked, with_year
 
 _EDGES = f" {MASK}-–_.,"
@@ -29,6 +28,7 @@ class NameParts:
     rest: str = ""
 
 
+@once_per_job
 def read_path(path: PurePosixPath, job: Job) -> list[NameParts]:
     """The file's name, then its folders from the inside out."""
     *names, root = (read_name(text, job) for text in (path.stem, *reversed(path.parent.parts)))
@@ -42,11 +42,16 @@ def read_path(path: PurePosixPath, job: Job) -> list[NameParts]:
 
 
 def path_term(path: PurePosixPath, job: Job) -> TermName:
-    terms = [name.term for name in read_path(path, job)]
+    return _filed_under(tuple(name.term for name in read_path(path, job)), job)
+
+
+@once_per_job
+def _filed_under(terms: tuple[TermName, ...], job: Job) -> TermName:
     part = next((term for term in terms if term.part_text), TermName())
     return job.terms.find(with_year(part, *terms))
 
 
+@once_per_job
 def read_name(text: str, job: Job) -> NameParts:
     text = _COPY_NUMBER.sub("", text)
     found = job.terms.find(text)
@@ -59,8 +64,10 @@ def read_name(text: str, job: Job) -> NameParts:
     return parts if is_term else whole
 
 
-def match_patterns(patterns: Iterable[str], path: PurePosixPath) -> dict[str, str]:
+def match_patterns(patterns: tuple[str, ...], path: PurePosixPath) -> dict[str, str]:
     """The fields of the first pattern, such as `<class> - <subject>`, that the path ends with."""
+    if not patterns:
+        return {}
     stem = _COPY_NUMBER.sub("", str(path.parent / path.stem))
     for pattern in patterns:
         expression = "".join(

@@ -1,12 +1,14 @@
 """Settles what a table's columns leave unsaid, from its titles and the names around it."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 
 from classlens.configs.vocabulary import squeeze
+from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.classes import plain_year, year_of
 from classlens.tasks.exports.findings import Refusal
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import Job, once_per_job
 from classlens.tasks.exports.tables.columns import Roles
 from classlens.tasks.exports.tables.paths import NameParts, match_patterns, read_name, read_path
 from classlens.tasks.exports.tables.titles import Clues
@@ -14,6 +16,7 @@ from classlens.tasks.exports.term_names import TermName
 
 #: More students than this are not one class, so an unknown name is not taken for theirs.
 _LARGEST_CLASS = 60
+_ORIGINS = {True: "the title", False: "the name of the sheet, the file or a folder"}
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Placing(Clues):
     #: Names that nothing explains, outermost first. One may be the school's.
     unexplained: tuple[str, ...] = ()
     year_group: str = ""
+    #: For `check`: where the class, subject and term come from.
+    origins: dict[str, str] = field(default_factory=dict)
 
 
 def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job: Job) -> Placing:
@@ -38,22 +43,31 @@ def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job
     explained = {*map(squeeze, (class_name, subject, title.school, *stated.values()))}
     explained.update(map(squeeze, (*roles.values("school"), *roles.values("class"))))
     free = [name for name in names if name.rest and squeeze(name.rest) not in explained]
+    if "class" in needs and not class_name:
+        free = _apart_from_subjects(free, job)
+    teachers = [name for name in free if job.words.names["honorifics"].search(name.rest)]
+    if class_name or "class" not in needs:
+        free = [name for name in free if name not in teachers or not has_term]
     if "subject" in needs and not subject:
-        subject = _take_subject(free, has_term, job)
+        subject = _take_subject(free, teachers, has_term, source, job)
     free = [name for name in free if not job.is_subject(name.rest)]
     if _count_students(roles) == 1:
         # One student's file or sheet may well be named after them.
         free = [name for name in free if name.text not in (source.sheet, source.path.stem)]
-    if not class_name and job.settings.student_groups and "year" in roles.labels:
-        # Groups of students can be compared within a year group that has no classes.
-        needs = needs - {"class"}
     if "class" in needs and not class_name:
         class_name = _take_class(free, has_term or source.is_one_of_several, roles)
     if not has_term:
         text = _take_term(free, names, roles.values("class") or [class_name], job)
         has_year = bool(year.year_text) or "school_year" in roles.labels
         term = job.terms.verbatim(text or ("" if has_year else _last_resort(source, roles, job)))
+    in_title = {"class": title.class_name, "subject": title.subject, "term": title.term.text}
+    origins = {
+        role: "`file_names` (config)" if role in stated else _ORIGINS[bool(in_title[role])]
+        for role in needs
+        if role != "subject" or subject
+    }
     return Placing(
+        origins=origins,
         school=stated.get("school") or title.school,
         class_name=class_name,
         subject=subject if "subject" in stated else subject.replace("_", " "),
@@ -62,6 +76,11 @@ def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job
         unexplained=tuple(name.rest for name in reversed(free)),
         year_group=next((name.year_group for name in names if name.year_group), ""),
     )
+
+
+def is_filed_by_subject(source: Source, job: Job) -> bool:
+    names = [read_name(source.sheet, job), *read_path(source.path, job)]
+    return any(job.is_subject(name.rest) for name in _apart_from_subjects(names, job))
 
 
 def _names(
@@ -115,13 +134,46 @@ def _known_term(
     return terms[0] if terms else TermName()
 
 
-def _take_subject(free: list[NameParts], has_term: bool, job: Job) -> str:
+@once_per_job
+def _subject_in(name: str, job: Job) -> re.Match[str] | None:
+    return job.words.subjects.search(name)
+
+
+def _apart_from_subjects(free: list[NameParts], job: Job) -> list[NameParts]:
+    """`BIO SS1A` is a subject and a class, if the rest has a number or names a folder too."""
+    names = []
+    for name in free:
+        subject = _subject_in(name.rest, job)
+        rest = (
+            name.rest.replace(name.rest[slice(*subject.span())], "").strip(" -_") if subject else ""
+        )
+        is_class = any(map(str.isdecimal, rest)) or any(rest == other.rest for other in free)
+        if subject and is_class and not job.is_subject(name.rest):
+            names += [NameParts(rest=name.rest[slice(*subject.span())]), NameParts(rest, rest=rest)]
+        else:
+            names.append(name)
+    return names
+
+
+def _take_subject(
+    free: list[NameParts], teachers: list[NameParts], has_term: bool, source: Source, job: Job
+) -> str:
     """A name with a known subject in it, or else one that is not needed for the term."""
-    known = [name for name in free if job.words.subjects.search(name.rest)]
-    spare = free if has_term or len(free) > 1 else []
+    known = [name for name in free if _subject_in(name.rest, job)]
+    known.sort(key=lambda name: not job.is_subject(name.rest))
+    spare = [name for name in free if name not in teachers] if has_term or len(free) > 1 else []
     if not known and not spare:
         return ""
-    return free.pop(free.index((known or spare)[0])).rest
+    name = free.pop(free.index((known or spare)[0]))
+    if name in teachers and (match := _subject_in(name.rest, job)):
+        return name.rest[slice(*match.span())]
+    if not job.is_subject(name.rest):
+        question = (
+            f"Is {quoted(name.rest)} a subject? The name of a sheet, file or folder is read as "
+            "one. If it is not, rename it, or say how the files are named with `file_names`."
+        )
+        job.findings.ask(source.file, f"subject {name.rest}", question)
+    return name.rest
 
 
 def _count_students(roles: Roles) -> int:
@@ -132,12 +184,14 @@ def _count_students(roles: Roles) -> int:
 def _take_class(free: list[NameParts], is_spare: bool, roles: Roles) -> str:
     if free and (is_spare or len(free) > 1) and _count_students(roles) <= _LARGEST_CLASS:
         name = free.pop(0)
+        free[:] = [other for other in free if squeeze(other.rest) != squeeze(name.rest)]
         return f"{name.year_group} {name.rest}".strip()
-    raise Refusal(
-        "nothing says which class these students are in",
+    fix = (
         "Name the column with `columns: {class: HEADER}`, or say how the files are named, "
-        'as in `file_names: "<class> - <subject>"`.',
+        'as in `file_names: "<class> - <subject>"`.'
     )
+    fix = roles.profile.advice.get("class", fix) if roles.profile else fix
+    raise Refusal("nothing says which class these students are in", fix)
 
 
 def _take_term(free: list[NameParts], names: list[NameParts], classes: list[str], job: Job) -> str:

@@ -7,11 +7,11 @@ from functools import reduce
 
 import numpy as np
 
-from classlens.tasks.exports.cells import Cells, Mask
+from classlens.tasks.exports.cells import Mask
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.scores import is_mark
 from classlens.tasks.exports.tables.columns import ID, Roles
-from classlens.tasks.exports.tables.layout import Column
+from classlens.tasks.exports.tables.headers import Column
 
 #: As `ID`, with four characters or more.
 _LONG_ID = r"[\d@][^ ]{3,}|[^ ][\d@][^ ]{2,}|[^ ]{2}[\d@][^ ]+|[^ ]{3,}[\d@][^ ]*"
@@ -30,18 +30,10 @@ def student_rows(roles: Roles, job: Job) -> tuple[Mask, Mask]:
         above_an_id = _until_last(has_id)[rest] if has_id.any() else None
         is_student[rest], is_stray[rest] = _judge(doubtful, above_an_id, job)
     if roles.profile and (others := roles.profile.not_students):
-        is_other = joined_names(roles).test(others.__contains__)
+        is_other = roles.full_names.test(others.__contains__)
         is_other |= _any(roles, roles.names, others.__contains__) & rest
         return is_student & ~is_other, is_stray & ~is_other
     return is_student, is_stray
-
-
-def joined_names(roles: Roles) -> Cells[str]:
-    def join(left: Cells[str], right: Cells[str]) -> Cells[str]:
-        return left.pair(right).map(lambda parts: " ".join(parts).strip())
-
-    parts = [column.cells for column in roles.names]
-    return reduce(join, parts) if parts else Cells.repeat("", roles.height)
 
 
 def with_blocks_filled(roles: Roles) -> Roles:
@@ -50,9 +42,15 @@ def with_blocks_filled(roles: Roles) -> Roles:
     # In a long table, a student's subjects may make a block too.
     is_long = "subject" in roles.labels and roles.labels["subject"].cells.test(bool).mean() > 0.5
     wanted = roles.labels.keys() & {*blocks, *(["student_id"] if is_long else [])}
+    if not wanted:
+        return roles
     labels = {role: _filled_down(roles.labels[role]) for role in wanted}
     names = list(map(_filled_down, roles.names)) if is_long else roles.names
-    return replace(roles, labels=roles.labels | labels, names=names)
+    classes = [
+        (rank, labels["class"] if column is roles.labels["class"] else column)
+        for rank, column in roles.classes
+    ]
+    return replace(roles, labels=roles.labels | labels, names=names, classes=classes)
 
 
 def _filled_down(column: Column) -> Column:
@@ -72,7 +70,7 @@ def _has_id(roles: Roles, shape: str) -> Mask:
         return np.zeros(roles.height, dtype=np.bool_)
     has_id = roles.labels["student_id"].cells.fits(shape)
     if beside := [*roles.names, *roles.columns("class", "subject")]:
-        has_id &= _any(roles, beside, bool)
+        has_id &= np.logical_or.reduce([column.cells.is_filled() for column in beside])
     return has_id
 
 
@@ -80,9 +78,12 @@ def _judge(roles: Roles, above_an_id: Mask | None, job: Job) -> tuple[Mask, Mask
     """`above_an_id` is None where no row has one."""
     who, numbers = [*roles.names, *roles.columns("student_id")], roles.columns("row_number")
     has_class = _any(roles, roles.columns("class"), bool)
-    has_mark = _any(roles, roles.others, lambda text: is_mark(text, job))
+    has_mark = _any(roles, roles.others, lambda text: is_mark(text, "", job))
     is_numbered = _any(roles, numbers, lambda text: text.rstrip(".").isdecimal())
     is_footer = (_sums_up(roles, who, job) | _any(roles, numbers, _is_words)) & ~is_numbered
+    is_footer |= _any(roles, who, job.words.maximum.__contains__) & ~_any(
+        roles, who, _may_be_a_name
+    )
 
     is_listed = is_numbered | has_class | _has_id(roles, ID.pattern)
     is_listed |= has_mark & _any(roles, roles.columns("student_id"), ID.fullmatch)
@@ -110,7 +111,7 @@ def _sums_up(roles: Roles, who: list[Column], job: Job) -> Mask:
     if ids := roles.columns("student_id"):
         # Max and Min are names too, but a student would have an id.
         is_extreme = _any(roles, ids, _EXTREME.fullmatch)
-        is_extreme |= joined_names(roles).test(_EXTREME.fullmatch)
+        is_extreme |= roles.full_names.test(_EXTREME.fullmatch)
         sums_up |= is_extreme & ~_any(roles, ids, ID.fullmatch)
     return sums_up
 
@@ -131,6 +132,10 @@ def rows_of_no_subject(roles: Roles, job: Job) -> Mask:
 
     rows = _any(roles, roles.columns("subject"), is_no_subject)
     return rows & ~rows.all()
+
+
+def _may_be_a_name(text: str) -> bool:
+    return bool(_EXTREME.fullmatch(text) or ID.fullmatch(text))
 
 
 def _is_words(text: str) -> bool:

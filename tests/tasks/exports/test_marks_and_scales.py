@@ -29,7 +29,9 @@ def test_blanks_and_codes_are_enrolled_without_a_mark(tmp_path):
     assert (counts.students, counts.marks, counts.missing) == (9, 3, 6)
 
 
-@pytest.mark.parametrize("cell", ["11", "-1", "7..5", "seven", "2024-05-07", "8%", "8/20", "#REF!"])
+@pytest.mark.parametrize(
+    "cell", ["11", "-1", "7..5", "seven", "2024-05-07", "8%", "21/20", "#REF!"]
+)
 def test_a_faulty_mark_stops_the_run_or_is_dropped_by_cell(tmp_path, cell):
     message = refusal(tmp_path, column(5, cell, 6))
     assert "HK1.csv, row 3, column C (Math)" in message
@@ -47,7 +49,7 @@ def test_an_errors_own_text_holds_no_mark(tmp_path):
 
 def test_dropping_does_not_hide_a_wrong_scale(tmp_path):
     message = refusal(tmp_path, column(*range(100)), on_bad_marks="drop")
-    assert "39 more marks are faulty" in message
+    assert "88 more are like it" in message
 
 
 def test_percentages_stored_as_fractions_are_refused(tmp_path):

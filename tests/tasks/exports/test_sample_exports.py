@@ -30,6 +30,7 @@ def expected(name, file="expected.csv"):
 
 def named(*outcomes):
     names = sorted(folder.name for folder in CASES.iterdir() if folder.is_dir())
+    names = [name for name in names if not (CASES / name / "config.yaml").exists()]
     return [name for name in names if case(name)[0]["outcome"] in outcomes]
 
 

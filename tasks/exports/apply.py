@@ -1,0 +1,195 @@
+"""Applies a layout: from a table's cells to one entry for each mark."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+
+import numpy as np
+
+from classlens.configs.scale import PERCENT, Scale
+from classlens.configs.vocabulary import squeeze
+from classlens.tasks.exports.batch import Batch
+from classlens.tasks.exports.cells import Cells, Mask
+from classlens.tasks.exports.classes import year_of
+from classlens.tasks.exports.job import Job, once_per_job
+from classlens.tasks.exports.layout import Layout
+from classlens.tasks.exports.scores import is_no_mark, number_in, out_of, read_score
+from classlens.tasks.exports.tables.headers import Column
+from classlens.tasks.exports.tables.measures import Measure
+from classlens.tasks.exports.term_names import TermName, with_year
+
+#: For each column of a formula, the marks that one student has in it.
+_Parts = list[list[Decimal]]
+
+
+@dataclass(frozen=True)
+class _Marks:
+    """For each student, the mark as text and the column to blame if it is faulty."""
+
+    texts: Cells[str]
+    places: Cells[str]
+
+
+def apply_layout(layout: Layout, job: Job) -> Batch:
+    roles, measures, placing = layout.roles, layout.measures, layout.placing
+    per_student = {
+        name: roles.labels[name].cells for name in job.attributes if name in roles.labels
+    }
+    per_student |= {
+        "school": roles.label("school", placing.school),
+        "class": roles.label("class", placing.class_name),
+        "year": roles.label("year"),
+        "student_id": roles.label("student_id"),
+        "name": roles.full_names,
+    }
+    fields = {name: cells.tile(len(measures)) for name, cells in per_student.items()}
+    fields["subject"] = Cells.join([_subjects(measure, layout) for measure in measures])
+    fields["term"] = Cells.join([_terms(measure, layout, job) for measure in measures])
+    wanted: dict[str, list[Measure | None]] = {"": [*measures]}
+    if job.settings.columns.exam:
+        wanted["exam_"] = [measure.exam for measure in measures]
+    for prefix, sources in wanted.items():
+        marks = [_marks(measure, layout, job) for measure in sources]
+        fields[f"{prefix}text"] = Cells.join([own.texts for own in marks])
+        fields[f"{prefix}place"] = Cells.join([own.places for own in marks])
+
+    rows = np.concatenate([layout.rows + 1] * len(measures))
+    is_kept = np.concatenate([layout.is_student] * len(measures))
+    sets: list[str] = []
+    if roles.sets:
+        sets, takes_subject = _put_in_sets(fields, layout, job)
+        is_kept &= takes_subject
+    if not is_kept.all():
+        rows, fields = rows[is_kept], {name: cells.take(is_kept) for name, cells in fields.items()}
+    scales = dict.fromkeys(fields["subject"].values, PERCENT) if measures[0].points else {}
+    return Batch(
+        layout.source,
+        rows,
+        fields,
+        unexplained=placing.unexplained,
+        scales=scales,
+        sets=frozenset(sets),
+        year_group=placing.year_group,
+        allows_extra_credit=roles.profile is not None,
+    )
+
+
+def _subjects(measure: Measure, layout: Layout) -> Cells[str]:
+    name = measure.subject or layout.placing.subject
+    if "subject" not in layout.roles.labels:
+        name = name or measure.columns[-1].title
+    return layout.roles.label("subject", name)
+
+
+def _terms(measure: Measure, layout: Layout, job: Job) -> Cells[str]:
+    roles, placing = layout.roles, layout.placing
+    epoch = roles.profile.term_id_epoch if roles.profile else None
+
+    def name(texts: tuple[str, str]) -> str:
+        term, year = measure.term or texts[0], texts[1]
+        if epoch and year.isdecimal():
+            first = epoch + int(year) // 100
+            year = f"{first}-{first + 1}"
+        if not term and "term" in roles.labels:
+            return ""
+        return _term_name(term, year, placing.term, placing.year, job)
+
+    return roles.label("term").pair(roles.label("school_year")).map(name)
+
+
+@once_per_job
+def _term_name(term: str, year: str, around: TermName, year_around: TermName, job: Job) -> str:
+    part = job.terms.verbatim(term) if term else around
+    return with_year(part, job.terms.find(year), around, year_around)
+
+
+def _put_in_sets(fields: dict[str, Cells[str]], layout: Layout, job: Job) -> tuple[list[str], Mask]:
+    """Gives subjects their own classes. Returns these, and who takes each entry's subject."""
+    roles = layout.roles
+    columns = [roles.sets.get(job.subject_key(measure.subject)) for measure in layout.measures]
+    blank = Cells.repeat("", roles.height)
+    own = Cells.join([_set_names(column) if column else blank for column in columns])
+    forms, years = fields["class"], fields["year"]
+    fields["class"] = own.where(own.is_filled(), forms)
+    fields["year"] = years.where(years.is_filled(), forms.map(year_of))
+    has_sets = np.repeat([column is not None for column in columns], roles.height)
+    has_mark = ~fields["text"].test(lambda text: is_no_mark(text, job))
+    return own.values, ~has_sets | own.is_filled() | has_mark
+
+
+def _set_names(column: Column) -> Cells[str]:
+    """A bare `2` under `Maths Set` is Maths Set 2."""
+    header = " ".join(column.words)
+    names = column.cells.map(lambda name: name if squeeze(name) else "")
+    return names.map(lambda name: f"{header} {name}" if re.fullmatch(r"\d\d?|\w", name) else name)
+
+
+def _marks(measure: Measure | None, layout: Layout, job: Job) -> _Marks:
+    height = layout.roles.height
+    if measure is None:
+        return _Marks(Cells.repeat("", height), Cells.repeat("", height))
+    if measure.points:
+        marks = _worked_out(measure, lambda parts: _percent(parts, measure.points), None, job)
+    elif measure.formula:
+        scale = job.scale_of(measure.subject or layout.placing.subject)
+        marks = _worked_out(measure, _circular_22, scale, job)
+    else:
+        marks = _Marks(measure.columns[0].cells, Cells.repeat(measure.columns[0].place, height))
+    texts, places = marks.texts, marks.places
+    if measure.is_fraction is not None:
+        texts = texts.map(_as_percentage).where(measure.is_fraction, texts)
+    if measure.maximum:
+        texts = texts.pair(measure.maximum.values).map(lambda pair: out_of(*pair))
+    if measure.override:
+        override = _marks(measure.override, layout, job)
+        is_set = override.texts.is_filled()
+        texts, places = override.texts.where(is_set, texts), override.places.where(is_set, places)
+    return _Marks(
+        texts if measure.is_excused is None else texts.blanked(measure.is_excused), places
+    )
+
+
+def _as_percentage(text: str) -> str:
+    return f"{100 * number_in(text):.12g}%" if number_in(text) >= 0 else text
+
+
+def _circular_22(parts: _Parts) -> str:
+    """Vietnam's term average: regular marks count once, the midterm twice, the final thrice."""
+    *cells, midterms, finals = parts
+    regular = [mark for cell in cells for mark in cell]
+    if not (regular and midterms and finals):
+        return ""
+    marks = regular + 2 * midterms + 3 * finals
+    return str((sum(marks) / Decimal(len(marks))).quantize(Decimal("0.1"), ROUND_HALF_UP))
+
+
+def _percent(parts: _Parts, possible: tuple[float, ...]) -> str:
+    """Points earned over points possible, counting only the work that has been marked."""
+    marked = [(float(cell[0]), most) for cell, most in zip(parts, possible, strict=True) if cell]
+    total = sum(most for _, most in marked)
+    return f"{100 * sum(earned for earned, _ in marked) / total:.4f}" if total else ""
+
+
+def _worked_out(
+    measure: Measure, formula: Callable[[_Parts], str], scale: Scale | None, job: Job
+) -> _Marks:
+    """A faulty part stands in for the result, so that it is reported like any faulty mark."""
+    columns = measure.columns
+    parsed = [column.cells.map(lambda text: _parts(text, scale, job)) for column in columns]
+    everywhere = f"{columns[0].place} – {columns[-1].place}"
+    texts, places = [], []
+    for row, cells in enumerate(zip(*(column.as_list() for column in parsed), strict=True)):
+        faulty = columns[cells.index(None)] if None in cells else None
+        texts.append(faulty.cells[row] if faulty else formula([list(cell or ()) for cell in cells]))
+        places.append(faulty.place if faulty else everywhere)
+    return _Marks(Cells.of(texts), Cells.of(places))
+
+
+def _parts(text: str, scale: Scale | None, job: Job) -> tuple[Decimal, ...] | None:
+    """The marks in one cell, which may hold several, as in `7 8 9`. None if one is faulty."""
+    pieces = re.split(r"[ ;]+", text) if re.fullmatch(r"[\d.,; ]+", text) else [text]
+    scores = [read_score(piece, scale, job) for piece in pieces]
+    if any(score.flaw for score in scores):
+        return None
+    return tuple(Decimal(str(score.value)) for score in scores if score.is_sound)

@@ -1,0 +1,121 @@
+"""What the numbers show of a column or a row, whatever the language of its label.
+
+Each array has a number for each student, and NaN where there is none.
+"""
+
+import numpy as np
+
+from classlens.tasks.exports.cells import Indices, Mask, Numbers, first_rows
+
+#: With fewer students, any pattern may be chance.
+FEWEST_ROWS = 8
+#: Enough students to show how one column is made from others.
+_SAMPLE = 2_000
+
+
+def is_whole(values: Numbers) -> bool:
+    return not np.any(values % 1 > 0)
+
+
+def counts_rows(values: Numbers, classes: Indices) -> bool:
+    """Whether it only rises, or only falls, down each class's list."""
+    order = np.argsort(classes, kind="stable")
+    order = order[~np.isnan(values[order])]
+    steps = np.diff(values[order])[np.diff(classes[order]) == 0]
+    if len(steps) < FEWEST_ROWS or not is_whole(values) or not (all(steps > 0) or all(steps < 0)):
+        return False
+    # A short list that is sorted by a mark may have no ties, but its steps are long and uneven.
+    return len(steps) >= 30 or np.median(np.abs(steps)) <= 2 or np.ptp(steps) == 0
+
+
+def is_constant_in(values: Numbers, classes: Indices) -> bool:
+    has_value = ~np.isnan(values)
+    distinct = np.unique(np.column_stack([classes, values])[has_value], axis=0)
+    sizes = np.bincount(classes[has_value])
+    is_telling = has_value.sum() - len(distinct) >= FEWEST_ROWS // 2
+    return bool(is_telling and len(distinct) == np.count_nonzero(sizes))
+
+
+def is_ranking(values: Numbers, classes: Indices) -> bool:
+    """Whether it holds the places 1, 2, 2, 4... in each class, or in the whole table."""
+
+    def are_places(own: Numbers) -> bool:
+        places = np.sort(own[~np.isnan(own)])
+        return bool(np.all(places == np.searchsorted(places, places) + 1))
+
+    if np.count_nonzero(values > 1) < FEWEST_ROWS // 2:
+        return False
+    in_classes = (values[classes == number] for number in range(classes.max() + 1))
+    return are_places(values) or all(map(are_places, in_classes))
+
+
+def follows(values: Numbers, other: Numbers, classes: Indices) -> bool:
+    """Whether it puts each class in the other's order, as a rank or a percentile does."""
+    rows = np.flatnonzero(~np.isnan(values + other))[:_SAMPLE]
+    order = rows[np.lexsort((values[rows], other[rows].round(6), classes[rows]))]
+    is_step = (np.diff(classes[order]) == 0) & (np.diff(other[order]) > 1e-6)
+    steps = np.diff(values[order])[is_step]
+    changes = steps[steps != 0]
+    return len(changes) >= FEWEST_ROWS and (all(changes > 0) or all(changes < 0))
+
+
+def row_means(columns: list[Numbers]) -> Numbers:
+    """Over the marks that each student has."""
+    counts = np.sum(~np.isnan(columns), axis=0)
+    return np.asarray(np.nansum(columns, axis=0) / np.where(counts, counts, np.nan))
+
+
+def made_from(values: Numbers, others: list[Numbers]) -> Mask:
+    """Those of the others that it is the sum, mean or weighted mean of. All False if none."""
+    values, parts = values[:_SAMPLE], [other[:_SAMPLE] for other in others]
+    found = np.zeros(len(parts), dtype=np.bool_)
+    has_value = ~np.isnan(values)
+    if len(parts) < 2 or has_value.sum() < FEWEST_ROWS:
+        return found
+    spread = values[has_value].std()
+    # On a coarse scale a real subject is often within half a mark of the mean.
+    rounding = 0.5 if is_whole(values) and (spread > 2 or has_value.sum() > 40) else 0.05
+    for made in (row_means(parts), np.nansum(parts, axis=0)):
+        if np.mean(np.abs(made - values)[has_value] <= rounding + 1e-6) >= 0.98:
+            return ~found
+    rows = has_value & ~np.isnan(parts).any(axis=0)
+    if (freedom := rows.sum() - len(parts)) < FEWEST_ROWS - 2:
+        return found
+    from scipy.optimize import nnls  # slow to import, and only unknown headers come here
+
+    weights, misfit = nnls(np.transpose(parts)[rows], values[rows], maxiter=100 * len(parts))
+    is_exact = misfit / np.sqrt(freedom) < 0.05 * spread
+    return weights > 0.02 if is_exact and np.sum(weights > 0.02) > 1 else found
+
+
+def are_bands(values: Numbers, groups: Indices) -> bool:
+    """Whether the groups are cuts of these marks, which real classes hardly ever are."""
+    has_value = ~np.isnan(values)
+    count, marks, members = len(first_rows(groups)), values[has_value], groups[has_value]
+    if count < 2 or len(marks) < 2 * FEWEST_ROWS or len(np.unique(marks)) <= count:
+        return False
+    sizes = np.bincount(members)
+    means = np.bincount(members, marks) / np.maximum(sizes, 1)
+    in_order = means[members][np.lexsort((means[members], marks))]
+    return bool(np.mean(in_order == np.sort(in_order)) > 0.95)
+
+
+def chance_of_summing_up(row: Numbers, above: Numbers) -> float:
+    """How often a student would look so like the mean, an extreme or the spread of those above.
+
+    `above` has a row for each student and a column for each mark. It is 1 if the row does not.
+    """
+    is_used = ~np.isnan(row) & (np.sum(~np.isnan(above), axis=0) >= 3)
+    row, above = row[is_used], above[:, is_used]
+    if not len(row) or np.all(above == row, axis=1).any():
+        return 1
+    low, high = np.nanmin(above, axis=0), np.nanmax(above, axis=0)
+    figures = [np.nanmean(above, axis=0), np.nanmedian(above, axis=0), low, high, high - low]
+    figures += [np.nansum(above, axis=0), *(np.nanstd(above, axis=0, ddof=n) for n in (0, 1))]
+    rounding = 0.5 if is_whole(row) and is_whole(above) and np.all(high - low > 10) else 0.05
+    if not any(np.all(np.abs(figure - row) <= rounding + 1e-6) for figure in figures):
+        return 1
+    alike = np.sum(np.abs(above - row) <= rounding, axis=0)
+    chance = float(np.prod((alike + 1) / (len(above) + 1)))
+    # No student has decimals that nobody else has.
+    return chance / 100 if is_whole(above) and not is_whole(row) else chance
