@@ -132,10 +132,10 @@ def purge(config_path: Path, keep: int, dry_run: bool) -> int:
 
 
 def test_email(config_path: Path, to: str | None) -> int:
-    email = load_config(config_path).email
-    if email is None:
+    config = load_config(config_path)
+    if config.email is None:
         fix = "Add `email`, with `from`, `to` and `smtp`."
         raise InputError([Fault(config_path.name, "mail is not set up", fix)])
-    delivery = send_test(email, to)
+    delivery = send_test(config.email, to, config.language)
     print("\n".join(delivery.lines))
     return 0 if delivery.ok else 1

@@ -134,10 +134,6 @@ def publish(output: Path, name: str, files: Iterable[tuple[str, bytes]]) -> Run:
     return run
 
 
-def show(output: Path, run: Run) -> None:
-    show_run(run.folder)
-
-
 def _prune_cache(output: Path) -> None:
     """A run touches each entry that it uses, so an entry's time says when it was last needed."""
     for run in list_runs(output)[-_RUNS_KEPT_IN_CACHE - 1 : -_RUNS_KEPT_IN_CACHE]:

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 from contextlib import suppress
+from email.message import EmailMessage
 from itertools import count
 
 import pytest
@@ -13,7 +14,6 @@ from kits.mailbox_server import Mailbox
 
 from classlens.configs import load_config
 from classlens.flows.job import run_job
-from classlens.reports.render import top_files
 from classlens.tasks.analyse import analyse_exports
 from classlens.tasks.analysis.standardise import standardised_cohorts
 from classlens.tasks.inputs import read_inputs
@@ -22,7 +22,7 @@ from classlens.tasks.store.contents import run_files
 from classlens.tasks.store.runs import publish
 
 pytestmark = pytest.mark.slow
-SHOWN = ("report.html", "results.json")
+PAGES = ("report.html", "report.xlsx", "methods.html")
 
 
 class Killed(BaseException):
@@ -56,7 +56,8 @@ def prepared_job(config_path):
     """The files of a run, and the job that stores and mails them, with no Prefect."""
     config = load_config(config_path)
     inputs, results = read_inputs(config), analyse_exports(config)
-    cohorts, pages = standardised_cohorts(inputs.reading, config), top_files(results, "en")
+    cohorts = standardised_cohorts(inputs.reading, config)
+    pages = {name: f"{name} of {results.terms[-1]}".encode() for name in PAGES}
     files = dict(run_files(config, inputs, cohorts, results, pages))
     # One table stands for all.
     files = {name: files[name] for name in files if "/" not in name or "classes" in name}
@@ -78,6 +79,7 @@ def copy_folder(source, target):
 def test_a_failure_at_any_step(tmp_path, monkeypatch, kills, has_links):
     output, start = tmp_path / "out", tmp_path / "start"
     monkeypatch.setattr(os, "fsync", lambda _: None)
+    monkeypatch.setattr("classlens.reports.email.compose", lambda *_, **__: EmailMessage())
     if not has_links:
         monkeypatch.setattr("classlens.tasks.store.shown._link", lambda *_: False)
     with Mailbox() as mailbox:
@@ -95,7 +97,7 @@ def test_a_failure_at_any_step(tmp_path, monkeypatch, kills, has_links):
             with monkeypatch.context() as patch, suppress(Killed, OSError):
                 disk = Disk(patch, step, kills=kills)
                 job()
-            for name in SHOWN:
+            for name in ("report.html", "methods.html", "results.json"):
                 assert (output / name).read_bytes() in (old[name], new[name]), step
 
             said = "\n".join(job().troubles)
@@ -103,7 +105,7 @@ def test_a_failure_at_any_step(tmp_path, monkeypatch, kills, has_links):
             in_doubt = {address for address in RECIPIENTS if f"{address} may or may not" in said}
             assert len(received) == len(set(received)), step
             assert {*received, *in_doubt} == set(RECIPIENTS), step
-            for name in (*SHOWN, "report.xlsx"):
+            for name in (*PAGES, "results.json"):
                 assert (output / name).read_bytes() == new[name], step
             left = {path.read_bytes() for path in output.rglob("*") if path.is_file()}
             assert {b"the head's edits", b"the head's letter"} <= left, step

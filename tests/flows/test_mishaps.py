@@ -1,31 +1,21 @@
 """A few of the mishaps that benchmarks/faults.py runs in full."""
 
 import pytest
-from kits.installed import analyses
 
 pytest.importorskip("resource", reason="these need a POSIX system")
 
 from kits import mishaps
 
-
-@pytest.fixture(scope="module")
-def ready(tmp_path_factory):
-    return mishaps.School(tmp_path_factory.mktemp("ready")).folder
+pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def clean(ready, tmp_path_factory):
-    school = mishaps.School(tmp_path_factory.mktemp("clean"), ready)
-    school.run("--no-email")
-    return analyses(school.output)
+def killed_while_writing(school, clean):
+    mishaps.killed(school, clean, once=mishaps.is_writing)
 
 
-def test_a_kill_while_the_report_is_written(ready, clean, tmp_path):
-    mishaps.killed(mishaps.School(tmp_path, ready), clean, once=mishaps.is_writing)
-
-
-@pytest.mark.parametrize(
-    "mishap", [mishaps.damaged_cache, mishaps.two_at_once, mishaps.recipient_refused]
-)
-def test_the_next_run_is_a_clean_one(mishap, ready, clean, tmp_path):
-    mishap(mishaps.School(tmp_path, ready), clean)
+def test_after_each_mishap_the_next_run_is_a_clean_one(tmp_path):
+    """One test, so that the first term is run once however the tests are shared out."""
+    ready = mishaps.School(tmp_path / "ready")
+    clean = ready.clean_analyses()
+    for mishap in (killed_while_writing, mishaps.damaged_cache, mishaps.two_at_once):
+        mishap(mishaps.School(tmp_path / mishap.__name__, ready.folder), clean)

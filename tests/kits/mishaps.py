@@ -20,19 +20,27 @@ from kits.installed import (
 )
 from kits.mailbox_server import Mailbox
 
+from classlens.configs import load_config
+from classlens.tasks.analyse import analyse_exports
+
 
 class School:
     """Has had a run for its first term. The second term's exports have just arrived."""
 
     def __init__(self, folder, ready=None):
         self.folder, self.output, self.mailbox = folder, folder / "out", Mailbox()
-        settings = mail_settings(self.mailbox, timeout=2)
+        settings = "methods: [ward, average, single, complete]\n"
+        settings += mail_settings(self.mailbox, timeout=2)
         if ready:
             shutil.copytree(ready / "out", self.output, symlinks=True)
         else:
             first = schools.write_school(folder, terms(1), settings)
             assert classlens("run", first, "--no-email").returncode == 0
         self.config = schools.write_school(folder, terms(2), settings)
+
+    def clean_analyses(self):
+        """What a run with no mishap finds."""
+        return json.loads(analyse_exports(load_config(self.config)).model_dump_json())["analyses"]
 
     def run(self, *flags, **options):
         finished = classlens("run", self.config, *flags, **options)
