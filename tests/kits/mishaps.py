@@ -53,7 +53,8 @@ class School:
         results = json.loads((self.output / "results.json").read_bytes())
         report = (self.output / "report.html").read_text(encoding="utf-8")
         assert report.rstrip().endswith("</html>")
-        assert results["provenance"]["run"] in report
+        (stored,) = self.output.glob(f"runs/*-{results['provenance']['run']}/report.html")
+        assert report == stored.read_text(encoding="utf-8")
         received = reports_received(self.mailbox)
         assert len(received) == len(set(received))
 
