@@ -59,7 +59,7 @@ def quoted_subjects(finding: Finding, cohort: CohortView) -> list[str]:
             key=lambda name: made[name].unusualness if name in made else 0,
             reverse=finding.direction == "up",
         )
-    return subjects[:_QUOTED_SUBJECTS]
+    return [name for name in cohort.subjects if name in subjects[:_QUOTED_SUBJECTS]]
 
 
 def _school_among(cohort: CohortView, cohorts: Sequence[CohortView]) -> list[str]:

@@ -84,9 +84,13 @@ def _no_clear_difference(cohort: CohortView) -> Iterator[str]:
 
 
 def _gaps(cohort: CohortView) -> Iterator[str]:
-    """For a few classes that all differ, marks say more than bands of one class each."""
+    """How classes differ when they are in no groups, in marks where their averages do."""
     words, classes = cohort.words, cohort.now.classes
-    subjects = [subject for subject in cohort.core if subject.differs] or cohort.core
+    subjects = [subject for subject in cohort.core if subject.differs]
+    if not subjects and cohort.now.tests and cohort.now.tests.differ_in:
+        yield aspects(cohort.now.tests.differ_in, words)
+    if len(classes) == 2:
+        subjects = subjects or cohort.core
     for subject in subjects[: _MOST_SUBJECTS if len(classes) == 2 else 1]:
         takers = [result for result in classes if subject.name in result.means]
         if len(takers) != 2:

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from classlens.reports.answers import Point
 from classlens.reports.charts.palette import PROGRESS
+from classlens.reports.findings import word_finding
 from classlens.reports.findings.grouping import group_label, name_classes
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words, capital
 from classlens.reports.results import ClassResult, Subject
 from classlens.reports.saved.progress import Progress
 from classlens.reports.sections.section import Key, Section
-from classlens.reports.tables import Average, Averages, Badge, Cell, Table
+from classlens.reports.tables import Average, Averages, Badge, Cell, Link, Table
 from classlens.reports.view import CohortView, YearGroup, decimals, low_is_good
 
 #: The `Progress.unusualness` at which each deeper shade starts.
@@ -59,7 +60,7 @@ def _section(
         anchor,
         title,
         text=[lead] if has_progress else [],
-        points=[point for cohort in cohorts for point in _cautions(cohort)],
+        points=[*_framed(cohorts), *(point for cohort in cohorts for point in _cautions(cohort))],
         legend=_legend(words) if has_progress else [],
         tables=[table for table in tables if table],
         help=[shading, intake] if has_progress else [intake],
@@ -72,6 +73,15 @@ def _legend(words: Words) -> list[Key]:
         Key(words.say("More progress than is usual"), PROGRESS[2], 12),
         Key(words.say("Framed: a finding")),
     ]
+
+
+def _framed(cohorts: Sequence[CohortView]) -> Iterator[Point]:
+    """So that a printed table can be read alone."""
+    findings = [one for cohort in cohorts for one in cohort.findings if one.kind != "gap"]
+    points = [word_finding(finding, cohorts) for finding in findings]
+    if links := [Link(point.title, point.target) for point in points]:
+        title = cohorts[0].words.say("Framed in the table")
+        yield Point("; ".join(link.text for link in links), title=title, links=links)
 
 
 def _cautions(cohort: CohortView) -> Iterator[Point]:

@@ -50,7 +50,7 @@ def groups_section(cohort: CohortView) -> Section:
 def _evidence(cohort: CohortView) -> Iterator[str]:
     words, now = cohort.words, cohort.now
     yield words.say("Compared on {subjects}.", subjects=words.join(now.subjects, 20))
-    if now.verdict != "alike" and now.tests and now.tests.differ_in and not cohort.in_sets:
+    if cohort.groups and now.tests and now.tests.differ_in:
         yield aspects(now.tests.differ_in, words)
     if now.verdict == "groups" and cohort.groups:
         yield words.say("Classes in the same group can share a teaching plan.")

@@ -265,6 +265,10 @@ def verdict_checks(cohorts):
             now.verdict == "groups" and int(count) == len(now.groups)
         ),
         rf"In (\w+) the gap is ({MARK}): (.+) averages ({MARK}) and (.+) averages ({MARK})\.": gap,
+        r"They differ (in .+)\.": lambda text: (
+            ("overall level" in text, "strong subjects" in text, "far apart" in text)
+            == tuple(aspect in now.tests.differ_in for aspect in ("level", "profile", "spread"))
+        ),
         r"Their averages: (.+)\.": lambda text: covers(text, now.classes),
         r"The classes differ in (\d+) of (\d+) courses compared\.": lambda count, total: (
             (int(count), int(total)) == (len(courses) - courses.count("alike"), len(courses))
