@@ -21,11 +21,6 @@ _DASHES = ("", "7 3", "2 3", "9 3 2 3")
 _LIGHTEST, _DARKEST = (214, 225, 237), (30, 62, 100)
 
 
-def group_colour(letter: str) -> str:
-    """The same in every term. An empty letter stands for no group."""
-    return _GROUPS[_place(letter) % len(_GROUPS)] if letter else NEUTRAL
-
-
 def key_colour(key: int) -> str:
     """The colour of the group with this `Group.key`, which is the same in every term."""
     return _GROUPS[key % len(_GROUPS)]
@@ -47,7 +42,3 @@ def shades(count: int) -> tuple[str, ...]:
         )
         for step in steps
     )
-
-
-def _place(letter: str) -> int:
-    return ord(letter[-1]) - ord("A")
