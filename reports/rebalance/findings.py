@@ -127,6 +127,14 @@ def _how_even(proposal: Proposal, choices: Choices, words: Words) -> Answer:
             after=left,
         )
     points = []
+    places = [(mixed.school, mixed.year, mixed.course) for mixed in proposal.mixed]
+    if proposal.unmixed or len(set(places)) < len(places):
+        points.append(
+            words.say(
+                "That is among classes that are mixed with each other. Those that are left out, "
+                "or take other subjects, can still be further apart."
+            )
+        )
     measured = [subject.name for subject in choices.subjects]
     if any(subject.name not in measured for subject in subjects):
         points.append(

@@ -71,7 +71,7 @@ def _choices_section(choices: Choices, students: int, words: Words) -> Section:
         "choices",
         words.say("How many students should move?"),
         lead=words.say(
-            "The first moves do the most good. If you prefer another number from this table, "
+            "Each row of the table is a proposal of its own. If you prefer another, "
             "ask whoever prepared the proposal for its class lists."
         ),
         drawings=[charts.choices_chart(choices, words)],

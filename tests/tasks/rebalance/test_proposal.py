@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from kits.places import PUBLIC_DATA
+from kits.reports import Page
 from kits.schools import term, write_school
 from openpyxl import load_workbook
 
@@ -28,8 +29,9 @@ def read_placements(folder):
     return pd.read_csv(path, dtype=str, keep_default_na=False).set_index("student_id")
 
 
-def propose(folder, table, settings="", max_moves=None):
-    config = load_config(write_school(folder, {"Term 1": table}, settings))
+def propose(folder, table, settings="", max_moves=None, last_term=None):
+    terms = {"Term 2": table} | ({} if last_term is None else {"Term 1": last_term})
+    config = load_config(write_school(folder, terms, settings))
     reading = read_exports(config, config.output, config.rebalance.balance_on)
     placed = place_students(reading, config, max_moves)
     proposal = summarise(placed, reading, config, max_moves)
@@ -62,6 +64,7 @@ def test_the_flow_uses_the_newest_term_and_keeps_ids_to_two_files(prefect, tmp_p
     assert {stat.S_IMODE(path.stat().st_mode) for path in files} == {0o600}
     pages = [path.read_text(encoding="utf-8") for path in files if path.suffix == ".html"]
     assert [('lang="vi"' in page) for page in pages] == [False, False, True]
+    assert lines[-1].endswith("classes.xlsx") and any("--max-moves" in line for line in lines)
     assert not any("S0000" in text for text in [*pages, *lines])
     header = (tmp_path / "out/rebalance/placements.csv").read_text().splitlines()[0]
     assert header == "school,student_id,from_class,to_class"
@@ -206,3 +209,120 @@ def test_names_stay_text_in_every_file(tmp_path):
 def test_the_report_says_so_when_there_is_little_to_do(tmp_path, table, sentence):
     propose(tmp_path, table)
     assert sentence in (tmp_path / "out/rebalance/report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_choices_are_in_marks_and_agree_with_the_sentences(tmp_path, seed):
+    table = year_group([-1, 0, 1, 0], seed)
+    placements, proposal = propose(tmp_path, table)
+    choices = proposal.choices
+
+    def widest_gap(classes):
+        means = table.groupby(classes)[["math", "physics", "english"]].mean().round(4)
+        return np.ptp(means.map(lambda mean: round(mean, 1)), axis=0).max()
+
+    assert choices.gap_today == pytest.approx(widest_gap(table["class"]))
+    best = min(row.gap for row in choices.rows)
+    good = [row for row in choices.rows if row.gap - best <= (choices.gap_today - best) / 10 + 1e-9]
+    assert good[0] == choices.enough and choices.enough.moves < len(moved(placements))
+    text = report_text(tmp_path)
+    assert f"Moving {choices.enough.moves} students is enough" in text
+    assert (
+        "classes.xlsx" in text and "--max-moves" not in text and "classlens rebalance" not in text
+    )
+
+    placements, _ = propose(tmp_path, table, max_moves=choices.enough.moves)
+    new_classes = table["student_id"].map(placements["to_class"])
+    assert choices.enough.gap == pytest.approx(widest_gap(new_classes))
+
+
+def report_text(folder):
+    return Page((folder / "out/rebalance/report.html").read_bytes()).text
+
+
+@pytest.mark.parametrize(("levels", "warned"), [((-1, 0, 1), True), ((-0.2, 0, 0.2), False)])
+def test_it_says_when_it_would_undo_classes_formed_by_ability(tmp_path, levels, warned):
+    propose(tmp_path, year_group(levels))
+    assert ("This proposal would undo that" in report_text(tmp_path)) == warned
+
+
+def maths_sets(name="Set {}", subject="Maths"):
+    """Three sets of 20, at 8, 5 and 2. S000000 and S000059 have each other's marks."""
+    marks = np.repeat([8.0, 5, 2], 20) + np.resize([-0.5, 0, 0.5], 60)
+    marks[[0, 59]] = marks[[59, 0]]
+    ids = [f"S{row:06}" for row in range(60)]
+    classes = [name.format(row // 20 + 1) for row in range(60)]
+    columns = {"student_id": ids, "year": 10, "class": classes, "subject": subject, "score": marks}
+    return pd.DataFrame(columns)
+
+
+def with_forms(*sets):
+    forms = year_group().drop(columns="math")
+    forms = forms.melt(["student_id", "class"], var_name="subject", value_name="score")
+    return pd.concat([forms.assign(year=10), *sets])
+
+
+def set_moves(placements):
+    moves = moved(placements[placements["from_class"].str.startswith("Set")])
+    return sorted(moves["to_class"].items())
+
+
+BOTH_MOVE = [("S000000", "Set 2"), ("S000059", "Set 2")]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ("", BOTH_MOVE),
+        ("selective: Set *", BOTH_MOVE),
+        ("rebalance: {pinned: S000000}", BOTH_MOVE[1:]),
+        ("rebalance: {apart: [S000059, S000030]}", BOTH_MOVE[:1]),
+        ("rebalance: {together: [S000059, S000058]}", BOTH_MOVE[:1]),
+        ("rebalance: {leave_out: Set 3}", BOTH_MOVE[:1]),
+        ("rebalance: {leave_out: Set 2}", []),
+        ("rebalance: {max_size: 20}", []),
+        ("rebalance: {apart: [S000000, S000001]}", BOTH_MOVE),
+    ],
+)
+def test_sets_only_pass_students_to_their_neighbours(tmp_path, settings, expected):
+    sets = maths_sets()
+    placements, _ = propose(tmp_path, sets, f"sets: maths\n{settings}", last_term=sets)
+    assert set_moves(placements) == expected
+    assert "undo" not in report_text(tmp_path)
+
+
+def test_one_term_moves_nobody_between_sets(tmp_path):
+    assert set_moves(propose(tmp_path, maths_sets(), "sets: Maths")[0]) == []
+    assert "takes two terms" in report_text(tmp_path)
+
+
+def test_forms_are_evened_out_beside_sets_and_keep_their_rules_to_themselves(tmp_path):
+    table = with_forms(maths_sets())
+    settings = "sets: Maths\nrebalance: {together: [S000005, S000045], classes: 4}"
+    placements, proposal = propose(tmp_path, table, settings, last_term=table)
+    assert set_moves(placements) == BOTH_MOVE
+    forms = placements[placements["from_class"].str.startswith("10A")]["to_class"]
+    assert forms.nunique() == 4 and forms["S000005"] == forms["S000045"]
+    assert proposal.choices.chosen.moves == len(moved(placements))
+
+
+def test_sets_that_share_their_names_are_told_apart_by_subject(tmp_path):
+    french = maths_sets(subject="French")
+    french["student_id"] = french["student_id"].sample(frac=1, random_state=0).to_numpy()
+    table = with_forms(maths_sets(), french)
+    placements, _ = propose(tmp_path, table, "sets: [Maths, French]", last_term=table)
+    assert set_moves(placements[placements["subject"] == "Maths"]) == BOTH_MOVE
+    assert "Set 1 French" in load_workbook(tmp_path / "out/rebalance/classes.xlsx").sheetnames
+
+
+def test_subjects_taught_in_the_same_groups_get_one_placement(tmp_path):
+    sciences = [maths_sets("Science {}", subject) for subject in ("Biology", "Chemistry")]
+    other = maths_sets("French {}", "French")
+    other["student_id"] = other["student_id"].sample(frac=1, random_state=0).to_numpy()
+    placements, _ = propose(tmp_path, with_forms(*sciences, other))
+    assert placements["from_class"].str.startswith("Science").sum() == 60
+
+
+def test_a_misspelt_subject_under_sets_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no subject `Mathz`"):
+        propose(tmp_path, maths_sets(), "sets: Mathz")
