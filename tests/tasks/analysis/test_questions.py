@@ -70,7 +70,7 @@ def test_they_are_worded_in_both_languages_and_have_a_sheet_each(secondary):
 
 def test_with_no_key_nothing_is_read_or_said(tmp_path):
     results = analyse(tmp_path, invented(growth=1), "columns: {score: Classwork}")
-    assert '"questions"' not in results.model_dump_json()
+    assert not any("questions" in analysis.model_dump() for analysis in results.analyses)
     assert "Free meals" not in results.model_dump_json() + text_of(results)
 
 

@@ -29,8 +29,10 @@ def read_placements(folder):
     return pd.read_csv(path, dtype=str, keep_default_na=False).set_index("student_id")
 
 
-def propose(folder, table, settings="", max_moves=None, last_term=None):
-    terms = {"Term 2": table} | ({} if last_term is None else {"Term 1": last_term})
+def propose(folder, table, settings="", max_moves=None, *, two_terms=False):
+    terms = {"Term 2": table}
+    if two_terms:
+        terms["Term 1"] = table.assign(score=0.9 * table["score"])
     config = load_config(write_school(folder, terms, settings))
     reading = read_exports(config, config.output, config.rebalance.balance_on)
     placed = place_students(reading, config, max_moves)
@@ -286,7 +288,7 @@ BOTH_MOVE = [("S000000", "Set 2"), ("S000059", "Set 2")]
 )
 def test_sets_only_pass_students_to_their_neighbours(tmp_path, settings, expected):
     sets = maths_sets()
-    placements, _ = propose(tmp_path, sets, f"sets: maths\n{settings}", last_term=sets)
+    placements, _ = propose(tmp_path, sets, f"sets: maths\n{settings}", two_terms=True)
     assert set_moves(placements) == expected
     assert "undo" not in report_text(tmp_path)
 
@@ -299,7 +301,7 @@ def test_one_term_moves_nobody_between_sets(tmp_path):
 def test_forms_are_evened_out_beside_sets_and_keep_their_rules_to_themselves(tmp_path):
     table = with_forms(maths_sets())
     settings = "sets: Maths\nrebalance: {together: [S000005, S000045], classes: 4}"
-    placements, proposal = propose(tmp_path, table, settings, last_term=table)
+    placements, proposal = propose(tmp_path, table, settings, two_terms=True)
     assert set_moves(placements) == BOTH_MOVE
     forms = placements[placements["from_class"].str.startswith("10A")]["to_class"]
     assert forms.nunique() == 4 and forms["S000005"] == forms["S000045"]
@@ -310,7 +312,7 @@ def test_sets_that_share_their_names_are_told_apart_by_subject(tmp_path):
     french = maths_sets(subject="French")
     french["student_id"] = french["student_id"].sample(frac=1, random_state=0).to_numpy()
     table = with_forms(maths_sets(), french)
-    placements, _ = propose(tmp_path, table, "sets: [Maths, French]", last_term=table)
+    placements, _ = propose(tmp_path, table, "sets: [Maths, French]", two_terms=True)
     assert set_moves(placements[placements["subject"] == "Maths"]) == BOTH_MOVE
     assert "Set 1 French" in load_workbook(tmp_path / "out/rebalance/classes.xlsx").sheetnames
 
