@@ -12,7 +12,13 @@ from classlens.tasks.mail import send_test
 from classlens.tasks.mail.dispatch import MailOptions
 from classlens.tasks.store.folders import PROPOSAL_NAMES, proposal_files
 from classlens.tasks.store.purge import purge_output
-from classlens.tasks.store.runs import check_output, list_runs, output_lock, state_folder
+from classlens.tasks.store.runs import (
+    check_output,
+    list_runs,
+    output_lock,
+    require_parent,
+    state_folder,
+)
 from classlens.tasks.terminal import print_status
 
 
@@ -108,6 +114,7 @@ def rebalance(config_path: Path, max_moves: int | None) -> int:
 
 def runs(config_path: Path) -> int:
     output = load_config(config_path).output
+    require_parent(output)
     stored = list_runs(output)
     print(f"Runs in {output / 'runs'}, oldest first:" if stored else "There are no runs yet.")
     for stored_run in stored:

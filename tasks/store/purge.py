@@ -14,7 +14,7 @@ from classlens.tasks.store.folders import (
     run_folders,
     saved_mail,
 )
-from classlens.tasks.store.runs import MARKS_FILE, list_runs, output_lock
+from classlens.tasks.store.runs import MARKS_FILE, list_runs, output_lock, require_parent
 from classlens.tasks.store.shown import shown_files
 
 _SERVER_FILES = ("prefect-[0-9]*.db*", "server.log", "ui", f"storage/{'[0-9a-f]' * 32}")
@@ -24,6 +24,7 @@ def purge_output(output: Path, keep: int, *, dry_run: bool = False) -> list[str]
     """Deletes all but the newest `keep` runs, caches, Prefect's history, and all that is about
     one student. Returns lines that say what went, and what stayed as someone else's.
     """
+    require_parent(output)
     if not output.is_dir():
         return []
     verb = "Would delete" if dry_run else "Deleted"
@@ -34,7 +35,9 @@ def purge_output(output: Path, keep: int, *, dry_run: bool = False) -> list[str]
             others = sorted(set(names_under(files.folder)) - set(own)) if is_all else []
             if own:
                 lines.append(f"{verb} {_describe(files.folder, own, whole=is_all and not others)}")
-            lines += (f"Left {files.folder / name}: someone else wrote it." for name in others)
+            lines += (
+                f"Left {files.folder / name}: someone else wrote or edited it." for name in others
+            )
             if not dry_run:
                 _delete_own(files, own)
         for folder, paths in _working_files(output).items():

@@ -61,14 +61,14 @@ def read_stored(kind: type[_Stored], path: Path) -> _Stored:
 
 def state_folder(output: Path) -> Path:
     """Holds caches, Prefect's database and the mail ledger, for the owner's eyes only."""
-    _require_parent(output)
+    require_parent(output)
     state = output / "state"
     refuse(path for path in (output, state) if path.is_file())
     state.mkdir(parents=True, exist_ok=True, mode=0o700)
     return state
 
 
-def _require_parent(output: Path) -> None:
+def require_parent(output: Path) -> None:
     """A new output has no record of sent mail, so one made by mistake would mail everyone again."""
     if not output.parent.is_dir():
         problem = f"the folder {output.parent} does not exist"
@@ -78,7 +78,7 @@ def _require_parent(output: Path) -> None:
 
 def check_output(output: Path) -> None:
     """Raises `InputError` if a run could not be stored and shown. It changes nothing."""
-    _require_parent(output)
+    require_parent(output)
     folders = (output / name for name in ("runs", "mail", "state", "state/cache", "state/prefect"))
     refuse([*filter(Path.is_file, folders), *in_the_way_of_showing(output, SHOWN_FILES)])
 

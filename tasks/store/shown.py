@@ -48,6 +48,10 @@ def in_the_way_of_showing(output: Path, names: Iterable[str]) -> list[Path]:
     """Other people's files that stand where a run with the files `names` would be shown."""
     shown, latest = shown_files(output), output / "latest"
     needed = [name for name in names if _is_shown(name) and not _is_own_link(output / _top(name))]
+    has_shown_schools = any(_top(name) == "schools" for name in shown.checksums)
+    if not has_shown_schools and any(_top(name) == "schools" for name in needed):
+        # A folder that is not ours may hold the exports, and the reports would be read with them.
+        needed += [f"schools/{name}" for name in names_under(output / "schools")]
     if latest.is_dir() and not latest.is_symlink():
         needed += [f"latest/{name}" for name in names_under(latest)]
     elif not _is_own_link(latest):
@@ -82,7 +86,7 @@ def _clear_copy_of_latest(shown: OwnFiles) -> None:
         if shown.status(f"latest/{name}") == "edited":
             keep_edited(latest / name, beside=shown.folder / name)
         shown.delete(f"latest/{name}")
-    remove_empty_folders(latest, names)
+    remove_empty_folders(latest, [*names, *SHOWN_FILES])
 
 
 def _show_link(shown: OwnFiles, top: str) -> bool:

@@ -82,7 +82,7 @@ def test_a_users_file_in_the_way_is_named_before_anything_is_written(output, nam
     assert list(contents(output)) == [name]
 
 
-@pytest.mark.parametrize("name", ["schools", f"{NORTH}/report.xlsx"])
+@pytest.mark.parametrize("name", ["schools", "schools/HK1.csv", f"{NORTH}/report.xlsx"])
 def test_a_file_where_a_schools_report_goes_stops_a_district_only(output, name):
     put(output, name)
     with pytest.raises(InputError, match="in the way"):
@@ -110,11 +110,10 @@ def test_files_that_are_not_in_the_way_outlast_runs_and_a_purge(output):
     ]
     put(output, *names)
     for text in ("first", "second"):
-        publish_run(output, text)
+        publish_run(output, text, schools=())
     purge_output(output, keep=1)
     assert mine(output) == names
     assert [run.folder.name[:4] for run in list_runs(output)] == ["0002"]
-    assert (output / NORTH / "report.html").read_text().startswith("second")
 
 
 def test_an_earlier_output_is_recognised(used, capsys):
