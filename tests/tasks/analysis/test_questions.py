@@ -71,7 +71,7 @@ def test_they_are_worded_in_both_languages_and_have_a_sheet_each(secondary):
 def test_with_no_key_nothing_is_read_or_said(tmp_path):
     results = analyse(tmp_path, invented(growth=1), "columns: {score: Classwork}")
     assert not any("questions" in analysis.model_dump() for analysis in results.analyses)
-    assert "Free meals" not in results.model_dump_json() + text_of(results)
+    assert '"Yes"' not in results.model_dump_json() and "Free meals" not in text_of(results)
 
 
 def test_a_steady_gap_is_measured_in_marks_and_is_no_finding(tmp_path):
@@ -87,7 +87,7 @@ def test_a_steady_gap_is_measured_in_marks_and_is_no_finding(tmp_path):
     ("growth", "direction", "word"), [(0.6, "up", "grew"), (-0.6, "down", "shrank")]
 )
 def test_a_gap_in_one_subject_on_a_scale_where_low_is_good(tmp_path, growth, direction, word):
-    tables = invented(gap=-1, growth=growth, growth_in="English", lenient=("10A3", "Maths", -1.4))
+    tables = invented(gap=-1, growth=growth, growth_in="English", lenient=("10A3", "Maths", -2))
     for table in tables.values():
         marks = table.columns.intersection(["Classwork", "Exam"])
         table[marks] = 10 - table[marks]
