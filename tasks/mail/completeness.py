@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classlens.algorithms.arrays import natural_order
+from classlens.algorithms.arrays import Floats, Ints, natural_order
 from classlens.configs.scale import ObservedScale
 from classlens.reports.saved.base import N_, Note
 from classlens.tasks.exports import Reading
-from classlens.tasks.mail.marksheet import Flags, Floats, Marksheet, Numbers, marksheets, sums_by
+from classlens.tasks.mail.marksheet import Flags, Marksheet, marksheets, share_of, sums_by
 
 #: The code of every note made here.
 GAP = "gap"
@@ -47,8 +47,8 @@ class _Previous:
     sheet: Marksheet
     is_last_year: bool
     #: Where the students who have marks in both terms stand in each. Empty without lasting ids.
-    then: Numbers
-    now: Numbers
+    then: Ints
+    now: Ints
 
 
 def find_gaps(reading: Reading) -> tuple[Note, ...]:
@@ -92,10 +92,10 @@ def _previous(old: Marksheet, new: Marksheet, reading: Reading) -> _Previous:
 def _blank_students(sheet: Marksheet, previous: _Previous | None) -> Iterator[Note]:
     """Counts only what exceeds the previous term: some classes are never given marks."""
     listed, blank = sheet.by_class(np.ones(len(sheet.students))), sheet.by_class(~sheet.present)
-    share, overall = _share(blank, listed), 1 - sheet.present.mean()
+    share, overall = share_of(blank, listed), 1 - sheet.present.mean()
     if previous:
         old = previous.sheet
-        share -= _share(old.by_class(~old.present), old.by_class(np.ones(len(old.students))))
+        share -= share_of(old.by_class(~old.present), old.by_class(np.ones(len(old.students))))
         overall -= 1 - old.present.mean()
     is_widespread = overall > 1 / 3 and blank.sum() >= 2 * _FEWEST
     is_blank = (share > 0.25) if is_widespread else (share >= 0.5) & (blank >= _FEWEST)
@@ -113,47 +113,68 @@ def _blank_subjects(
 
 
 def _missing_marks(sheet: Marksheet, previous: _Previous | None) -> Iterator[Note]:
-    expected, classes = _expected_marks(sheet, previous)
-    expected &= sheet.present[:, None]
-    taken = sheet.marked.sum(axis=1)
+    expected = _expected_marks(sheet, previous) & sheet.present[:, None]
     # A subject that nobody in the year group has any more has ended, unless many are gone at once.
-    have_lost_many = sheet.by_year(3 * taken < 2 * expected.sum(axis=1))
+    have_lost_many = sheet.by_year(3 * sheet.marked.sum(axis=1) < 2 * expected.sum(axis=1))
     is_short_year = 2 * have_lost_many > sheet.by_year(sheet.present)
-    has_ended = (sheet.by_year(sheet.marked) == 0) & ~is_short_year[:, None]
+    has_ended = (sheet.year_shares == 0) & ~is_short_year[:, None]
     expected &= ~has_ended[sheet.years]
-    # A student with as many marks as expected has changed electives.
-    missing = expected & ~sheet.marked & (taken < expected.sum(axis=1))[:, None]
+    missing = expected & ~sheet.marked
+    missing[_take_other_subjects(sheet, expected, previous) & ~is_short_year[sheet.years]] = False
+    classes = _classes_owing_marks(sheet, previous)
     due, lost = (sheet.by_class_and_subject(flags, classes) for flags in (expected, missing))
-    in_one_class = (2 * lost > due) & ((lost >= _MANY) | (lost == due))
+    sizes = sheet.class_marks.max(axis=1, keepdims=True)
+    in_one_class = (2 * lost > due) & ((lost >= _MANY) | ((lost == due) & (2 * due > sizes)))
     everywhere = lost.sum(axis=0) >= np.maximum(0.4 * due.sum(axis=0), 2 * _MANY)
     is_missing = (in_one_class | (everywhere & (4 * lost > due))) & (due >= _FEWEST)
     yield from _by_subjects(_NO_SUBJECTS, sheet, is_missing)
 
 
-def _expected_marks(sheet: Marksheet, previous: _Previous | None) -> tuple[Flags, Numbers]:
-    """Students by subjects: where a mark is expected, and from which class."""
-    classes = np.where(sheet.classes >= 0, sheet.classes, sheet.home_classes[:, None])
+def _expected_marks(sheet: Marksheet, previous: _Previous | None) -> Flags:
+    """Students by subjects."""
     if previous is None:
-        # A class with no mark at all in a subject may simply not take it.
-        sizes = sheet.by_class(sheet.present)
-        shares = _share(sheet.by_class(sheet.marked), sizes[:, None])
-        years = len(sheet.year_names)
-        full = sums_by(sheet.class_years, shares >= _NEARLY_ALL, years)
-        is_usual = 2 * full >= sums_by(sheet.class_years, sizes > 0, years)[:, None]
-        return is_usual[sheet.years] & (shares > 0)[sheet.home_classes], classes
-    old, then, now = previous.sheet, previous.then, previous.now
+        return _expected_in_a_first_term(sheet)
+    old = previous.sheet
     if previous.is_last_year:
-        shares = _share(old.by_year(old.marked), old.by_year(old.present)[:, None])
-        return (shares >= _NEARLY_ALL)[sheet.years], classes
-    if not len(now):
-        shares = _share(old.by_class(old.marked), old.by_class(old.present)[:, None])
-        return (shares >= _NEARLY_ALL)[sheet.home_classes], classes
+        return (old.year_shares >= _NEARLY_ALL)[sheet.years]
+    if not len(previous.now):
+        shares = share_of(old.by_class(old.marked), old.by_class(old.present)[:, None])
+        return (shares >= _NEARLY_ALL)[sheet.home_classes]
     expected = np.zeros_like(sheet.marked)
-    expected[now] = old.marked[then]
-    # A teaching group whose export is missing is known only from the previous term.
-    was_apart = (sheet.classes[now] < 0) & (old.classes[then] != old.home_classes[then, None])
-    classes[now] = np.where(was_apart, old.classes[then], classes[now])
-    return expected, classes
+    expected[previous.now] = old.marked[previous.then]
+    return expected
+
+
+def _expected_in_a_first_term(sheet: Marksheet) -> Flags:
+    """What half the year's classes have in full. A class with no mark in it may not take it."""
+    sizes, years = sheet.by_class(sheet.present), len(sheet.year_names)
+    shares = share_of(sheet.class_marks, sizes[:, None])
+    full = sums_by(sheet.class_years, (shares >= _NEARLY_ALL) & (sizes > 0)[:, None], years)
+    is_usual = 2 * full >= sums_by(sheet.class_years, sizes > 0, years)[:, None]
+    return np.asarray(is_usual[sheet.years] & (shares > 0)[sheet.home_classes])
+
+
+def _take_other_subjects(sheet: Marksheet, expected: Flags, previous: _Previous | None) -> Flags:
+    """Students with a new elective or, in a year's first term, with a full timetable."""
+    if previous and not previous.is_last_year:
+        is_elective = (sheet.year_shares < _NEARLY_ALL)[sheet.years]
+        return np.asarray((sheet.marked & ~expected & is_elective).any(axis=1))
+    taken, full = sheet.marked.sum(axis=1), np.zeros(len(sheet.year_names))
+    for year in np.unique(sheet.years):
+        full[year] = np.quantile(taken[sheet.years == year], 0.9)
+    return np.asarray(taken >= full[sheet.years])
+
+
+def _classes_owing_marks(sheet: Marksheet, previous: _Previous | None) -> Ints:
+    """Students by subjects: the class that a mark would come from, also where none is listed."""
+    classes = np.where(sheet.classes >= 0, sheet.classes, sheet.home_classes[:, None])
+    if previous and not previous.is_last_year:
+        # A teaching group whose export is missing is known only from the previous term.
+        earlier, now = previous.sheet.classes[previous.then], previous.now
+        is_teaching_group = np.count_nonzero(previous.sheet.class_marks, axis=1) == 1
+        is_unlisted = (sheet.classes[now] < 0) & (earlier >= 0) & is_teaching_group[earlier]
+        classes[now] = np.where(is_unlisted, earlier, classes[now])
+    return classes
 
 
 def _missing_classes(sheet: Marksheet, previous: _Previous) -> Iterator[Note]:
@@ -169,7 +190,7 @@ def _missing_classes(sheet: Marksheet, previous: _Previous) -> Iterator[Note]:
     if not previous.is_last_year:
         gone = np.minimum(gone, shrinkage)
     elif len(previous.now):
-        has_left = _share(old.by_year(is_gone), old.by_year(old.present)) > 0.75
+        has_left = share_of(old.by_year(is_gone), old.by_year(old.present)) > 0.75
         gone[has_left[old.class_years] | (gone < 0.8 * sizes)] = 0
     else:
         return
@@ -202,10 +223,8 @@ def _missing_students(sheet: Marksheet, previous: _Previous) -> Iterator[Note]:
 def _zeros(sheet: Marksheet) -> Iterator[Note]:
     """A class of zeros, or mostly zeros, unless the papers give many real zeros elsewhere too."""
     is_weak = (sheet.scores > 0) & (sheet.scores < _moments(sheet.scores)[0] / 2)
-    marks, zeros, weak = (
-        sheet.by_class_and_subject(flags, sheet.classes)
-        for flags in (sheet.marked, sheet.scores == 0, is_weak)
-    )
+    marks = sheet.class_marks
+    zeros, weak = map(sheet.by_class_and_subject, (sheet.scores == 0, is_weak))
     is_mostly_zero = 2 * zeros > marks
     elsewhere = zeros[~is_mostly_zero].sum() / max(marks[~is_mostly_zero].sum(), 1)
     is_all_zero = (zeros == marks) & (marks >= _FEWEST) & (elsewhere < 0.1)
@@ -215,19 +234,16 @@ def _zeros(sheet: Marksheet) -> Iterator[Note]:
 
 
 def _classes_on_other_scales(sheet: Marksheet) -> Iterator[Note]:
-    scores = np.nan_to_num(sheet.scores)
-    marks, sums, squares = (
-        sheet.by_class_and_subject(values, sheet.classes)
-        for values in (sheet.marked, scores, scores**2)
-    )
-    means = np.where(marks >= _FEWEST, _share(sums, marks), 0)
-    spreads = np.sqrt(np.maximum(_share(squares, marks) - means**2, 0))
+    marks, scores = sheet.class_marks, np.nan_to_num(sheet.scores)
+    sums, squares = map(sheet.by_class_and_subject, (scores, scores**2))
+    means = np.where(marks >= _FEWEST, share_of(sums, marks), 0)
+    spreads = np.sqrt(np.maximum(share_of(squares, marks) - means**2, 0))
     is_odd = np.zeros(means.shape, bool)
     for year in np.unique(sheet.years):
         own = sheet.class_years == year
         mean, spread = means[own], spreads[own]
         is_high = 2 * mean > mean.max(axis=0, initial=0)
-        high = [_share((x * is_high).sum(axis=0), is_high.sum(axis=0)) for x in (mean, spread)]
+        high = [share_of((x * is_high).sum(axis=0), is_high.sum(axis=0)) for x in (mean, spread)]
         is_low = _is_scaled_down(mean, spread, high[0], high[1], times=4)
         # The few are named, whichever side they are on.
         is_odd[own] = np.where(is_low.sum(axis=0) > is_high.sum(axis=0), is_high, is_low)
@@ -283,12 +299,8 @@ def _repeated_marks(sheet: Marksheet, previous: _Previous) -> Iterator[Note]:
 def _moments(scores: Floats) -> tuple[Floats, Floats]:
     """Each subject's mean and standard deviation; 0 where it has no marks."""
     marks = np.sum(~np.isnan(scores), axis=0)
-    means = _share(np.nansum(scores, axis=0), marks)
-    return means, np.sqrt(_share(np.nansum((scores - means) ** 2, axis=0), marks))
-
-
-def _share(part: Floats, whole: Floats | Numbers) -> Floats:
-    return np.asarray(part / np.maximum(whole, 1))
+    means = share_of(np.nansum(scores, axis=0), marks)
+    return means, np.sqrt(share_of(np.nansum((scores - means) ** 2, axis=0), marks))
 
 
 def _by_subjects(message: str, sheet: Marksheet, cells: Flags) -> Iterator[Note]:

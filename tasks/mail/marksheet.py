@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from classlens.algorithms.arrays import Floats, Ints, class_sums
+
 Flags = NDArray[np.bool_]
-Numbers = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ class Marksheet:
     year_names: list[str]
     subjects: list[str]
     #: The reading's number for each student, ascending.
-    students: Numbers
+    students: Ints
     #: A row of the reading for each student.
-    rows: Numbers
-    years: Numbers
+    rows: Ints
+    years: Ints
     #: Students by subjects: the class, or -1 where the student is not listed.
-    classes: Numbers
+    classes: Ints
     #: Students by subjects, NaN where there is no mark.
     scores: Floats
 
@@ -42,17 +42,27 @@ class Marksheet:
         return np.asarray(self.marked.any(axis=1))
 
     @cached_property
-    def home_classes(self) -> Numbers:
+    def home_classes(self) -> Ints:
         """One class for each student, so that one in several teaching groups counts once."""
         first_listed = (self.classes >= 0).argmax(axis=1)
         return np.asarray(self.classes[np.arange(len(self.students)), first_listed])
 
     @cached_property
-    def class_years(self) -> Numbers:
+    def class_years(self) -> Ints:
         years = np.zeros(len(self.class_names), np.intp)
         students, columns = np.nonzero(self.classes >= 0)
         years[self.classes[students, columns]] = self.years[students]
         return years
+
+    @cached_property
+    def class_marks(self) -> Floats:
+        """Classes by subjects: how many marks there are."""
+        return self.by_class_and_subject(self.marked)
+
+    @cached_property
+    def year_shares(self) -> Floats:
+        """Year groups by subjects: the share of the students who have a mark."""
+        return share_of(self.by_year(self.marked), self.by_year(self.present)[:, None])
 
     def by_class(self, values: Flags | Floats) -> Floats:
         """Sums of a value, or a row of values, for each student."""
@@ -61,18 +71,24 @@ class Marksheet:
     def by_year(self, values: Flags | Floats) -> Floats:
         return sums_by(self.years, values, len(self.year_names))
 
-    def by_class_and_subject(self, values: Flags | Floats, classes: Numbers) -> Floats:
-        """Sums of a value for each student and subject, in the class given for that subject."""
+    def by_class_and_subject(self, values: Flags | Floats, classes: Ints | None = None) -> Floats:
+        """Sums of a value for each student and subject, in the class that it is listed in."""
+        classes = self.classes if classes is None else classes
         width, listed = len(self.subjects), classes >= 0
         cells = (classes * width + np.arange(width))[listed]
         sums = np.bincount(cells, values[listed], len(self.class_names) * width)
         return sums.astype(float).reshape(-1, width)
 
 
-def sums_by(groups: Numbers, values: Flags | Floats, count: int) -> Floats:
-    sums = np.zeros((count, *values.shape[1:]))
-    np.add.at(sums, groups, values.astype(float))
-    return sums
+def sums_by(groups: Ints, values: Flags | Floats, count: int) -> Floats:
+    """`class_sums`, for a single value of each student too."""
+    sums = class_sums(np.column_stack([values]).astype(float), groups, count)
+    return sums.reshape(count, *values.shape[1:])
+
+
+def share_of(part: Floats, count: Floats | Ints) -> Floats:
+    """0 where the count is."""
+    return np.asarray(part / np.maximum(count, 1))
 
 
 def marksheets(marks: pd.DataFrame) -> Iterator[list[Marksheet]]:
@@ -82,7 +98,7 @@ def marksheets(marks: pd.DataFrame) -> Iterator[list[Marksheet]]:
     names = {label: marks[label].cat.categories.to_numpy() for label in labels}
     students, scores = marks["student"].to_numpy(), marks["score"].to_numpy(float)
 
-    def numbered(label: str, rows: Numbers) -> tuple[list[str], Numbers]:
+    def numbered(label: str, rows: Ints) -> tuple[list[str], Ints]:
         numbers, used = pd.factorize(codes[label][rows], sort=True)
         return names[label][used].tolist(), numbers
 

@@ -90,9 +90,8 @@ def _of_marks(sheet: Marksheet) -> dict[str, object]:
     sums = np.zeros((len(sheet.class_names), len(sheet.subjects)), np.uint64)
     np.add.at(sums, cells, _mark_hashes(sheet))
     digests = _hashed(sums) >> np.uint64(24)
-    counts = sheet.by_class_and_subject(sheet.marked, sheet.classes)
     classes: dict[str, dict[str, int]] = {}
-    for row, column in np.argwhere(counts >= _FEWEST_MARKS).tolist():
+    for row, column in np.argwhere(sheet.class_marks >= _FEWEST_MARKS).tolist():
         by_subject = classes.setdefault(sheet.class_names[row], {})
         by_subject[sheet.subjects[column]] = int(digests[row, column])
     return {"classes": classes, "students": int(sheet.present.sum())}

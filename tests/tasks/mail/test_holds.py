@@ -8,7 +8,7 @@ import pytest
 from kits import schools
 from kits.ordinary_terms import ordinary_school
 from kits.places import PUBLIC_DATA
-from kits.whole_schools import SECONDARY, invent
+from kits.whole_schools import SECONDARY, SMALL, invent
 
 from classlens.configs import load_config
 from classlens.tasks.exports import read_exports
@@ -133,10 +133,11 @@ def test_ids_that_now_go_with_other_names(tmp_path):
     assert "the ids in class 10A1 had other names" in str(gap)
 
 
-def test_a_teaching_group_that_is_not_in(tmp_path):
+@pytest.mark.parametrize("group", ["10 English 3", "11 Maths 1"])
+def test_a_teaching_group_that_is_not_in(tmp_path, group):
     tables = invent(np.random.default_rng(0), replace(SECONDARY, terms=2))
-    tables["Term 2"] = tables["Term 2"].query("`class` != '10 English 3'")
-    assert "10 English 3" in " ".join(map(str, gaps_of(tmp_path, tables)))
+    tables["Term 2"] = tables["Term 2"].query("`class` != @group")
+    assert group in " ".join(map(str, gaps_of(tmp_path, tables)))
 
 
 def test_a_school_that_has_not_handed_in_its_term(tmp_path):
@@ -163,3 +164,13 @@ def test_real_zeros_on_papers_that_many_cannot_start_are_not_held(tmp_path):
     (tmp_path / "config.yaml").write_text(f"exports: {PUBLIC_DATA / 'kenya'}\nscale: observed")
     gaps = find_gaps(read_exports(load_config(tmp_path / "config.yaml")))
     assert len({gap.school for gap in gaps}) <= 6  # of 121
+
+
+@pytest.mark.parametrize("terms", [1, 2])
+@pytest.mark.parametrize("yearly", [False, True])
+def test_a_half_entered_subject_in_a_school_with_electives(tmp_path, terms, yearly):
+    tables = invent(np.random.default_rng(0), replace(SMALL, terms=terms, yearly=yearly))
+    *_, newest = tables.values()
+    newest.loc[newest.index[newest["class"].str.endswith("A2")][3:28], "Maths"] = np.nan
+    (gap,) = gaps_of(tmp_path, tables)
+    assert "marks in Maths are missing" in str(gap)

@@ -1,19 +1,23 @@
-"""What each released format stored, for an invented school, must open whole for ever."""
+"""What each format stored, for an invented school, must open whole for ever.
+
+Each folder holds two terms' exports, and the records that `classlens run` left after mailing each.
+"""
 
 import json
 import shutil
 from datetime import UTC, datetime
 
+import numpy as np
 import pandas as pd
 import pytest
-from kits import schools
-from kits.installed import mail_settings
+from kits.mail import DEPUTY, HEAD, Office, statuses
 from kits.mailbox_server import Mailbox
 from kits.places import DATA
+from kits.schools import term
 
 from classlens.configs import load_config
+from classlens.flows.commands import runs
 from classlens.tasks.errors import RunError
-from classlens.tasks.mail import owed
 from classlens.tasks.mail.timetable import load_timetable
 from classlens.tasks.store.runs import list_runs
 
@@ -21,9 +25,11 @@ FORMATS = sorted((DATA / "stored").iterdir())
 
 
 @pytest.fixture(params=FORMATS, ids=lambda folder: folder.name)
-def config(request, tmp_path):
-    shutil.copytree(request.param, tmp_path / "out")
-    return load_config(schools.write_school(tmp_path, {}, mail_settings(Mailbox())))
+def office(request, tmp_path):
+    for stored, name in (("output", "out"), ("exports", "exports")):
+        shutil.copytree(request.param / stored, tmp_path / name, copy_function=shutil.copy)
+    with Mailbox() as mailbox:
+        yield Office(tmp_path, mailbox, to=[HEAD, DEPUTY])
 
 
 def holds(loaded, stored):
@@ -35,21 +41,37 @@ def holds(loaded, stored):
     return loaded == stored
 
 
-def test_a_stored_run_opens_whole(config):
-    (run,) = list_runs(config.output)
-    for loaded, name in ((run.results(), "results.json"), (run.manifest(), "run.json")):
-        assert holds(loaded.model_dump(mode="json"), json.loads((run.folder / name).read_bytes()))
+def test_stored_runs_open_whole_and_are_listed(office, capsys):
+    for run in list_runs(office.output):
+        for loaded, name in ((run.results(), "results.json"), (run.manifest(), "run.json")):
+            stored = json.loads((run.folder / name).read_bytes())
+            assert holds(loaded.model_dump(mode="json"), stored)
     assert pd.read_parquet(run.folder / "marks.parquet")["score"].count() == 240
+    runs(office.path)
+    _, first, second = capsys.readouterr().out.splitlines()
+    assert "Term 1" in first and "Term 2" in second
+    assert load_timetable(load_config(office.path), datetime.now(UTC)).terms == {"": "Term 2"}
 
 
-def test_sent_mail_and_settled_dates_are_remembered(config):
-    assert owed(config.email, config.output, {"": "Term 2"}) == []
-    assert len(owed(config.email, config.output, {"": "Term 3"})) == 2
-    assert load_timetable(config, datetime.now(UTC)).terms == {"": "Term 2"}
+@pytest.mark.parametrize("purged", [False, True])
+def test_nothing_is_mailed_again_under_new_names_and_the_next_term_is(office, purged):
+    for marks in office.output.glob("runs/*/marks.parquet") if purged else ():
+        marks.unlink()
+    for number in (1, 2):
+        office.rename(f"Term {number}", f"2025-2026/HK{number}")
+    if not purged:  # saved again, so that only its marks tell which term it is
+        office.put({"2025-2026/HK2": pd.read_csv(office.exports / "2025-2026/HK2.csv")[::-1]})
+    assert statuses(office.run()) == ["already sent"] * 2
+    assert not office.mailbox.received
+
+    # The earlier mail confirms that this unusual column is a subject.
+    marks = term(np.random.default_rng(1), [0, 1], sizes=20)
+    office.put({"2025-2026/HK3": marks.rename(columns={"english": "Orienteering"})})
+    assert statuses(office.run()) == ["sent"] * 2
 
 
-def test_a_newer_format_is_refused(config):
-    (run,) = list_runs(config.output)
+def test_a_newer_format_is_refused(office):
+    *_, run = list_runs(office.output)
     stored = json.loads((run.folder / "results.json").read_bytes())
     (run.folder / "results.json").write_text(json.dumps(stored | {"format": 99}))
     with pytest.raises(RunError, match="newer classlens"):
