@@ -27,7 +27,7 @@ from classlens.flows.job import finish, run_job
 from classlens.flows.term_report import run_term_report
 from classlens.tasks.errors import RunError, safe_text, scrubbed
 from classlens.tasks.mail.dispatch import MailOptions
-from classlens.tasks.mail.notices import operator_config, report_failure
+from classlens.tasks.mail.notices import report_failure, reporting_failure
 from classlens.tasks.mail.timetable import dispatch_on_schedule, load_timetable
 from classlens.tasks.steps import MailFailed
 from classlens.tasks.store.fingerprint import digest
@@ -88,10 +88,10 @@ def _served_config(config_path: Path, output: Path) -> Config:
 @contextmanager
 def _telling_the_operator(config_path: Path) -> Iterator[None]:
     try:
-        yield
+        with reporting_failure(config_path):
+            yield
     except Exception as error:
-        told = report_failure(operator_config(config_path), error)
-        print_status("\n".join([safe_text(error), *told]))
+        print_status(safe_text(error))
         raise
 
 
@@ -127,7 +127,8 @@ class _ConfigWatcher:
             except Exception as error:
                 if safe_text(error) != last_complaint:
                     last_complaint = safe_text(error)
-                    print_status("\n".join([last_complaint, *report_failure(self._config, error)]))
+                    print_status(last_complaint)
+                    report_failure(self._config, error)
 
     def _follow_config(self) -> None:
         text = self._config_path.read_bytes()

@@ -1,7 +1,7 @@
 """Runs the job from outside Prefect: skips it when nothing changed, or starts a server for it."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -12,7 +12,7 @@ from classlens.flows.server.launch import prefect_server
 from classlens.tasks.errors import RunError
 from classlens.tasks.exports.files import find_exports
 from classlens.tasks.mail.dispatch import JobResult, MailOptions, dispatch
-from classlens.tasks.mail.notices import operator_config, report_failure
+from classlens.tasks.mail.notices import reporting_failure
 from classlens.tasks.store.files import checksum
 from classlens.tasks.store.fingerprint import fingerprint
 from classlens.tasks.store.runs import Run, check_output, newest_run, output_lock, state_folder
@@ -28,17 +28,12 @@ def run_job(
     run_flow: Callable[[Path, Config, MailOptions], JobResult] | None = None,
 ) -> JobResult:
     """The whole job, as `classlens run` does it. `run_flow` is for callers that have a server."""
-    try:
+    with reporting_failure(Path(config_path)) if options.send else nullcontext():
         config = load_config(config_path)
         check_output(config.output)
         with output_lock(config.output):
             work = partial(run_flow or _with_a_server, Path(config_path), config, options)
             return _run(config, options, work, show_changes=show_changes)
-    except Exception as error:
-        if options.send:
-            for line in report_failure(operator_config(Path(config_path)), error):
-                print_status(line)
-        raise
 
 
 def _run(

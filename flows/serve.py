@@ -9,22 +9,12 @@ from classlens.configs import Config
 from classlens.flows.job import require_dask_if_asked
 from classlens.flows.server.launch import prefect_server
 from classlens.tasks.errors import RunError
-from classlens.tasks.mail.notices import report_failure
 from classlens.tasks.mail.timetable import load_timetable
 from classlens.tasks.store.runs import check_output, state_folder
 from classlens.tasks.terminal import print_status
 
 
 def serve_schedule(config_path: Path, config: Config, ui_port: int) -> None:
-    try:
-        _serve(config_path, config, ui_port)
-    except Exception as error:
-        for line in report_failure(config, error):
-            print_status(line)
-        raise
-
-
-def _serve(config_path: Path, config: Config, ui_port: int) -> None:
     require_dask_if_asked(config)
     check_output(config.output)
     state = state_folder(config.output)

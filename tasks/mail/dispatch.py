@@ -91,9 +91,10 @@ def dispatch(
     printed = [*manifest.warnings, *map(in_english, lines)]
     if options.send:
         printed += _tell_news(config, known)
-    if options.send and troubles:
-        topics = [term.topic for term in known.newest_of_all[:1]]
-        printed += tell_operator(config, N_("classlens needs attention"), troubles, topics).lines
+    to_tell = [*troubles, *(outcome.line for outcome in outcomes if outcome.status == Status.EMPTY)]
+    if options.send and to_tell:
+        topic = known.newest_of_all[0].topic
+        printed += tell_operator(config, N_("classlens needs attention"), to_tell, topic).lines
     return JobResult(
         lines=tuple(printed),
         troubles=tuple(map(in_english, troubles)),
@@ -160,7 +161,7 @@ def _note_sent(
     used = {q.key for q in questions if sent and (q.school is None or sent & {None, q.school})}
     known.confirmed = sorted({*known.confirmed, *used})
     # Until a correction has reached everyone, another `--resend` is a correction too.
-    reached = (Status.SENT, Status.NOT_OWED)
+    reached = (Status.SENT, Status.EMPTY)
     missed = {recipient.school for recipient, outcome in served if outcome.status not in reached}
     for school, terms in known.by_school.items() if options.resend else ():
         if sent & {None, school} and not missed & {None, school}:

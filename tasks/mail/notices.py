@@ -1,7 +1,7 @@
 """Plain-text mail for the person who runs classlens, in the config's language."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import get_args
@@ -28,6 +28,7 @@ from classlens.tasks.mail.smtp import SmtpSender
 from classlens.tasks.store.fingerprint import digest
 from classlens.tasks.store.folders import saved_mail
 from classlens.tasks.store.runs import check_output, state_folder
+from classlens.tasks.terminal import print_status
 
 
 def tell_operator(
@@ -76,18 +77,25 @@ def _save(message: bytes, output: Path, key: str) -> Path | None:
         return None
 
 
-def report_failure(config: Config | None, error: Exception) -> list[str]:
-    """Tells the operator at most once a day. Returns lines for the terminal."""
-    if config is None:
-        return []
-    lines = [
-        (sentence(N_("The run stopped with this error:")),),
-        untranslated(safe_text(error)),
-    ]
-    return tell_operator(config, N_("classlens run failed"), lines, date.today()).lines
+@contextmanager
+def reporting_failure(config_path: Path) -> Iterator[None]:
+    """Tells the operator of any error, even one in the config, and lets it pass on."""
+    try:
+        yield
+    except Exception as error:
+        if config := _operator_config(config_path):
+            report_failure(config, error)
+        raise
 
 
-def operator_config(path: Path) -> Config | None:
+def report_failure(config: Config, error: Exception) -> None:
+    """At most once a day for each error."""
+    lines = [(sentence(N_("The run stopped with this error:")),), untranslated(safe_text(error))]
+    for line in tell_operator(config, N_("classlens run failed"), lines, date.today()).lines:
+        print_status(line)
+
+
+def _operator_config(path: Path) -> Config | None:
     """Just enough of a faulty config to tell its operator; None if even that cannot be read."""
     with suppress(InputError, ValidationError):
         match read_yaml(path).content:

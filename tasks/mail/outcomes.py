@@ -12,8 +12,10 @@ class Status(StrEnum):
     ALREADY_SENT = "already sent"
     #: Written as a file only, because sending is off or not set up.
     SAVED = "saved"
-    #: There is nothing to send: the term is an older one, or has nothing in the recipient's part.
+    #: The newest term in the exports comes before one that was mailed.
     NOT_OWED = "not owed"
+    #: The term has no marks in the recipient's part, as when a subject has ended.
+    EMPTY = "empty"
     #: No scheduled date is for this term.
     NOT_DUE = "not due"
     HELD = "held"
@@ -32,6 +34,7 @@ _WORDING = {
     Status.ALREADY_SENT: N_("Mail to {address} was sent earlier, and not again."),
     Status.SAVED: N_("Mail to {address} was saved, not sent."),
     Status.NOT_OWED: N_("There is no mail for {address}."),
+    Status.EMPTY: N_("There is no mail for {address}."),
     Status.NOT_DUE: N_("Mail to {address} waits for its term and date."),
     Status.HELD: N_("Mail to {address} is held back."),
     Status.REFUSED: N_("Mail to {address} was refused."),

@@ -98,7 +98,7 @@ def deliver(
         except NotSent as failure:
             all_saved = False
             # Where nothing is being sent, nothing has failed.
-            status = failure.status if sender else Status.NOT_OWED
+            status = failure.status if sender else Status.EMPTY
             outcomes.append(Outcome(recipient.address, status, failure.detail))
     if all_saved and due is None:
         messages.note_saved()
@@ -186,10 +186,11 @@ class _Messages:
             tuple(_spelt("year", name, years) for name in recipient.year),
             tuple(_spelt("subject", name, subjects) for name in recipient.subject),
         )
-        if term not in for_part(results, part).terms:
+        terms = for_part(results, part).terms
+        if term not in terms:
             message = N_("{term} has no marks for this part of the report: {part}.")
             detail = sentence(message, term=term, part=part_name(recipient, school))
-            raise NotSent(detail, status=Status.NOT_OWED)
+            raise NotSent(detail, status=Status.EMPTY if terms else Status.FAILED)
         return part
 
     def _content(self, part: Part, language: Language, corrected: Corrections | None) -> bytes:

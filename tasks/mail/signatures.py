@@ -35,7 +35,7 @@ def sign_terms(reading: Reading, results: Results, folder: Path) -> list[Signatu
         for sheet in sheets:
             own = _of_marks(sheet) | _of_students(sheet, ids[id_codes[sheet.rows]])
             _add(signatures, sheet, own | {"school_year": school_years[sheet.term]})
-    return list(signatures.values())
+    return sorted(signatures.values(), key=lambda signature: results.terms.index(signature.term))
 
 
 def sign_stored_terms(run: Run) -> list[Signature]:

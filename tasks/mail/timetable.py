@@ -26,7 +26,7 @@ from classlens.tasks.store.runs import Run, read_stored, state_folder
 _GRACE = timedelta(days=7)
 #: A date is for marks that are at most this much older. For as long after it, changes are watched.
 _FRESH = timedelta(days=30)
-_DONE = {Status.SENT, Status.ALREADY_SENT, Status.SAVED, Status.NOT_OWED}
+_DONE = {Status.SENT, Status.ALREADY_SENT, Status.SAVED, Status.EMPTY}
 
 _NO_NEW_TERM = N_("A report is due, but no new term's exports have arrived.")
 _NOT_THAT_TERM = N_("The report on {term} is due, but the newest exports are those of {newest}.")

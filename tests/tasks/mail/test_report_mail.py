@@ -183,9 +183,9 @@ def test_a_year_or_a_subject_gets_that_part_alone(office):
     office.configure(to=[{"address": HEAD} | part for part in parts])
     office.put({"Term 1": both_years(0), "Term 2": both_years(2).drop(columns="biology")})
     result = office.run()
-    assert statuses(result) == ["sent", "sent", "not owed", "failed", "failed"]
+    assert statuses(result) == ["sent", "sent", "empty", "failed", "failed"]
     assert "Did you mean physics?" in result.troubles[0]
-    assert any("Term 2 has no marks for this part" in line for line in result.lines)
+    assert "Term 2 has no marks for this part" in office.notices()[0]
     year, subject = map(everything_in, office.reports())
     assert ("11A1" in year, "10A1" in year, "english" in year) == (True, False, True)
     assert ("10A1" in subject, "physics" in subject, "english" in subject) == (True, True, False)
