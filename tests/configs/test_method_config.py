@@ -3,6 +3,7 @@
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
+from classlens.algorithms.registry import METHODS
 from classlens.configs.methods import ALL_METHODS, MethodList
 
 ADAPTER = TypeAdapter(MethodList)
@@ -12,7 +13,7 @@ read = ADAPTER.validate_python
 @pytest.mark.parametrize("given", ["all", "All", ["all"], ["all", "ward"]])
 def test_all_means_every_method(given):
     assert {choice.label for choice in read(given)} == {choice.name for choice in ALL_METHODS}
-    assert len(read(given)) == 14
+    assert len(read(given)) == len(METHODS)
 
 
 def test_text_becomes_typed_options_with_defaults():
@@ -39,6 +40,14 @@ def test_a_method_listed_twice_gets_two_labels_that_survive_saving():
     [
         ("wrd", "Did you mean 'ward'"),
         ({"distance": "cosine"}, "names no method"),
+        ({"name": "su", "groups": "3"}, "finds its own number of groups"),
+        ({"name": "ward", "groups": "0"}, "a whole number from 1"),
+        ({"name": "ward", "groups": "3", "max_groups": "5"}, "both groups and max_groups"),
+        ({"name": "ward", "min_groups": "5", "max_groups": "3"}, "above its max_groups"),
+        ({"name": "minmax", "groups": "3", "level": "0.1"}, "both groups and level"),
+        ({"name": "width_tree", "bandwidth": "silvermann"}, "Did you mean 'silverman'"),
+        ({"name": "width_tree", "bandwidth": "0"}, "from 0.2 to 5"),
+        ({"name": "average", "bandwidth": "2"}, "means nothing"),
         (["ward"], "names no method"),
         ({"name": "average", "distanse": "cosine"}, "Did you mean 'distance'"),
         ({"name": "average", "distance": "chebychev"}, "Did you mean 'chebyshev'"),

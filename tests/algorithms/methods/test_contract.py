@@ -18,7 +18,7 @@ from classlens.algorithms.phrases import Remark
 from classlens.algorithms.registry import METHODS, REMARKS, RULES, VIEWS, resolve
 
 DOCS = ROOT / "docs"
-OWN_NUMBER = ("su", "condorcet")
+OWN_NUMBER = [name for name, method in METHODS.items() if method.own_number]
 #: Each method's defaults, then each word or switch changed in turn. The linkages share their code.
 CHOICES = [(name, {}) for name in METHODS] + [
     (name, {key: choice})

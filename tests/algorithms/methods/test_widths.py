@@ -143,6 +143,15 @@ def test_many_classes_and_separate_grids_give_the_same_widths(monkeypatch):
     assert_allclose(lib.pairwise_widths(samples[:9]), few, atol=0.002)
 
 
+def test_rounding_many_classes_masses_hardly_moves_a_width():
+    samples = [*varied(1, count=130), np.zeros((9, 2))]
+    samples = [sample.round(1) for sample in [*samples, samples[0]]]
+    unrounded = lib.fit_densities(as_classes(samples)).pair_widths
+    widths = lib.pairwise_widths(samples)
+    assert_allclose(widths, unrounded, atol=0.0006)
+    assert widths[0, -1] == 0
+
+
 def test_subject_widths_average_the_subjects_and_use_every_mark():
     samples = [(sample * [1, 30, 2]).round(1) for sample in varied(5, 12)]
     samples[0][:15, 0] = samples[0][15:, 1] = np.nan

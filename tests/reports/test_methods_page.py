@@ -1,0 +1,76 @@
+"""methods.html, and the main report's one table of agreement."""
+
+import numpy as np
+import pytest
+from kits import schools
+from kits.reports import Page, analysed, open_workbook
+
+from classlens.algorithms.registry import METHODS
+from classlens.reports.methods.page import render_methods_page
+from classlens.reports.privacy import recipients_copy
+from classlens.reports.render import render_report, render_workbook, top_files
+
+
+def page_of(results, language="en"):
+    return Page(render_methods_page(recipients_copy(results), language))
+
+
+def test_the_report_and_the_page_link_to_each_other_but_a_mailed_report_does_not(alike):
+    files = top_files(alike, "en")
+    assert "methods.html" in Page(files["report.html"]).values("href")
+    assert "report.html" in Page(files["methods.html"]).values("href")
+    assert "methods.html" not in Page(render_report(alike, "en")).values("href")
+
+
+def test_every_method_has_words_and_a_figure(demo):
+    html = render_methods_page(recipients_copy(demo), "en").decode()
+    parts = html.rpartition('class="evidence"')[2].split('<details class="data method">')[1:]
+    for method, part in zip(METHODS.values(), parts, strict=True):
+        assert method.summary in Page(part).text
+        assert "<svg" in part
+    figures = dict(zip(METHODS, parts, strict=True))
+    assert "stroke-dasharray" in figures["ward"]
+    assert "Groups at each level" in figures["minmax"]
+    assert "share in each group" in figures["fcm"]
+    assert "Mean width within and between" in figures["width_tree"]
+    assert "Score for each number of groups" in figures["kmeans"]
+
+
+def test_groups_of_alike_classes_are_called_noise(alike):
+    page = page_of(alike)
+    assert "should not be acted on" in page.text
+    assert not [name for name in page.values("class") if "differs" in name]
+    assert "No groups to agree on" in Page(render_report(alike, "en")).text
+
+
+@pytest.mark.parametrize("language", ["en", "vi"])
+def test_names_stay_text_and_nothing_is_fetched(awkward, language):
+    page = page_of(awkward, language)
+    assert "<script>alert(1)</script>" in page.text
+    assert not {"script", "img"} & {tag for tag, _ in page.tags}
+    assert all(target.startswith(("#", "data:")) for target in page.values("href"))
+
+
+def test_no_english_is_left_in_vietnamese(demo):
+    words = set(page_of(demo, "vi").text.lower().split())
+    assert not {"the", "and", "of", "classes", "method"} & words
+
+
+def test_a_large_cohort_is_told_by_groups_and_has_its_width_matrix(large):
+    assert sum(tag == "tr" for tag, _ in page_of(large).tags) < 120
+    book = open_workbook(render_workbook(large, "en"))
+    assert "Widths" not in book
+    matrix = np.array([row[-120:] for row in list(book["Width matrix"].values)[1:]])
+    assert matrix[np.triu_indices(120, 1)].tolist() == list(large.analyses[-1].likeness.widths)
+    assert (matrix == matrix.T).all()
+
+
+def test_a_method_that_skips_a_term_leaves_a_gap(tmp_path):
+    rng = np.random.default_rng(0)
+    terms = {
+        f"Term {n}": schools.term(rng, [-1, -1, 1, 1], sizes=20, subjects=subjects)
+        for n, subjects in enumerate([3, 2, 3, 2], start=1)
+    }
+    page = page_of(analysed(tmp_path, terms, "methods: [{name: average, distance: pearson}]"))
+    assert "Skipped. There are too few subjects" in page.text
+    assert not [name for name in page.values("class") if name.endswith(" wobbled")][1:]
