@@ -152,7 +152,7 @@ METHODS = {
     "fuzzy_tree": Method(
         "Fuzzy tree",
         "Joins the groups with the nearest averages and says how firm each join is.",
-        "fuzzy:tree",
+        "fuzzy:by_centroids",
         options={"rule": _BY_JUMP},
         most_classes=800,
     ),
@@ -195,7 +195,7 @@ METHODS = {
     "width_tree": Method(
         "Cluster-width tree",
         "Joins the classes whose marks overlap most, so it sees spread and shape as well as level.",
-        "widths:tree",
+        "widths:by_merging",
         sees="distributions",
         options={
             "density": Option("auto", DENSITY_FORMS),
@@ -206,7 +206,7 @@ METHODS = {
     "width_partition": Method(
         "Cluster-width partition",
         "Moves each class to the group whose marks overlap most with its own.",
-        "widths:partition",
+        "widths:by_moving",
         sees="distributions",
         options={
             "density": Option("auto", DENSITY_FORMS),

@@ -9,7 +9,7 @@ import numpy as np
 
 from classlens.algorithms.classes import Classes
 from classlens.algorithms.density.fit import Densities
-from classlens.algorithms.methods.base import Grouping, Job
+from classlens.algorithms.methods.base import Grouping, MethodJob
 from classlens.algorithms.phrases import Remark, Skipped
 from classlens.algorithms.registry import GROUP_OPTIONS, METHODS, most_classes, resolve
 
@@ -39,14 +39,16 @@ def run_method(
         raise Skipped(Remark.ONE_CLASS.value)
     if len(classes) > most_classes(name, checked):
         raise Skipped(Remark.TOO_MANY_CLASSES.value)
-    code: Callable[[Job], Grouping] = resolve_name(f"classlens.algorithms.methods.{method.code}")
+    code: Callable[[MethodJob], Grouping] = resolve_name(
+        f"classlens.algorithms.methods.{method.code}"
+    )
     groups = None if checked.keys() & _NUMBER_OF_GROUPS else groups
     groups, least, most = (
         checked.pop("groups", groups),
         checked.pop("min_groups", 1),
         checked.pop("max_groups", None),
     )
-    grouping = code(Job(classes, checked, groups, rng, densities, least, most))
+    grouping = code(MethodJob(classes, checked, groups, rng, densities, least, most))
 
     found = grouping.labels.max() + 1
     fell_short = found != groups if grouping.rule == "fixed" else found < least

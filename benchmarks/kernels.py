@@ -92,6 +92,18 @@ def race_widths(samples: list[Floats]) -> Iterator[Entry]:
         yield name, filling + pairing, error(widths_of(fill(peer, checked)))
 
 
+def race_plain_scipy(rng: np.random.Generator) -> Iterator[Entry]:
+    """900 classes of 25 to 45, against `gaussian_kde` as it comes, timed in full."""
+    samples = [marks[: rng.integers(25, 46)] for marks in invented_classes(rng, 900, 3, 48)]
+    yield next(race_widths(samples))
+    grid = even_grid(kde(samples), 3, lambda *_: PEER_GRID).T
+
+    def plain() -> Floats:
+        return widths_of(np.array([gaussian_kde(marks.T)(grid) for marks in samples]))
+
+    yield "SciPy, plain", best_seconds(plain, 1), "its own bandwidths"
+
+
 def blobs(rng: np.random.Generator, count: int) -> Floats:
     return rng.normal(rng.normal(0, 1.5, (GROUPS, 3))[np.arange(count) % GROUPS])
 
@@ -117,6 +129,7 @@ def race_kmeans(points: Floats) -> Iterator[Entry]:
 def races(rng: np.random.Generator) -> Iterator[tuple[str, Iterator[Entry]]]:
     for count in (14, 1000):
         yield f"Pair widths, {count:,} classes", race_widths(invented_classes(rng, count, 3))
+    yield "Pair widths, 900 classes", race_plain_scipy(rng)
     if KENYA.exists():
         subjects = ["spelling", "addition", "subtraction"]
         classes = pd.read_csv(KENYA).dropna(subset=subjects).groupby("class")

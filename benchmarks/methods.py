@@ -7,6 +7,7 @@ import numpy as np
 from stopwatch import best_seconds, invented_classes
 
 from classlens.algorithms import Classes, Skipped, fit_densities, run_method
+from classlens.algorithms.density.fit import Densities
 from classlens.algorithms.registry import METHODS, resolve
 
 #: Classes, subjects and students a class.
@@ -28,6 +29,14 @@ def cohort(rng: np.random.Generator, count: int, subjects: int, students: int) -
     )
 
 
+def densities_in_full(classes: Classes) -> Densities:
+    """With all that is shared and worked out on first use, so that no method is charged for it."""
+    densities = fit_densities(classes)
+    for part in ("subject_widths", "chance_widths", "tree", "remarks"):
+        getattr(densities, part)
+    return densities
+
+
 def other_choices() -> Iterator[tuple[str, dict[str, str]]]:
     """Each word option changed in turn. Average linkage stands for the other linkages."""
     for name, method in METHODS.items():
@@ -40,7 +49,7 @@ def other_choices() -> Iterator[tuple[str, dict[str, str]]]:
 def main() -> None:
     rng = np.random.default_rng()
     cohorts = [cohort(rng, *shape) for shape in COHORTS]
-    shared = [fit_densities(classes) for classes in cohorts]
+    shared = [densities_in_full(classes) for classes in cohorts]
 
     def seconds(name: str, options: dict[str, str], at: int) -> float:
         job = partial(run_method, name, options, cohorts[at], None, rng, shared[at])
@@ -56,7 +65,7 @@ def main() -> None:
     shapes = " | ".join(f"{count} classes, {subjects} subjects" for count, subjects, _ in COHORTS)
     print(f"| Milliseconds | {shapes} |\n|---|" + "--:|" * len(COHORTS))
     each = range(len(COHORTS))
-    rows = [show("densities", [best_seconds(partial(fit_densities, one)) for one in cohorts])]
+    rows = [show("densities", [best_seconds(partial(densities_in_full, one)) for one in cohorts])]
     rows += [show(name, [seconds(name, {}, at) for at in each]) for name in METHODS]
     show("**all of the above**", np.sum(rows, axis=0).tolist())
     for name, options in other_choices():

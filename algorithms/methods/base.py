@@ -12,7 +12,7 @@ from classlens.algorithms.options import Options
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class MethodJob:
     #: Two or more.
     classes: Classes
     #: The method's own, without those on the number of groups.

@@ -10,7 +10,7 @@ from classlens.algorithms.clustering.kmeans import KMeans, kmeans
 from classlens.algorithms.clustering.self_updating import self_updating
 from classlens.algorithms.clustering.trees import Tree
 from classlens.algorithms.indices import inertia
-from classlens.algorithms.methods.base import Grouping, Job
+from classlens.algorithms.methods.base import Grouping, MethodJob
 from classlens.algorithms.methods.choosing import (
     candidates,
     choose,
@@ -21,7 +21,7 @@ from classlens.algorithms.methods.choosing import (
 from classlens.algorithms.phrases import Remark, remarks_that_hold
 
 
-def k_means(job: Job) -> Grouping:
+def k_means(job: MethodJob) -> Grouping:
     means = job.classes.points()
     distinct = count_distinct(means, len(means))
     gathered = su_tree(job.classes)[0] if job.options["start"] == "su" else None
@@ -41,7 +41,7 @@ def k_means(job: Job) -> Grouping:
     return extended(grouping, remarks, inertia_indices(means, grouping.labels))
 
 
-def su(job: Job) -> Grouping:
+def su(job: MethodJob) -> Grouping:
     means, epsilon = job.classes.points(), job.options["epsilon"]
     result = self_updating(means / _tenth_of_scale(job.classes), epsilon)
     remarks = {

@@ -8,7 +8,7 @@ import numpy as np
 from classlens.algorithms.arrays import Floats, Ints, first_least
 from classlens.algorithms.clustering.trees import Tree
 from classlens.algorithms.indices import inertia, mean_silhouette
-from classlens.algorithms.methods.base import Grouping, Job
+from classlens.algorithms.methods.base import Grouping, MethodJob
 from classlens.algorithms.phrases import Remark
 
 #: Unless asked to, no rule weighs more groups than this: more than a school can act on.
@@ -17,7 +17,7 @@ MOST_GROUPS = 15
 _NOTHING = 1e-9
 
 
-def candidates(job: Job, distinct: int, most: int = MOST_GROUPS) -> range:
+def candidates(job: MethodJob, distinct: int, most: int = MOST_GROUPS) -> range:
     """The numbers of groups to weigh, given how many classes the method can tell apart."""
     if job.groups is not None:
         return range(min(job.groups, distinct), min(job.groups, distinct) + 1)
@@ -26,7 +26,7 @@ def candidates(job: Job, distinct: int, most: int = MOST_GROUPS) -> range:
 
 
 def choose(
-    job: Job, distinct: int, rule: str, scores: Mapping[int, float], *, lowest: bool = False
+    job: MethodJob, distinct: int, rule: str, scores: Mapping[int, float], *, lowest: bool = False
 ) -> tuple[int, Grouping]:
     """The k asked for or with the best score (the smaller on a tie), and a grouping to fill in."""
     remarks = [Remark.ALL_SAME] if distinct == 1 else []
@@ -43,7 +43,7 @@ def choose(
 
 
 def cut_tree(
-    job: Job, tree: Tree, distances: Floats, cut: Callable[[int], Ints] | None = None
+    job: MethodJob, tree: Tree, distances: Floats, cut: Callable[[int], Ints] | None = None
 ) -> Grouping:
     """Cut a tree by the job's rule. `cut` gives the labels for k, if not the tree's own."""
     cut = cut or tree.cut
@@ -81,6 +81,6 @@ def inertia_indices(points: Floats, labels: Ints) -> dict[str, float]:
     return {"inertia_within": parts.within, "inertia_between": parts.between, "f": parts.f}
 
 
-def own_number(job: Job) -> list[str]:
+def own_number(job: MethodJob) -> list[str]:
     """The remark of a method that cannot be told how many groups to make."""
     return [] if job.groups is None else [Remark.OWN_NUMBER]

@@ -12,7 +12,7 @@ from classlens.algorithms.clustering.fuzzy import (
 )
 from classlens.algorithms.clustering.trees import linkage
 from classlens.algorithms.distances import numeric_distances
-from classlens.algorithms.methods.base import Grouping, Job
+from classlens.algorithms.methods.base import Grouping, MethodJob
 from classlens.algorithms.methods.centres import su_tree
 from classlens.algorithms.methods.choosing import (
     MOST_GROUPS,
@@ -27,7 +27,7 @@ from classlens.algorithms.phrases import Remark, remarks_that_hold
 _COLLAPSED = 0.1
 
 
-def fcm(job: Job) -> Grouping:
+def fcm(job: MethodJob) -> Grouping:
     means, options = job.classes.points(), dict(job.options)
     distinct = count_distinct(means, len(means))
     # The Xie-Beni index falls to 0 as groups become single classes, so half of them is the most.
@@ -62,6 +62,6 @@ def fcm(job: Job) -> Grouping:
     return extended(grouping, remarks_that_hold(remarks), asdict(indices))
 
 
-def tree(job: Job) -> Grouping:
+def by_centroids(job: MethodJob) -> Grouping:
     means = job.classes.points()
     return cut_tree(job, fuzzy_tree(means), numeric_distances(means))

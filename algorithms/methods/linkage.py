@@ -14,7 +14,7 @@ from classlens.algorithms.distances import (
     mixed_distances,
     numeric_distances,
 )
-from classlens.algorithms.methods.base import Grouping, Job
+from classlens.algorithms.methods.base import Grouping, MethodJob
 from classlens.algorithms.methods.choosing import cut_tree, extended, inertia_indices
 from classlens.algorithms.phrases import Remark, Skipped
 from classlens.algorithms.registry import view
@@ -23,7 +23,7 @@ from classlens.algorithms.registry import view
 _FEWEST_SUBJECTS = {"pearson": 3, "cosine": 2}
 
 
-def _link(method: str, job: Job) -> Grouping:
+def _link(method: str, job: MethodJob) -> Grouping:
     sees = view(method, job.options)
     distances, remarks = _DISTANCES[sees](job)
     grouping = cut_tree(job, linkage(distances, method, "precomputed"), distances)
@@ -38,25 +38,25 @@ average = partial(_link, "average")
 ward = partial(_link, "ward")
 
 
-def _of_means(job: Job) -> tuple[Floats, tuple[str, ...]]:
+def _of_means(job: MethodJob) -> tuple[Floats, tuple[str, ...]]:
     means, distance = job.classes.points(), job.options["distance"]
     if means.shape[1] < _FEWEST_SUBJECTS.get(distance, 1):
         raise Skipped(Remark.TOO_FEW_SUBJECTS.value)
     return numeric_distances(means, distance, power=job.options.get("power", 2)), ()
 
 
-def _of_bands(job: Job) -> tuple[Floats, tuple[str, ...]]:
+def _of_bands(job: MethodJob) -> tuple[Floats, tuple[str, ...]]:
     return count_distances(job.classes.band_points(), job.options["distance"]), ()
 
 
-def _of_flags(job: Job) -> tuple[Floats, tuple[str, ...]]:
+def _of_flags(job: MethodJob) -> tuple[Floats, tuple[str, ...]]:
     flags = job.classes.flags()
     # Russell-Rao and covariance set equal rows apart, which would split classes for no reason.
     differ = numeric_distances(flags, "cityblock") > 0
     return binary_distances(flags, job.options["distance"]) * differ, ()
 
 
-def _of_mixed(job: Job) -> tuple[Floats, tuple[str, ...]]:
+def _of_mixed(job: MethodJob) -> tuple[Floats, tuple[str, ...]]:
     numeric, nominal = job.classes.split_attributes()
     numbers = np.hstack([job.classes.points(), numeric]).T
     kinds = ["numeric"] * len(numbers) + ["nominal"] * len(nominal)
@@ -64,7 +64,7 @@ def _of_mixed(job: Job) -> tuple[Floats, tuple[str, ...]]:
     return distances, () if job.classes.attribute_columns() else (Remark.NO_ATTRIBUTES,)
 
 
-def _of_distributions(job: Job) -> tuple[Floats, tuple[str, ...]]:
+def _of_distributions(job: MethodJob) -> tuple[Floats, tuple[str, ...]]:
     densities, measure = job.densities(), job.options["distance"]
     if measure in ("width", "glick"):
         return densities.pair_widths * (2 if measure == "glick" else 1), densities.remarks

@@ -6,12 +6,12 @@ from classlens.algorithms.clustering.closure import (
     minmax_closure,
     relative_distances,
 )
-from classlens.algorithms.methods.base import Grouping, Job
+from classlens.algorithms.methods.base import Grouping, MethodJob
 from classlens.algorithms.methods.choosing import cut_tree, extended, silhouette_index
 from classlens.algorithms.phrases import Remark
 
 
-def minmax(job: Job) -> Grouping:
+def minmax(job: MethodJob) -> Grouping:
     distances = relative_distances(job.classes.share_points().clip(0, 1), job.options["metric"])
     closure = minmax_closure(distances)
 

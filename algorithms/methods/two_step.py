@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from classlens.algorithms.clustering.two_step import two_step
-from classlens.algorithms.methods.base import Grouping, Job
+from classlens.algorithms.methods.base import Grouping, MethodJob
 from classlens.algorithms.phrases import Remark
 
 
-def by_likelihood(job: Job) -> Grouping:
+def by_likelihood(job: MethodJob) -> Grouping:
     classes, rule = job.classes, job.options["rule"]
     continuous, nominal, remarks = classes.points(), None, []
     mixed = job.options.get("attributes") and classes.attribute_columns()

@@ -9,7 +9,7 @@ from classlens.algorithms.density.width_clustering import (
     partition_of_masses,
     widths_along,
 )
-from classlens.algorithms.methods.base import Grouping, Job
+from classlens.algorithms.methods.base import Grouping, MethodJob
 from classlens.algorithms.methods.choosing import cut_tree, extended, silhouette_index
 from classlens.algorithms.phrases import Remark, remarks_that_hold
 
@@ -17,7 +17,7 @@ from classlens.algorithms.phrases import Remark, remarks_that_hold
 _SHUFFLES = 4
 
 
-def tree(job: Job) -> Grouping:
+def by_merging(job: MethodJob) -> Grouping:
     densities = job.densities()
     merges = densities.tree
     shuffles = 1 if Remark.SAMPLED in densities.remarks else _SHUFFLES
@@ -27,7 +27,7 @@ def tree(job: Job) -> Grouping:
     return extended(replace(grouping, sees="distributions"), densities.remarks)
 
 
-def partition(job: Job) -> Grouping:
+def by_moving(job: MethodJob) -> Grouping:
     """The width tree's groups, or as many random ones, improved by moving classes."""
     densities = job.densities()
     distances = densities.pair_widths

@@ -35,7 +35,7 @@ from classlens.reports.charts.palette import (
     shades,
 )
 from classlens.reports.language import Words
-from classlens.reports.methods.grids import History, Track
+from classlens.reports.methods.grids import TileHistory, Track
 from classlens.reports.methods.groups import membership_labels
 from classlens.reports.results import ClassResult, Likeness
 from classlens.reports.saved.methods import Merge, MethodResult
@@ -173,7 +173,7 @@ def memberships_chart(
     return drawing
 
 
-def averages_chart(cohort: CohortView, markers: Sequence[Marker]) -> Drawing:
+def group_dots_chart(cohort: CohortView, markers: Sequence[Marker]) -> Drawing:
     """A line of dots for each subject, from its weakest class to its strongest."""
     words, classes = cohort.words, cohort.now.classes
     title = words.say("Class averages, coloured by group")
@@ -253,7 +253,7 @@ def density_charts(
 
 
 def history_chart(
-    cohort: CohortView, title: str, history: History, tracks: Sequence[Track]
+    cohort: CohortView, title: str, history: TileHistory, tracks: Sequence[Track]
 ) -> Drawing:
     """For a large cohort: each term's groups as a bar, and lines for the classes that changed."""
     description = cohort.words.say("Groups over the terms: {title}", title=title)

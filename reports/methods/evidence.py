@@ -11,8 +11,8 @@ from classlens.reports.charts.drawing import Drawing
 from classlens.reports.charts.palette import key_colour
 from classlens.reports.methods.charts import (
     Marker,
-    averages_chart,
     density_charts,
+    group_dots_chart,
     levels_chart,
     memberships_chart,
     scores_chart,
@@ -143,7 +143,7 @@ def _figures(
         yield _borderline(cohort, method), [memberships_chart(cohort, method, colours)]
     if method.sees != "distributions" and not (method.tree or method.memberships):
         reading = words.say("Each dot is a class’s average, and each upright line the cohort’s.")
-        yield reading, [averages_chart(cohort, markers)]
+        yield reading, [group_dots_chart(cohort, markers)]
     # A closure says at what level it cut, as a distance or as a similarity.
     if method.indices.keys() & {"level", "alpha"}:
         level = method.indices.get("level", 1 - method.indices.get("alpha", 0))

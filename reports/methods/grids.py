@@ -22,7 +22,7 @@ class Tile(NamedTuple):
     mark: Literal["", "moved", "wobbled", "differs"] = ""
 
 
-class Grid(NamedTuple):
+class TileGrid(NamedTuple):
     title: str
     columns: Sequence[str]
     #: Each row's name and tiles.
@@ -39,7 +39,7 @@ class Track(NamedTuple):
 
 
 #: One grouping over the terms: each term's tiles, in the order of its classes.
-History = list[list[Tile]]
+TileHistory = list[list[Tile]]
 
 
 def label_colours(cohort: CohortView, name: str) -> dict[int, int]:
@@ -75,7 +75,7 @@ def class_tracks(cohort: CohortView) -> list[Track]:
     return tracks
 
 
-def headline_history(cohort: CohortView) -> History:
+def headline_history(cohort: CohortView) -> TileHistory:
     history = []
     for term in cohort.terms:
         keys = {group.letter: group.key for group in term.now.groups}
@@ -94,9 +94,9 @@ def _regrouped(result: ClassResult) -> bool:
     return bool(result.history and result.history.regrouped)
 
 
-def method_history(cohort: CohortView, name: str, tracks: Sequence[Track]) -> History:
+def method_history(cohort: CohortView, name: str, tracks: Sequence[Track]) -> TileHistory:
     colours = label_colours(cohort, name)
-    history: History = []
+    history: TileHistory = []
     before: Sequence[int] = ()
     for at, term in enumerate(cohort.terms):
         labels = term.now.methods[name].labels if name in term.now.methods else ()
@@ -124,7 +124,9 @@ def _tile(result: ClassResult, text: str, colour: int, *, changed: bool) -> Tile
     return Tile(text, colour, "moved" if change and change.real else "wobbled")
 
 
-def history_grid(cohort: CohortView, title: str, history: History, tracks: Sequence[Track]) -> Grid:
+def history_grid(
+    cohort: CohortView, title: str, history: TileHistory, tracks: Sequence[Track]
+) -> TileGrid:
     rows = [
         (
             track.name,
@@ -135,10 +137,10 @@ def history_grid(cohort: CohortView, title: str, history: History, tracks: Seque
         )
         for track in tracks
     ]
-    return Grid(title, [short_term(term.now.term) for term in cohort.terms], rows)
+    return TileGrid(title, [short_term(term.now.term) for term in cohort.terms], rows)
 
 
-def side_by_side_grid(cohort: CohortView) -> Grid:
+def side_by_side_grid(cohort: CohortView) -> TileGrid:
     """One term. In a large cohort, classes that all the methods treat alike share a row."""
     words, now, methods = cohort.words, cohort.now, grouped_methods(cohort.now)
     keys = {group.letter: group.key for group in now.groups}
@@ -150,7 +152,9 @@ def side_by_side_grid(cohort: CohortView) -> Grid:
     titles = [method_title(name, method, words) for name, method in methods.items()]
     columns = [words.say("This report"), *titles]
     if cohort.few_classes:
-        return Grid(now.term, columns, [(cohort.label(result), tiles) for result, tiles in rows])
+        return TileGrid(
+            now.term, columns, [(cohort.label(result), tiles) for result, tiles in rows]
+        )
 
     common = dict(Counter(tiles for _, tiles in rows).most_common(MANY_CLASSES))
     names = {tiles: cohort.label(result) for result, tiles in rows if tiles in common}
@@ -158,7 +162,9 @@ def side_by_side_grid(cohort: CohortView) -> Grid:
         (name if common[tiles] == 1 else words.classes(common[tiles]), tiles)
         for tiles, name in sorted(names.items(), key=lambda row: (row[0][0].text, -common[row[0]]))
     ]
-    return Grid(now.term, columns, shown, " ".join(_rows_left_out(cohort, sum(common.values()))))
+    return TileGrid(
+        now.term, columns, shown, " ".join(_rows_left_out(cohort, sum(common.values())))
+    )
 
 
 def _beside_headline(

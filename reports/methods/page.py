@@ -16,8 +16,8 @@ from classlens.reports.methods.agreement import (
 from classlens.reports.methods.charts import history_chart
 from classlens.reports.methods.evidence import evidence_section
 from classlens.reports.methods.grids import (
-    Grid,
-    History,
+    TileGrid,
+    TileHistory,
     class_tracks,
     headline_history,
     history_grid,
@@ -39,7 +39,7 @@ class GridSection(NamedTuple):
     """A section's words and drawings, then its grids, then its tables."""
 
     section: Section
-    grids: Sequence[Grid]
+    grids: Sequence[TileGrid]
     tables: Sequence[Table]
 
 
@@ -121,7 +121,7 @@ def _over_terms(cohort: CohortView) -> GridSection:
     return GridSection(section, grids, [_moves_table(cohort, moves), between_terms_table(cohort)])
 
 
-def _real_moves(cohort: CohortView, methods: Mapping[str, History]) -> Counter[tuple[int, str]]:
+def _real_moves(cohort: CohortView, methods: Mapping[str, TileHistory]) -> Counter[tuple[int, str]]:
     """By the term's index and the class's name, how many methods saw it move beyond wobble."""
     return Counter(
         (at, term.label(result))

@@ -34,15 +34,22 @@ def method_sheets(words: Words) -> list[tuple[str, Callable[[CohortView], Table]
 
 
 def width_matrix(cohort: CohortView) -> Table:
-    """For the newest term of a cohort whose pairs are too many to list in every term."""
+    """For the newest term of a cohort whose pairs are too many to list in every term.
+
+    Columns are numbered and not named, so that several cohorts share them within Excel's limit.
+    """
     if cohort.few_classes or not cohort.now.likeness:
         return Table("", [], [])
-    names = [cohort.label(result) for result in cohort.now.classes]
-    rows: list[list[Cell]] = [[name, *[0] * len(names)] for name in names]
-    places = combinations(range(len(names)), 2)
+    say, classes = cohort.words.say, cohort.now.classes
+    widths: list[list[Cell]] = [[0] * len(classes) for _ in classes]
+    places = combinations(range(len(classes)), 2)
     for (first, second), (_, _, width, _) in zip(places, pair_widths(cohort.now), strict=True):
-        rows[first][second + 1] = rows[second][first + 1] = _number(width)
-    return Table("", [cohort.words.say("Class"), *names], rows)
+        widths[first][second] = widths[second][first] = _number(width)
+    rows: list[list[Cell]] = [
+        [cohort.label(result), result.key, at + 1, *widths[at]] for at, result in enumerate(classes)
+    ]
+    numbers = map(str, range(1, len(classes) + 1))
+    return Table("", [say("Class"), say("Class key"), say("Its column"), *numbers], rows)
 
 
 def _titled_methods(cohort: CohortView) -> list[tuple[str, MethodResult]]:

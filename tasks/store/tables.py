@@ -17,8 +17,7 @@ from classlens.reports.methods.groups import (
     merge_schedule,
     pair_widths,
 )
-from classlens.reports.results import Analysis, ClassResult, Results
-from classlens.tasks.store.runs import FORMAT
+from classlens.reports.results import FORMAT, Analysis, ClassResult, Results
 
 Row = tuple[object, ...]
 

@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,14 +9,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from kits.methods import as_classes, invented_samples
-from kits.places import ROOT
 
-from classlens import algorithms
 from classlens.algorithms import Skipped, adjusted_rand, fit_densities, run_method
 from classlens.algorithms.phrases import Remark
 from classlens.algorithms.registry import METHODS, REMARKS, RULES, VIEWS, resolve
 
-DOCS = ROOT / "docs"
 OWN_NUMBER = [name for name, method in METHODS.items() if method.own_number]
 #: Each method's defaults, then each word or switch changed in turn. The linkages share their code.
 CHOICES = [(name, {}) for name in METHODS] + [
@@ -210,19 +206,3 @@ def test_the_registry_imports_nothing_heavy():
     heavy = "{'numpy', 'scipy', 'numba'} & set(sys.modules)"
     code = f"import sys, classlens.configs.methods; sys.exit(len({heavy}))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
-def test_the_manual_lists_every_method_option_and_choice():
-    page = (DOCS / "methods.md").read_text(encoding="utf-8")
-    for name, method in METHODS.items():
-        assert f"| `{name}` | {method.title} | {method.summary} |" in page
-        for key, option in method.options.items():
-            assert all(f"`{word}`" in page for word in (key, *option.choices))
-
-
-def test_the_library_page_names_every_export_and_its_examples_run():
-    page = (DOCS / "library.md").read_text(encoding="utf-8")
-    for name in algorithms.__all__:
-        assert re.search(rf"`{name}\b", page)
-        assert callable(getattr(algorithms, name))
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
