@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from classlens.algorithms.arrays import TIE, Floats, Ints, class_sums
 
@@ -17,10 +17,10 @@ Flags = NDArray[np.bool_]
 _SORTED = 0.93
 # Where the slope between streamed classes lies, as a mean and an SD: 0 is the slope within
 # classes, which is right if they were sorted on these marks, and 1 keeps every class's lead.
-_SORTED_ON_THESE_MARKS = (0.0, 0.1)
+_SORTED_ON_THESE_MARKS = (0.05, 0.15)
 _SORTED_BEFORE_THESE_MARKS = (0.85, 0.25)
 _SORTED_ON_ANYTHING = (0.55, 0.45)
-_STEEPEST = 1.0
+_STEEPEST = 1.15
 # Without students to follow, the slope between classes is taken to be this.
 _SLOPE_BY_NAME, _SLOPE_BY_NAME_SD = 0.8, 0.2
 # A class's own noise is blended with this many students' worth of the cohort's.
@@ -67,15 +67,20 @@ def compare_students(
     """
     known = ~np.isnan(marks + predictors.sum(axis=1))
     rows, numbers, seats = _large_classes(classes, known, fewest)
+    if formed_before:
+        place, place_sd = _SORTED_BEFORE_THESE_MARKS
+    else:
+        is_sorted = any(_is_sorted(column, classes) for column in _common(predictors).T)
+        place, place_sd = _SORTED_ON_THESE_MARKS if is_sorted else _SORTED_ON_ANYTHING
     marks, predictors = marks[rows], predictors[rows]
     if len(numbers) < 2 or np.ptp(marks) == 0 or np.ptp(predictors[:, 0]) == 0:
         return None
     sizes = np.bincount(seats)
-    scores = np.column_stack([normal_scores(column) for column in (marks, *predictors.T)])
+    scores = np.column_stack([straightened(column, seats) for column in (marks, *predictors.T)])
     means = class_sums(scores, seats) / sizes[:, None]
     within = scores - means[seats]
     products = within.T @ within
-    inverse = np.linalg.pinv(products[1:, 1:], rcond=1e-6, hermitian=True)
+    inverse = np.linalg.pinv(products[1:, 1:], rcond=0.01, hermitian=True)
     slopes = inverse @ products[1:, 0]
     misses = within[:, 0] - within[:, 1:] @ slopes
     noise, sampling = _sampling(misses, seats, len(slopes))
@@ -88,10 +93,6 @@ def compare_students(
     keeping_leads = min(np.sqrt(products[0, 0] / max(products[1, 1], TIE)), _STEEPEST) * along[0]
     by_lot = within[:, 1:].mean(axis=1).var() * np.mean(1 / sizes) * (len(sizes) - 1)
     width = max(1 - by_lot / squares, 0) * max(keeping_leads - slopes @ along, 0)
-    if any(_is_sorted(column, seats) for column in scores.T[1:]):
-        place, place_sd = _SORTED_ON_THESE_MARKS
-    else:
-        place, place_sd = _SORTED_BEFORE_THESE_MARKS if formed_before else _SORTED_ON_ANYTHING
     predicted = class_marks @ slopes + place * width * intake
     doubt = intake * np.sqrt((place_sd * width) ** 2 + noise * along @ inverse @ along)
     # A class that falls far widens the paper's spread, which must not shrink its own fall.
@@ -165,11 +166,8 @@ def general_level(marks: Floats) -> Floats:
 
     Only the subjects that nearly all take count: a rank in an elective depends on who chose it.
     """
-    marked = ~np.isnan(marks)
-    takers = marked.sum(axis=0)
-    common = np.flatnonzero(takers >= _NEARLY_ALL * takers.max())
-    scores = np.column_stack([normal_scores(marks[:, column]) for column in common])
-    counts = marked[:, common].sum(axis=1)
+    scores = np.column_stack([normal_scores(column) for column in _common(marks).T])
+    counts = np.isfinite(scores).sum(axis=1)
     level: Floats = np.nansum(scores, axis=1) / np.where(counts, counts, np.nan)
     return level
 
@@ -181,6 +179,29 @@ def normal_scores(marks: Floats) -> Floats:
     edges = np.concatenate([[0], counts.cumsum()]) / max(len(ranks), 1)
     heights = np.exp(-(ndtri(edges) ** 2) / 2) / np.sqrt(2 * np.pi)
     scores[known] = ((heights[:-1] - heights[1:]) * len(ranks) / counts)[ranks]
+    return scores
+
+
+_ROUNDS = 2
+
+
+def straightened(marks: Floats, seats: Ints) -> Floats:
+    """Scores in the marks' order that make each class a bell curve. Their SD is 1.
+
+    That undoes a paper's ceiling, floor and spread. One bell curve for all the students would too,
+    but it would also pull in a class that has fallen below everyone else.
+    """
+    _, ranks, counts = np.unique(marks, return_inverse=True, return_counts=True)
+    sizes, shares = np.bincount(seats), (np.arange(len(marks)) + 0.5) / len(marks)
+    scores = (marks - marks.mean()) / max(marks.std(), TIE)
+    for _ in range(_ROUNDS):
+        means = np.bincount(seats, scores) / sizes
+        spread = max((scores - means[seats]).std(), 0.1)
+        grid = np.linspace(means.min() - 5 * spread, means.max() + 5 * spread, 100)
+        below = ndtr((grid[:, None] - means) / spread) @ sizes / len(marks)
+        ladder = np.interp(shares, below, grid)
+        scores = (np.add.reduceat(ladder, counts.cumsum() - counts) / counts)[ranks]
+        scores = (scores - scores.mean()) / max(scores.std(), TIE)
     return scores
 
 
@@ -208,8 +229,16 @@ def _sampling(misses: Floats, seats: Ints, slopes: int) -> tuple[float, Floats]:
     return noise, (squares + _BORROWED_STUDENTS * noise) / (sizes - 1 + _BORROWED_STUDENTS) / sizes
 
 
-def _is_sorted(scores: Floats, seats: Ints) -> bool:
-    """Whether the classes differ nearly as much as sorting the students on `scores` would give."""
+def _common(marks: Floats) -> Floats:
+    """The columns that nearly all the students have."""
+    takers = np.isfinite(marks).sum(axis=0)
+    return marks[:, takers >= _NEARLY_ALL * takers.max()]
+
+
+def _is_sorted(marks: Floats, classes: Ints) -> bool:
+    """Whether the classes differ nearly as much as sorting the students on `marks` would give."""
+    rows, _, seats = _large_classes(classes, ~np.isnan(marks), 2)
+    scores = normal_scores(marks[rows])
     sizes, sums = np.bincount(seats), np.bincount(seats, scores)
     order = np.argsort(sums / sizes)
     sorted_sums = np.bincount(np.repeat(order, sizes[order]), np.sort(scores))

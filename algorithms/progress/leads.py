@@ -13,7 +13,7 @@ from classlens.algorithms.progress.comparison import Comparison, Flags
 
 # How far classes usually lie off the line through them. It weighs the slope that they show
 # against the slope that was assumed.
-_USUAL_SCATTER = 0.15
+_USUAL_SCATTER = 0.2
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def mean_shift(
     real = (
         2 * stdtr(freedom, -abs(change) / error) <= false_shifts
         and abs(change) > _SMALLEST_SHIFT * after.std()
-        and (len(gains) == 0 or np.mean(gains / change > 1 / 3) > 0.5)
+        and (len(gains) == 0 or np.mean(gains / change > 0.5) > 0.5)
     )
     return MeanShift(float(change), float(stdtrit(freedom, 0.975) * error), bool(real))
 

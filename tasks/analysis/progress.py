@@ -8,6 +8,7 @@ from statistics import median
 import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.progress.wobble import USUAL_FOR_CLASSES
 from classlens.configs import Config, Fault, InputError
 from classlens.reports.results import Analysis, ClassResult
 from classlens.reports.saved.progress import Change, Finding
@@ -27,7 +28,7 @@ from classlens.tasks.analysis.progress_marks import (
 from classlens.tasks.analysis.progress_shifts import with_shifts
 
 # Classes that keep this share of their students in place were not dealt afresh.
-_KEPT_TOGETHER = 0.85
+_KEPT_TOGETHER = 0.9
 
 
 def baseline_term(config: Config, terms: Sequence[str]) -> str | None:
@@ -65,7 +66,7 @@ def with_progress(
             ):
                 formed_before = school.kept_together(part[2], then.term, term)
                 into += compare_terms(now, then, fewest, formed_before=formed_before)
-        progress = judge_term(*papers)
+        progress = judge_term(*papers, USUAL_FOR_CLASSES)
         done += school.filled([analysis for _, analysis in in_term], progress)
         findings = [school.finding(term, claim, claims) for claim in progress.claims]
         claims = progress.claims

@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from classlens.algorithms.arrays import Floats
+from classlens.algorithms.progress.wobble import USUAL_FOR_SCHOOLS
 from classlens.reports.saved.progress import Finding, SchoolProgress
 from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.progress_marks import (
@@ -40,7 +41,7 @@ def district_progress(
         papers: tuple[list[Paper], list[Paper]] = [], []
         for into, then in zip(papers, earlier_terms(now, earlier, baseline, fewest), strict=False):
             into += compare_terms(now, then, fewest, formed_before=True)
-        progress = judge_term(*papers)
+        progress = judge_term(*papers, USUAL_FOR_SCHOOLS)
         slow = {(e.unit, e.subject): e.progress for e in progress.since_baseline}
         saved += [
             SchoolProgress(

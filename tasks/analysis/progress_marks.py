@@ -16,7 +16,7 @@ from classlens.algorithms.progress.comparison import (
     marks_per_sd,
 )
 from classlens.algorithms.progress.leads import class_leads, gather_cells
-from classlens.algorithms.progress.wobble import FALSE_REPORTS, judge_cells
+from classlens.algorithms.progress.standouts import FALSE_REPORTS, judge_cells
 from classlens.reports.saved.progress import LinkedBy, Progress
 from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.subjects import MarkedSubject
@@ -63,7 +63,7 @@ def term_marks(parts: Sequence[tuple[Cohort, Floats, Ints]]) -> TermMarks:
         rows = np.searchsorted(students, cohort_students)
         columns = np.array([places[subject.name] for subject in cohort.subjects])
         followed[rows] = cohort.students["followed"].to_numpy(bool)
-        row, column = np.nonzero(~np.isnan(given))
+        row, column = np.nonzero(~np.isnan(given) | np.isnan(shares[np.ix_(rows, columns)]))
         shares[rows[row], columns[column]] = given[row, column]
         units[rows[row], columns[column]] = class_units[cohort.classes[row]]
     return TermMarks(parts[0][0].place.term, subjects, students, followed, shares, units)
@@ -169,11 +169,11 @@ class TermProgress:
         return self.recent_claims + self.slow_claims
 
 
-def judge_term(since_previous: list[Paper], since_baseline: list[Paper]) -> TermProgress:
+def judge_term(since_previous: list[Paper], since_baseline: list[Paper], usual: float) -> TermProgress:
     """Takes all the papers of one report, since false claims are limited over the whole of it."""
     false_reports = FALSE_REPORTS / (2 if since_baseline else 1)
-    recent, recent_claims = _judge(since_previous, false_reports)
-    slow, slow_claims = _judge(since_baseline, false_reports)
+    recent, recent_claims = _judge(since_previous, false_reports, usual)
+    slow, slow_claims = _judge(since_baseline, false_reports, usual)
     slow_claims = [claim for claim in slow_claims if not is_covered(claim, recent_claims)]
     return TermProgress(recent, slow, recent_claims, slow_claims)
 
@@ -182,11 +182,11 @@ def is_covered(claim: Claim, others: Iterable[Claim]) -> bool:
     return any(other.covers(claim) for other in others)
 
 
-def _judge(papers: list[Paper], false_reports: float) -> tuple[list[Estimate], list[Claim]]:
+def _judge(papers: list[Paper], false_reports: float, usual: float) -> tuple[list[Estimate], list[Claim]]:
     if not papers:
         return [], []
     cells = gather_cells([paper.comparison for paper in papers])
-    leads, judgement = class_leads(cells), judge_cells(cells, false_reports)
+    leads, judgement = class_leads(cells), judge_cells(cells, false_reports, usual)
     in_sds = np.column_stack(
         [
             leads.estimate,
