@@ -20,6 +20,7 @@ _SORTED = 0.93
 _SORTED_ON_THESE_MARKS = (0.05, 0.15)
 _SORTED_BEFORE_THESE_MARKS = (0.85, 0.25)
 _SORTED_ON_ANYTHING = (0.55, 0.45)
+# Keeping a lead takes a slope of about 1, and more where one class has narrowed the paper.
 _STEEPEST = 1.15
 # Without students to follow, the slope between classes is taken to be this.
 _SLOPE_BY_NAME, _SLOPE_BY_NAME_SD = 0.8, 0.2
@@ -27,7 +28,12 @@ _SLOPE_BY_NAME, _SLOPE_BY_NAME_SD = 0.8, 0.2
 _BORROWED_STUDENTS = 30
 # No prediction is taken to be surer than this, though marks be copied from term to term.
 _LEAST_VARIANCE = 0.01
+# A share of the students.
 _NEARLY_ALL = 0.8
+# More rounds of `_straightened` change the scores little.
+_STRAIGHTENINGS = 2
+# Predictors that correlate beyond 0.98 count as one.
+_ALL_BUT_THE_SAME = 0.01
 # The share of the luck of the draw that a class's subjects have in common.
 _SHARED_BY_STUDENTS, _SHARED_BY_NAME = 0.2, 0.55
 
@@ -49,7 +55,7 @@ class Comparison:
     shared: float
     #: Whether the marks as a whole rose (1) or fell (-1). Of two classes, it tells which moved.
     drift: float
-    #: Each student's mark, normal score and index in `classes`.
+    #: Each student's mark, its score in SDs, and index in `classes`.
     marks: Floats
     scores: Floats
     seats: Ints
@@ -67,35 +73,33 @@ def compare_students(
     """
     known = ~np.isnan(marks + predictors.sum(axis=1))
     rows, numbers, seats = _large_classes(classes, known, fewest)
-    if formed_before:
-        place, place_sd = _SORTED_BEFORE_THESE_MARKS
-    else:
-        is_sorted = any(_is_sorted(column, classes) for column in _common(predictors).T)
-        place, place_sd = _SORTED_ON_THESE_MARKS if is_sorted else _SORTED_ON_ANYTHING
-    marks, predictors = marks[rows], predictors[rows]
-    if len(numbers) < 2 or np.ptp(marks) == 0 or np.ptp(predictors[:, 0]) == 0:
+    if len(numbers) < 2 or np.ptp(marks[rows]) == 0 or np.ptp(predictors[rows, 0]) == 0:
         return None
-    sizes = np.bincount(seats)
-    scores = np.column_stack([straightened(column, seats) for column in (marks, *predictors.T)])
+    place, place_sd = _SORTED_BEFORE_THESE_MARKS if formed_before else _sorting(predictors, classes)
+    marks, predictors, sizes = marks[rows], predictors[rows], np.bincount(seats)
+
+    # 1. Fit the slopes within classes, where no class's own progress can bend them.
+    scores = np.column_stack([_straightened(column, seats) for column in (marks, *predictors.T)])
     means = class_sums(scores, seats) / sizes[:, None]
     within = scores - means[seats]
     products = within.T @ within
-    inverse = np.linalg.pinv(products[1:, 1:], rcond=0.01, hermitian=True)
+    inverse = np.linalg.pinv(products[1:, 1:], rcond=_ALL_BUT_THE_SAME, hermitian=True)
     slopes = inverse @ products[1:, 0]
-    misses = within[:, 0] - within[:, 1:] @ slopes
-    noise, sampling = _sampling(misses, seats, len(slopes))
+    noise, sampling = _sampling(within[:, 0] - within[:, 1:] @ slopes, seats, len(slopes))
 
-    # Streamed classes differ in ability by more than noisy marks predict (Lord's paradox).
+    # 2. Streamed classes differ by more than noisy marks predict (Lord's paradox). Along their
+    # intake, the slope may be steeper by up to `width`, at which every class keeps its lead.
     class_marks = means[:, 1:] - means[:, 1:].mean(axis=0)
     intake = class_marks.mean(axis=1)
     squares = max(intake @ intake, TIE)
     along = class_marks.T @ intake / squares
     keeping_leads = min(np.sqrt(products[0, 0] / max(products[1, 1], TIE)), _STEEPEST) * along[0]
-    by_lot = within[:, 1:].mean(axis=1).var() * np.mean(1 / sizes) * (len(sizes) - 1)
-    width = max(1 - by_lot / squares, 0) * max(keeping_leads - slopes @ along, 0)
+    squares_by_lot = within[:, 1:].mean(axis=1).var() * np.mean(1 / sizes) * (len(sizes) - 1)
+    width = max(1 - squares_by_lot / squares, 0) * max(keeping_leads - slopes @ along, 0)
     predicted = class_marks @ slopes + place * width * intake
     doubt = intake * np.sqrt((place_sd * width) ** 2 + noise * along @ inverse @ along)
-    # A class that falls far widens the paper's spread, which must not shrink its own fall.
+
+    # 3. A class that falls far widens the paper's spread, which must not shrink its own fall.
     student_sd = np.sqrt(max(np.var(within[:, 0] + predicted[seats]), _LEAST_VARIANCE))
     return Comparison(
         classes=numbers,
@@ -182,10 +186,7 @@ def normal_scores(marks: Floats) -> Floats:
     return scores
 
 
-_ROUNDS = 2
-
-
-def straightened(marks: Floats, seats: Ints) -> Floats:
+def _straightened(marks: Floats, seats: Ints) -> Floats:
     """Scores in the marks' order that make each class a bell curve. Their SD is 1.
 
     That undoes a paper's ceiling, floor and spread. One bell curve for all the students would too,
@@ -193,8 +194,8 @@ def straightened(marks: Floats, seats: Ints) -> Floats:
     """
     _, ranks, counts = np.unique(marks, return_inverse=True, return_counts=True)
     sizes, shares = np.bincount(seats), (np.arange(len(marks)) + 0.5) / len(marks)
-    scores = (marks - marks.mean()) / max(marks.std(), TIE)
-    for _ in range(_ROUNDS):
+    scores: Floats = (marks - marks.mean()) / max(marks.std(), TIE)
+    for _ in range(_STRAIGHTENINGS):
         means = np.bincount(seats, scores) / sizes
         spread = max((scores - means[seats]).std(), 0.1)
         grid = np.linspace(means.min() - 5 * spread, means.max() + 5 * spread, 100)
@@ -233,6 +234,12 @@ def _common(marks: Floats) -> Floats:
     """The columns that nearly all the students have."""
     takers = np.isfinite(marks).sum(axis=0)
     return marks[:, takers >= _NEARLY_ALL * takers.max()]
+
+
+def _sorting(predictors: Floats, classes: Ints) -> tuple[float, float]:
+    """Judged on the whole cohort: two far-apart streams of an elective always look sorted."""
+    is_sorted = any(_is_sorted(column, classes) for column in _common(predictors).T)
+    return _SORTED_ON_THESE_MARKS if is_sorted else _SORTED_ON_ANYTHING
 
 
 def _is_sorted(marks: Floats, classes: Ints) -> bool:

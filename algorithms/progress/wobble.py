@@ -149,4 +149,5 @@ class SchoolLeads:
 
     def _shared(self, wobble: Wobble) -> Floats:
         """The variance that each class's subjects have in common."""
-        return self._shared_luck + wobble.in_class * self._class_wobbles
+        shared: Floats = self._shared_luck + wobble.in_class * self._class_wobbles
+        return shared

@@ -9,6 +9,7 @@ import numpy as np
 from classlens.algorithms.progress.shift import shifts_are_news
 from classlens.algorithms.progress.support import need_of_support
 from classlens.configs import Config
+from classlens.configs.scale import ObservedScale
 from classlens.reports.results import Analysis, ClassResult, Results, Subject
 from classlens.reports.saved.progress import Finding, FindingKind, SchoolProgress
 from classlens.tasks.analysis.cohorts import Cohort
@@ -35,7 +36,7 @@ def with_findings(results: Results, cohorts: Sequence[Cohort], config: Config) -
         own_cohorts = [cohorts[at] for at in own]
         done, changes = with_progress(own_cohorts, [analyses[at] for at in own], baseline, fewest)
         analyses.update(zip(own, done, strict=True))
-        findings += [*changes, *_term_findings(own_cohorts, done, config.sets)]
+        findings += [*changes, *_term_findings(own_cohorts, done, changes, config.sets)]
     school_progress: list[SchoolProgress] = []
     if len(places) > 1:
         school_progress, changes = district_progress(cohorts, baseline, fewest)
@@ -62,16 +63,22 @@ def _ranked(findings: Iterable[Finding], terms: Sequence[str]) -> list[Finding]:
 
 
 def _term_findings(
-    cohorts: Sequence[Cohort], analyses: Sequence[Analysis], sets: Collection[str]
+    cohorts: list[Cohort], analyses: list[Analysis], changes: list[Finding], sets: Collection[str]
 ) -> list[Finding]:
     """The `apart`, `halves`, `support` and `shift` findings of one school's last term."""
-    pairs = zip(cohorts, analyses, strict=True)
     newest = [
-        (cohort, analysis) for cohort, analysis in pairs if analysis.term == analyses[-1].term
+        pair for pair in zip(cohorts, analyses, strict=True) if pair[1].term == analyses[-1].term
     ]
     findings = [*_support(newest), *_shifts([analysis for _, analysis in newest])]
+    # That a class which has just fallen is now far below is the same news.
+    changed = {(one.cohort, one.school, one.class_name, one.direction) for one in changes}
     for _, analysis in newest:
-        findings += [*_apart(analysis, sets), *_halves(analysis)]
+        findings += _halves(analysis)
+        findings += [
+            one
+            for one in _apart(analysis, sets)
+            if (one.cohort, one.school, one.class_name, one.direction) not in changed
+        ]
     return findings
 
 
@@ -141,10 +148,12 @@ def _halves(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _shifts(analyses: list[Analysis]) -> Iterator[Finding]:
+    """Without a stated scale, nothing says that two terms' marks are in the same unit."""
     shifts = [
         (analysis, analysis.since, subject.name, _in_sds(shift.after - shift.before, subject))
         for analysis in analyses
         for subject in analysis.by_subject
+        if not isinstance(subject.scale, ObservedScale)
         if analysis.since and (shift := analysis.since.shifts.get(subject.name))
     ]
     news = shifts_are_news(np.array([size for *_, size in shifts]))

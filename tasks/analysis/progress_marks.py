@@ -169,7 +169,9 @@ class TermProgress:
         return self.recent_claims + self.slow_claims
 
 
-def judge_term(since_previous: list[Paper], since_baseline: list[Paper], usual: float) -> TermProgress:
+def judge_term(
+    since_previous: list[Paper], since_baseline: list[Paper], usual: float
+) -> TermProgress:
     """Takes all the papers of one report, since false claims are limited over the whole of it."""
     false_reports = FALSE_REPORTS / (2 if since_baseline else 1)
     recent, recent_claims = _judge(since_previous, false_reports, usual)
@@ -182,7 +184,9 @@ def is_covered(claim: Claim, others: Iterable[Claim]) -> bool:
     return any(other.covers(claim) for other in others)
 
 
-def _judge(papers: list[Paper], false_reports: float, usual: float) -> tuple[list[Estimate], list[Claim]]:
+def _judge(
+    papers: list[Paper], false_reports: float, usual: float
+) -> tuple[list[Estimate], list[Claim]]:
     if not papers:
         return [], []
     cells = gather_cells([paper.comparison for paper in papers])

@@ -38,7 +38,7 @@ def _shifts(
     old_means = {entry.key: entry.means for entry in earlier.classes}
     for subject in later.by_subject:
         name, old_subject = subject.name, old_subjects.get(subject.name)
-        if not old_subject or not is_same_scale(old_subject.scale, subject.scale):
+        if not old_subject or not _is_same_scale(old_subject.scale, subject.scale):
             continue
         old, old_students, _ = _marks(before, name)
         new, new_students, classes = _marks(after, name)
@@ -72,7 +72,7 @@ def _shifts(
         )
 
 
-def is_same_scale(old: Scale, new: Scale) -> bool:
+def _is_same_scale(old: Scale, new: Scale) -> bool:
     """An observed scale's ends follow the marks, so they say nothing of a change of scale."""
     observed = isinstance(old, ObservedScale) or isinstance(new, ObservedScale)
     return observed or (old.worst, old.best) == (new.worst, new.best)
