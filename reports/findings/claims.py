@@ -110,15 +110,7 @@ def _progress_notes(finding: Finding, cohort: CohortView, result: ClassResult) -
     if finding.linked_by == "names":
         yield words.say("With no student ids, this is weaker evidence.")
     elif subject in made:
-        size = cohort.mark(subject, abs(made[subject].estimate))
-        if finding.direction == "up":
-            yield words.say(
-                "It did {size} better than students with the same earlier marks.", size=size
-            )
-        else:
-            yield words.say(
-                "It did {size} worse than students with the same earlier marks.", size=size
-            )
+        yield _against_others(cohort, subject, made[subject])
     if not finding.before:
         yield words.say(
             "Its students were followed from their classes in {term}.", term=finding.since
@@ -149,6 +141,13 @@ def _progress_notes(finding: Finding, cohort: CohortView, result: ClassResult) -
             "It went the other way in {subjects}: check that no marks were swapped.",
             subjects=words.join(opposite),
         )
+
+
+def _against_others(cohort: CohortView, subject: str, made: Progress) -> str:
+    say, size = cohort.words.say, cohort.mark(subject, abs(made.estimate))
+    if made.unusualness > 0:
+        return say("It did {size} marks better than students with equal earlier marks.", size=size)
+    return say("It did {size} marks worse than students with equal earlier marks.", size=size)
 
 
 def _its_marks(finding: Finding, cohort: CohortView, subjects: Sequence[str]) -> str:

@@ -7,6 +7,7 @@ from classlens.reports.answers import Answer, Point
 from classlens.reports.findings.claims import word_finding
 from classlens.reports.findings.grouping import year_in_brief
 from classlens.reports.language import Words, words_for
+from classlens.reports.privacy import recipients_copy
 from classlens.reports.results import Results, Verdict
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.progress import Finding
@@ -20,9 +21,9 @@ FINDINGS_ANCHOR = "findings-more"
 
 
 def headlines(results: Results, language: str) -> list[str]:
-    """The first screen as lines of plain text."""
-    words = words_for(language)
-    answers = first_screen(results, current(cohorts_of(results, words)), words)
+    """The first screen as lines of plain text, with the same figures as the page."""
+    words, copy = words_for(language), recipients_copy(results)
+    answers = first_screen(copy, current(cohorts_of(copy, words)), words)
     return [line for answer in answers for line in answer.lines()]
 
 
@@ -117,11 +118,11 @@ def _could_be_missed(cohorts: Sequence[CohortView], words: Words) -> Iterator[st
     (low_share, low), (high_share, high) = min(sizes), max(sizes)
     if len(spans) > 1:
         low, high = words.percent(low_share), words.percent(high_share)
-    size = low if low == high else words.say("{low} to {high}", low=low, high=high)
+    told = low if low == high else words.say("{low} to {high}", low=low, high=high)
     if len(spans) > 1:
-        yield words.say("A change of under {size} of the scale could have been missed.", size=size)
+        yield words.say("A change of under {size} of the scale could have been missed.", size=told)
     else:
-        yield words.say("A change of under {size} marks could have been missed.", size=size)
+        yield words.say("A change of under {size} marks could have been missed.", size=told)
 
 
 def verdict_names(words: Words) -> dict[Verdict, str]:
@@ -146,14 +147,13 @@ def _district_in_brief(cohorts: Sequence[CohortView], words: Words) -> Answer:
 
 def _warnings(results: Results, words: Words) -> list[str]:
     """Held files first, and warnings about earlier terms last."""
-    notes = [(note.school, note) for note in results.notes]
-    notes += [(file.school, note) for file in results.files for note in file.notes]
     texts = [_held_back(held, words) for held in results.held]
     has_several_schools = results.district or len(results.schools) > 1
-    for school, note in sorted(notes, key=lambda pair: _is_old(pair[1], results.terms)):
+    for note in sorted(results.notes, key=lambda note: _is_old(note, results.terms)):
         # Each year group's own lines name the classes that were left out.
         if note.warning and note.code != "small_classes":
-            prefix = f"{school_name(school, words)}: " if school and has_several_schools else ""
+            school = note.school if has_several_schools else None
+            prefix = f"{school_name(school, words)}: " if school else ""
             texts.append(prefix + words.note(note))
     texts = list(dict.fromkeys(texts))
     if len(texts) > MOST_WARNINGS + 1:
@@ -163,10 +163,9 @@ def _warnings(results: Results, words: Words) -> list[str]:
 
 
 def _held_back(held: HeldFile, words: Words) -> str:
+    school = school_name(held.school, words) if held.school else words.say("its school")
     return words.say(
-        "{file} has faults and was held back, so {school} has no report.",
-        file=held.file or words.say("An export"),
-        school=school_name(held.school, words) if held.school else words.say("its school"),
+        "An export has faults and was held back, so {school} has no report.", school=school
     )
 
 

@@ -20,7 +20,7 @@ QUICK = "methods: [ward]"
 
 
 def told(results, language="en"):
-    return " ".join(" ".join(headlines(recipients_copy(results), language)).split())
+    return " ".join(" ".join(headlines(results, language)).split())
 
 
 @pytest.fixture
@@ -129,34 +129,32 @@ def test_a_class_that_nearly_all_fails_gets_only_a_lower_limit(tmp_path, rng):
     assert "≥28·–·–·–" in page
 
 
-def for_the_operator(results, **changes):
-    return " ".join(headlines(results.model_copy(update=changes), "en"))
+def warning(message, **values):
+    return Note(message=message, values=values, warning=True, for_recipients=True)
 
 
-def test_warnings_are_told_and_other_notes_are_not(alike):
+def test_warnings_for_recipients_are_told_after_the_findings_and_no_other_notes(alike):
     notes = (
+        warning("Check {term}.", term="Term 2"),
         Note(message="Check {file}.", values={"file": "a.csv"}, warning=True),
-        Note(message="Blank rows were skipped."),
+        Note(message="Blank rows were skipped.", for_recipients=True),
     )
-    text = for_the_operator(alike, notes=notes)
-    assert "Check a.csv." in text
+    text = told(alike.model_copy(update={"notes": notes}))
+    assert text.endswith("Check Term 2.")
+    assert "a.csv" not in text
     assert "Blank rows" not in text
 
 
 def test_a_flood_of_warnings_is_counted_with_the_newest_term_first(alike):
     terms = [alike.terms[0]] * 40 + [alike.terms[-1]]
-    notes = tuple(
-        Note(message="Check {n} in {term}.", values={"n": n, "term": term}, warning=True)
-        for n, term in enumerate(terms)
-    )
-    text = for_the_operator(alike, notes=notes)
+    notes = tuple(warning("Check {n} in {term}.", n=n, term=term) for n, term in enumerate(terms))
+    text = told(alike.model_copy(update={"notes": notes}))
     assert "Check 40 in" in text
     assert "36 more warnings" in text
 
 
-def test_only_the_operator_hears_the_name_of_a_held_file(district):
+def test_a_held_file_is_told_by_its_school(district):
     held = (HeldFile(file="north.csv", school="North", faults=2),)
-    assert "north.csv has faults" in for_the_operator(district, held=held)
     text = told(district.model_copy(update={"held": held}))
     assert "An export has faults and was held back, so North has no report." in text
 

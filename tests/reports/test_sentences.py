@@ -166,7 +166,7 @@ def finding_checks(results, finding):
         r"It averages (.+)": lambda text: quotes(text, subject, means),
         r"In (.+) it averaged (.+)": lambda term, text: quotes(text, subject, then(term)),
         r"All classes: (.+)": all_classes,
-        rf"It did ({MARK}) (better|worse) than students with the same earlier marks\.": (
+        rf"It did ({MARK}) marks (better|worse) than students with equal earlier marks\.": (
             lambda size, way: progress().estimate == float(size) * (1 if way == "better" else -1)
         ),
         r"Its students were followed from their classes in (.+)\.": lambda term: (
