@@ -22,25 +22,22 @@ def findings(rng, **stories):
     return {(f.kind, f.year, f.class_name, f.subject, f.direction) for f in results.findings}
 
 
-def leniency(rng, years):
-    """Any class of those years, in any of its subjects."""
-    classes = [(year, n) for year in years for n in range(SCHOOL.classes[year - SCHOOL.first_year])]
-    year, number = classes[rng.integers(len(classes))]
-    return f"{year}A{number + 1}", str(rng.choice(SCHOOL.subjects_of(number))), 1.2
-
-
-def both_found(rng, years, growth_in):
-    """Whether the lenient class is named, and whether the growing gap is."""
-    name, subject, _ = lenient = leniency(rng, years)
-    found = findings(rng, lenient=lenient, growth=0.35, growth_in=growth_in)
+def both_found(rng, growth_in, steady_exam):
+    """Whether any one class's leniency in any one subject is named, and the growing gap is."""
+    classes = [(at, number) for at, count in enumerate(SCHOOL.classes) for number in range(count)]
+    at, number = classes[rng.integers(len(classes))]
+    year, subject = str(SCHOOL.first_year + at), str(rng.choice(SCHOOL.subjects_of(number)))
+    name = f"{year}A{number + 1}"
+    stories = {"lenient": (name, subject, 1.2), "growth": 0.35, "growth_in": growth_in}
+    found = findings(rng, steady_exam=steady_exam, **stories)
     return (
-        ("marking", name[:2], name, subject, "up") in found,
+        ("marking", year, name, subject, "up") in found,
         ("gap", "10", None, growth_in, "up") in found,
     )
 
 
-def any_found(rng):
-    kinds = {kind for kind, *_ in findings(rng)}
+def any_found(rng, steady_exam, gap):
+    kinds = {kind for kind, *_ in findings(rng, steady_exam=steady_exam, gap=gap)}
     return "marking" in kinds, "gap" in kinds
 
 
@@ -52,20 +49,22 @@ def main(schools=200, seed=0):
         for (truth, counted), share in zip(rows, shares, strict=True):
             print(f"| {truth} | {counted} | {share:.1%} |", flush=True)
 
-    show(
-        [("No lenient marker", "Any `marking` finding"), ("A steady gap", "Any `gap` finding")],
-        np.mean([any_found(rng) for _ in range(schools)], axis=0),
-    )
-    for years, kind, growth_in in [([10], "mixed", None), ([11, 12], "streamed", "Maths")]:
+    # Each school serves for one row on marking and one on gaps.
+    for steady_exam, gap, growth_in in [(True, -1.0, None), (False, -0.5, "Maths")]:
+        exam = "a steady exam" if steady_exam else "an exam that wobbles too"
         show(
             [
-                (
-                    f"A {kind} class is marked 1.2 SD above its exam",
-                    "It is named, with the subject",
-                ),
+                (f"No lenient marker, {exam}", "Any finding"),
+                (f"A steady gap of {-gap} SD", "Any finding"),
+            ],
+            np.mean([any_found(rng, steady_exam, gap) for _ in range(schools)], axis=0),
+        )
+        show(
+            [
+                (f"A class is marked 1.2 SD above {exam}", "It is named, with the subject"),
                 (f"A gap grows by 0.35 SD in {growth_in or 'all subjects'}", "It is found as that"),
             ],
-            np.mean([both_found(rng, years, growth_in) for _ in range(schools)], axis=0),
+            np.mean([both_found(rng, growth_in, steady_exam) for _ in range(schools)], axis=0),
         )
     for truth, options in [
         ("Six sets of 30", {}),

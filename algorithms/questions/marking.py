@@ -9,15 +9,19 @@ import numpy as np
 from classlens.algorithms.arrays import Floats, Ints
 from classlens.algorithms.progress.comparison import Comparison, Flags, marks_per_sd
 from classlens.algorithms.progress.leads import Cells, class_leads, gather_cells
-from classlens.algorithms.progress.wobble import judge_cells
+from classlens.algorithms.progress.standouts import judge_cells
+from classlens.algorithms.progress.wobble import USUAL_FOR_CLASSES
 
 #: The share of a school's reports that may name a class when all are marked alike.
 _FALSE_REPORTS = 0.03
 #: Classes that are this far to one side of their paper's middle class, in student SDs, may share
 #: a marker.
 _FAR = 0.4
-#: Such classes bear each other out, so the usual wobble is taken to be this many times smaller.
-_BORNE_OUT = 2.0
+#: Such classes bear each other out, so they are held to half the usual wobble.
+_USUAL_TOGETHER = USUAL_FOR_CLASSES / 2
+#: Two marks of one term rest on the same ability, which leaves this share of the doubt that there
+#: is between terms about how far apart streamed classes should be.
+_DOUBT_LEFT = 0.4
 
 
 class Generosity(NamedTuple):
@@ -33,7 +37,8 @@ class Generosity(NamedTuple):
 def judge_marking(school: Sequence[Comparison]) -> list[Generosity]:
     """`school` compares marks with exam marks, in each subject of each of its cohorts."""
     cells = gather_cells(school)
-    out_of_line = _standing_out(cells) | _standing_out_together(cells)
+    cells = replace(cells, doubt=_DOUBT_LEFT * cells.doubt)
+    out_of_line = _standing_out(cells, USUAL_FOR_CLASSES) | _standing_out_together(cells)
     # Against the ordinary classes, or one generous marker would make all the others look strict.
     ordinary_left = np.bincount(cells.papers, ~out_of_line)[cells.papers]
     leads = class_leads(cells, ~out_of_line | (ordinary_left < 2))
@@ -45,9 +50,11 @@ def judge_marking(school: Sequence[Comparison]) -> list[Generosity]:
     return found
 
 
-def _standing_out(cells: Cells) -> Flags:
+def _standing_out(cells: Cells, usual: float) -> Flags:
+    # The judge looks hardest for falls. Here it is generous marks that must not be missed.
+    turned = replace(cells, residual=-cells.residual, drift=-cells.drift)
     flags = np.zeros(len(cells.papers), bool)
-    for standout in judge_cells(cells, _FALSE_REPORTS).standouts:
+    for standout in judge_cells(turned, _FALSE_REPORTS, usual).standouts:
         flags[standout.cells] = True
     return flags
 
@@ -64,14 +71,7 @@ def _standing_out_together(cells: Cells) -> Flags:
     for team in teams:
         kept[team[1:]] = False
     rest = Cells(**{name: values[kept] for name, values in vars(cells).items()})
-    flags[kept] = _standing_out(
-        replace(
-            rest,
-            residual=rest.residual * _BORNE_OUT,
-            doubt=rest.doubt * _BORNE_OUT,
-            sampling=rest.sampling * _BORNE_OUT**2,
-        )
-    )
+    flags[kept] = _standing_out(rest, _USUAL_TOGETHER)
     together = np.zeros_like(flags)
     for team in teams:
         together[team] = flags[team[0]]

@@ -1,5 +1,6 @@
 """Invented schools with exams, groups of students and ability sets. Effects are in student SDs."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -17,8 +18,20 @@ SCHOOL = replace(USUAL, sizes=(28, 39))
 SETTINGS = "columns: {score: Classwork, exam: Exam}\nstudent_groups: [Free meals]"
 
 
-def school(rng, plan=SCHOOL, *, share=0.3, gap=-0.5, growth=0.0, growth_in=None, lenient=None):
-    """`{term: long table}`, whose newest term also has an exam, with wobble of its own.
+def school(
+    rng,
+    plan=SCHOOL,
+    *,
+    share=0.3,
+    gap=-0.5,
+    growth=0.0,
+    growth_in=None,
+    lenient=None,
+    steady_exam=False,
+):
+    """`{term: long table}`, whose newest term also has an exam.
+
+    Classes wobble in the exam as much as in their marks, and independently, unless `steady_exam`.
 
     A `share` of the students have free meals, and are `gap` from the others in every term. In
     Year 10's newest term they fall `growth` further behind, in one subject or in all. `lenient` is
@@ -28,7 +41,11 @@ def school(rng, plan=SCHOOL, *, share=0.3, gap=-0.5, growth=0.0, growth_in=None,
     papers = _set_papers(rng, plan)
     # Marks on a paper with no ceiling give back the students' levels, to plant effects on.
     plain = np.zeros_like(papers) + np.array([5, 1.2])[:, None]
+    same_draws = deepcopy(rng)
     levels = [_long(table, plan) for table in invent(rng, plan, plain).values()]
+    if steady_exam:
+        calm = replace(plan, subject_wobble=0, class_wobble=0)
+        levels[-2] = _long(list(invent(same_draws, calm, plain).values())[-2], plan)
     students = pd.concat(levels)["student_id"].unique()
     on_free_meals = pd.Series(rng.random(len(students)) < share, students)
 
