@@ -10,6 +10,8 @@ from classlens.algorithms.density.kernels import floored_kernels
 CURVE_POINTS = 49
 #: This many marks at each end of a class are pulled in to the next one before a curve is drawn.
 _HIDDEN_EXTREMES = 2
+#: Curves worked out at once.
+_BATCH = 200
 
 
 def class_curves(scores: Floats, sizes: Ints, axes: Floats) -> Floats:
@@ -30,7 +32,9 @@ def class_curves(scores: Floats, sizes: Ints, axes: Floats) -> Floats:
         floors = floors.repeat(takes.sum(axis=1))[:, None]
         kernels = floored_kernels(shares[present][:, None], counts[takes], floors)
         kernels = replace(kernels, marks=_pulled_in(shares[present], kernels.sizes)[:, None])
-        heights = np.exp(kernels.log_density(np.linspace(0, 1, CURVE_POINTS)))
+        batches = np.array_split(np.arange(len(kernels)), 1 + len(kernels) // _BATCH)
+        points = np.linspace(0, 1, CURVE_POINTS)
+        heights = np.concatenate([kernels.only(batch).heights(points) for batch in batches])
         curves[takes] = heights * (kernels.sizes / heights.sum(axis=1))[:, None]
     return curves.transpose(1, 0, 2)
 

@@ -74,6 +74,16 @@ class Kernels:
             row -= np.log(len(marks)) + np.log(widths * np.sqrt(2 * np.pi)).sum()
         return cast(Floats, logs)
 
+    def heights(self, points: Floats) -> Floats:
+        """Classes x points, for one subject: each density up to a factor, with far tails at 0.
+
+        Many small classes take a fraction of the time that `log_density` does.
+        """
+        gaps = np.subtract.outer(points, self.marks[:, 0], dtype=np.float32)
+        gaps /= self.bandwidths[:, 0].astype(np.float32).repeat(self.sizes)
+        gaps *= -gaps / 2
+        return np.add.reduceat(np.exp(gaps, out=gaps), self.starts, axis=1).T.astype(np.float64)
+
 
 def _log_sum_of_kernels(students: NDArray[Any], places: NDArray[Any]) -> NDArray[Any]:
     # -|x - p|^2 / 2 = x.p - |x|^2 / 2 - |p|^2 / 2, and the first term is a matrix product.

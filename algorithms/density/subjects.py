@@ -97,9 +97,9 @@ def chance_widths(marks: Floats, sizes: Ints, rng: np.random.Generator) -> Float
     kept = np.sort(sizes)[np.unique(np.linspace(0, len(sizes) - 1, _MOST_DEALT).astype(int))]
     pairs = np.triu_indices(len(kept), 1)
     rounds = min(20, math.ceil(_PAIRS_WANTED / len(pairs[0])))
-    widths = np.mean(
-        [subject_widths(_dealt(marks, kept, rng), kept)[pairs] for _ in range(rounds)], axis=0
-    )
+    # Each round's subjects count as further subjects, so that one fit averages over all of them.
+    dealt = np.hstack([_dealt(marks, kept, rng) for _ in range(rounds)])
+    widths = subject_widths(dealt, kept)[pairs]
     if not widths.all():  # everyone has the same marks
         return np.full((len(sizes), len(sizes)), widths.mean())
     smallness = np.log(1 / kept[:, None] + 1 / kept)[pairs]

@@ -73,7 +73,7 @@ def tree_chart(
         else words.classes(sizes[node])
         for node in _tips(tree, len(classes), len(classes) + hidden)
     }
-    left, bottom = max(map(text_width, names.values())) + 26, len(names) * _ROW + 4
+    left, bottom = max(map(text_width, names.values())) + 34, len(names) * _ROW + 4
     description = words.say("A tree that joins the most alike classes first")
     drawing = Drawing(words.say("The tree"), description, HALF, bottom + 22)
     heights = [0, *(merge.height for merge in tree)]
@@ -157,7 +157,7 @@ def memberships_chart(
         shown, title = shown[:_MOST_BRANCHES], words.say("The least decided classes’ shares")
     shown.sort(key=lambda at: (method.labels[at], -max(shares[at])))
     names = [shorten(classes[at].name, _NAME_ROOM) for at in shown]
-    left, labels = max(map(text_width, names)) + 8, membership_labels(method)
+    left, labels = max(map(text_width, names)) + 16, membership_labels(method)
     drawing = Drawing(title, title, HALF, len(shown) * _ROW + 2)
     for row, (at, name) in enumerate(zip(shown, names, strict=True)):
         x, y = left, (row + 0.5) * _ROW

@@ -15,8 +15,8 @@ from classlens.reports.methods.groups import (
     pair_widths,
 )
 from classlens.reports.saved.methods import MethodResult
-from classlens.reports.tables import Cell, Number, Table, percent
-from classlens.reports.view import CohortView, decimals
+from classlens.reports.tables import Cell, Number, Table, percent, stack
+from classlens.reports.view import CohortView, current, decimals
 
 
 def method_sheets(words: Words) -> list[tuple[str, Callable[[CohortView], Table]]]:
@@ -29,27 +29,32 @@ def method_sheets(words: Words) -> list[tuple[str, Callable[[CohortView], Table]
         (words.say("Merge schedule"), _merges),
         (words.say("Fuzzy memberships"), _fuzzy_memberships),
         (words.say("Validity indices"), _indices),
-        (words.say("Widths"), _widths),
     ]
 
 
-def width_matrix(cohort: CohortView) -> Table:
-    """For the newest term of a cohort whose pairs are too many to list in every term.
+def with_width_matrix(cohorts: list[CohortView]) -> list[CohortView]:
+    """Pairs grow so fast that a large cohort has its matrix in the newest term only."""
+    newest = {cohort.number for cohort in current(cohorts)}
+    return [cohort for cohort in cohorts if cohort.few_classes or cohort.number in newest]
 
-    Columns are numbered and not named, so that several cohorts share them within Excel's limit.
-    """
-    if cohort.few_classes or not cohort.now.likeness:
+
+def width_matrix(cohort: CohortView) -> Table:
+    """Columns are numbered and not named, so that cohorts share them within Excel's limit."""
+    likeness = cohort.now.likeness
+    if likeness is None:
         return Table("", [], [])
     say, classes = cohort.words.say, cohort.now.classes
     widths: list[list[Cell]] = [[0] * len(classes) for _ in classes]
     places = combinations(range(len(classes)), 2)
     for (first, second), (_, _, width, _) in zip(places, pair_widths(cohort.now), strict=True):
         widths[first][second] = widths[second][first] = _number(width)
+    chance = _number(likeness.mean_chance)
     rows: list[list[Cell]] = [
-        [cohort.label(result), result.key, at + 1, *widths[at]] for at, result in enumerate(classes)
+        [cohort.label(result), result.key, chance, at + 1, *widths[at]]
+        for at, result in enumerate(classes)
     ]
-    numbers = map(str, range(1, len(classes) + 1))
-    return Table("", [say("Class"), say("Class key"), say("Its column"), *numbers], rows)
+    header = [say("Class"), say("Class key"), say("Mean width by chance"), say("Its column")]
+    return Table("", [*header, *map(str, range(1, len(classes) + 1))], rows)
 
 
 def _titled_methods(cohort: CohortView) -> list[tuple[str, MethodResult]]:
@@ -119,17 +124,17 @@ def _merges(cohort: CohortView) -> Table:
 
 
 def _fuzzy_memberships(cohort: CohortView) -> Table:
-    say = cohort.words.say
-    rows: list[list[Cell]] = []
+    say, tables = cohort.words.say, []
     for title, method in _titled_methods(cohort):
         labels = membership_labels(method)
-        rows += [
-            [title, cohort.label(result), result.key, label + 1, percent(shares[label])]
+        rows: list[list[Cell]] = [
+            [cohort.label(result), result.key, *(percent(shares[label]) for label in labels)]
             for result, shares in zip(cohort.now.classes, method.memberships, strict=False)
-            for label in labels
         ]
-    header = [say("Method"), say("Class"), say("Class key"), say("Group"), say("Membership")]
-    return Table("", header, rows)
+        groups = [say("Share in group {label}", label=label + 1) for label in labels]
+        header = [say("Class"), say("Class key"), *groups]
+        tables.append(({say("Method"): title}, Table("", header, rows)))
+    return stack("", tables)
 
 
 def _indices(cohort: CohortView) -> Table:
@@ -142,16 +147,6 @@ def _indices(cohort: CohortView) -> Table:
         if method.indices
     ]
     return Table("", [cohort.words.say("Method"), *names], rows)
-
-
-def _widths(cohort: CohortView) -> Table:
-    say = cohort.words.say
-    rows: list[list[Cell]] = [
-        [cohort.label(one), one.key, cohort.label(other), other.key, *map(_number, widths)]
-        for one, other, *widths in (pair_widths(cohort.now) if cohort.few_classes else ())
-    ]
-    header = [say("Class"), say("Class key"), say("Other class"), say("Other class key")]
-    return Table("", [*header, say("Width"), say("Width by chance")], rows)
 
 
 def _number(value: float | None, digits: int = 3) -> Number | None:

@@ -59,7 +59,6 @@ def test_no_english_is_left_in_vietnamese(demo):
 def test_a_large_cohort_is_told_by_groups_and_has_its_width_matrix(large):
     assert sum(tag == "tr" for tag, _ in page_of(large).tags) < 120
     book = open_workbook(render_workbook(large, "en"))
-    assert "Widths" not in book
     matrix = np.array([row[-120:] for row in list(book["Width matrix"].values)[1:]])
     assert matrix[np.triu_indices(120, 1)].tolist() == list(large.analyses[-1].likeness.widths)
     assert (matrix == matrix.T).all()

@@ -66,5 +66,5 @@ def test_a_curve_is_the_density_with_the_extremes_pulled_in():
     pulled_in = marks.clip(marks[2], marks[-3])
     factor = 1.06 * 30**-0.2 * marks.std(ddof=1) / pulled_in.std(ddof=1)
     expected = gaussian_kde(pulled_in, factor)(np.linspace(0, 10, CURVE_POINTS))
-    assert curves[0, 0] == pytest.approx(30 * expected / expected.sum())
+    assert curves[0, 0] == pytest.approx(30 * expected / expected.sum(), abs=1e-5)
     assert not curves[0, 1].any()

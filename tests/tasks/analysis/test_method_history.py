@@ -129,7 +129,7 @@ def test_the_schedule_memberships_and_widths_are_whole(files):
     shares = table(files, "memberships").groupby(["term", "class"])["membership"].sum()
     assert shares.tolist() == pytest.approx([1] * 27, abs=0.002)
     assert len(table(files, "widths")) == 3 * 36
-    assert len(records(open_workbook(files["report.xlsx"])["Widths"])) == 3 * 36
+    assert len(records(open_workbook(files["report.xlsx"])["Width matrix"])) == 3 * 9
 
 
 def test_findings_and_progress_have_tables(fall, files):
