@@ -175,7 +175,8 @@ def _marks_section(results: RecipientsCopy, schools: list[School], words: Words)
         text,
         points=[Point("", title=say("⚑ Needs a look"), links=marked)] if marked else [],
         tables=[
-            _marks_table(results, schools, takers, words),
+            _marks_table(results, schools, takers, words, baseline=False),
+            _marks_table(results, schools, takers, words, baseline=True),
             _terms_table(results, schools, takers, words),
         ],
         help=help_texts,
@@ -183,15 +184,25 @@ def _marks_section(results: RecipientsCopy, schools: list[School], words: Words)
 
 
 def _marks_table(
-    results: RecipientsCopy, schools: list[School], takers: Mapping[str, CohortView], words: Words
+    results: RecipientsCopy,
+    schools: list[School],
+    takers: Mapping[str, CohortView],
+    words: Words,
+    *,
+    baseline: bool,
 ) -> Table:
-    say = words.say
-    progress = {(one.term, one.school, one.subject): one for one in results.school_progress}
-    several_terms = len({school.term for school in schools}) > 1
+    """With progress since the previous term, or since the baseline if that is another term."""
+    say, newest = words.say, {school.name: school.term for school in schools}
+    progress = {
+        (own.school, own.subject): made
+        for own in results.school_progress
+        if own.term == newest[own.school]
+        and (made := own.progress_since_baseline if baseline else own.progress)
+    }
+    several_terms = len(set(newest.values())) > 1
     rows = []
-    for school in schools:
+    for school in schools if progress or not baseline else ():
         averages = results.school_averages[school.term, school.name]
-        found = {finding.subject for finding in school.findings if finding.kind == "school"}
         row: list[Cell] = [
             school.link,
             _findings_cell(school, words),
@@ -199,17 +210,28 @@ def _marks_table(
             sum(len(cohort.now.classes) for cohort in school.cohorts),
         ]
         for subject, cohort in takers.items():
-            own = progress.get((school.term, school.name, subject))
-            made = own.progress if own else None
-            is_found = subject in found or None in found
+            made = progress.get((school.name, subject))
+            found = made is not None and _is_finding(school, subject, made.since)
             row.append(
-                average_cell(cohort, subject, averages[subject], made, found=is_found)
+                average_cell(cohort, subject, averages[subject], made, found=found)
                 if subject in averages
                 else None
             )
         rows.append(row)
+    title = say("Average marks")
+    if earlier := {made.since for made in progress.values()}:
+        terms = words.join(term for term in results.terms if term in earlier)
+        title = say("Average marks, and progress since {terms}", terms=terms)
     header = [say("School"), say("Findings"), say("Term"), say("Classes"), *takers]
-    return Table(say("Average marks"), header, rows).without_empty_columns()
+    folded = baseline and len(rows) > _FEW_SCHOOLS
+    return Table(title, header, rows, folded).without_empty_columns()
+
+
+def _is_finding(school: School, subject: str, since: str) -> bool:
+    return any(
+        finding.kind == "school" and finding.subject in (None, subject) and finding.since == since
+        for finding in school.findings
+    )
 
 
 def _findings_cell(school: School, words: Words) -> Link | None:

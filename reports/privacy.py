@@ -24,6 +24,7 @@ from classlens.reports.saved.base import Note
 from classlens.reports.saved.methods import Merge, MethodResult
 from classlens.reports.saved.progress import Finding, Progress, SchoolProgress, Sensitivity
 from classlens.reports.saved.questions import Gap, Marking, Questions
+from classlens.reports.scope import for_overview
 
 #: The weakest band's count stops this many short of the whole class. One would not do: a count
 #: that is held back only for "all, or all but one" says just that.
@@ -48,6 +49,8 @@ def recipients_copy(results: Results) -> RecipientsCopy:
     """Cut a result to its recipient's part first, with `scope.for_part`."""
     if isinstance(results, RecipientsCopy):
         return results
+    if results.district:
+        results = for_overview(results)
     digits = {
         subject.name: mark_digits(subject.scale)
         for analysis in results.analyses
@@ -248,7 +251,8 @@ def _class_bands(figures: Figures, subject: Subject) -> tuple[int, ...]:
 def _total(total: Figures, subject: str, classes: Sequence[ClassResult], digits: Digits) -> Figures:
     """It counts only what its classes show, so that subtracting the others gives nothing away."""
     counts = [result.figures[subject].bands for result in classes if subject in result.figures]
-    return _figures(total, tuple(map(sum, zip(*counts, strict=True))), digits[subject])
+    bands = tuple(sum(own[band] for own in counts) for band in range(len(total.bands)))
+    return _figures(total, bands, digits[subject])
 
 
 def _figures(figures: Figures, bands: tuple[int, ...], digits: int) -> Figures:

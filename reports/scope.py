@@ -72,6 +72,24 @@ def for_school(results: Results, school: str) -> Results:
     )
 
 
+def for_overview(results: Results) -> Results:
+    """A district without the detail that only its schools' own reports show, to save time."""
+    newest = {analysis.school: analysis.term for analysis in results.analyses}
+    with_findings = {(finding.term, finding.cohort) for finding in results.findings}
+    analyses = []
+    for analysis in results.analyses:
+        dropped: dict[str, object] = {}
+        if (analysis.term, analysis.cohort) not in with_findings:
+            dropped["figures"] = {}
+        groups = tuple(group.model_copy(update=dropped) for group in analysis.groups)
+        if analysis.term != newest[analysis.school]:
+            dropped |= {"progress": {}, "progress_since_baseline": {}}
+        classes = tuple(result.model_copy(update=dropped) for result in analysis.classes)
+        kept = {"classes": classes, "groups": groups, "methods": {}, "tree": ()}
+        analyses.append(analysis.model_copy(update=kept))
+    return results.model_copy(update={"analyses": tuple(analyses)})
+
+
 def _only_of(analysis: Analysis, school: str) -> bool:
     if analysis.school is not None:
         return analysis.school == school
