@@ -17,7 +17,9 @@ _FALSE_REPORTS = 0.03
 #: Classes that are this far to one side of their paper's middle class, in student SDs, may share
 #: a marker.
 _FAR = 0.4
-#: Such classes bear each other out, so they are held to half the usual wobble.
+#: They can hide each other only if they are this share of all the school's cells.
+_HIDING_SHARE = 0.05
+#: They also bear each other out, so they are held to half the usual wobble.
 _USUAL_TOGETHER = USUAL_FOR_CLASSES / 2
 #: Two marks of one term rest on the same ability, which leaves this share of the doubt that there
 #: is between terms about how far apart streamed classes should be.
@@ -65,7 +67,7 @@ def _standing_out_together(cells: Cells) -> Flags:
     So the least far of them is judged without the rest, and speaks for them all.
     """
     flags, kept = np.zeros(len(cells.papers), bool), np.ones(len(cells.papers), bool)
-    teams = list(_far_on_one_side(cells))
+    teams = [team for team in _far_on_one_side(cells) if len(team) >= _HIDING_SHARE * len(kept)]
     if not teams:
         return flags
     for team in teams:
