@@ -17,6 +17,8 @@ from classlens.reports.view import CohortView, YearGroup, decimals, low_is_good
 
 #: The `Progress.unusualness` at which each deeper shade starts.
 SHADE_STEPS = (2, 3, 4)
+#: Among so few classes a slow slide is seldom a finding, so the table that shows it is open.
+_FEW_CLASSES = 8
 
 
 def averages_section(cohort: CohortView) -> Section:
@@ -125,6 +127,13 @@ def _title(cohorts: Sequence[CohortView], *, baseline: bool) -> str | None:
     return words.say("Average marks, and progress since {terms}", terms=words.join(terms))
 
 
+def _is_folded(cohorts: Sequence[CohortView], *, baseline: bool) -> bool:
+    classes = [result for cohort in cohorts for result in cohort.now.classes]
+    made = (one for result in classes for one in result.progress_since_baseline.values())
+    shaded = any(abs(progress.unusualness) >= SHADE_STEPS[0] for progress in made)
+    return baseline and not (shaded and len(classes) <= _FEW_CLASSES)
+
+
 def _is_found(cohort: CohortView, result: ClassResult | None, subject: str) -> bool:
     """Whether a finding is about that class, or with None about all of them, in that subject."""
     return any(
@@ -175,7 +184,8 @@ def _classes_table(cohort: CohortView, *, baseline: bool) -> Table | None:
     overall = [_overall(cohort, subject) for subject in cohort.now.by_subject]
     rows.append([words.say("All classes"), cohort.students, *overall])
     header = [words.say("Class"), words.say("Students"), *cohort.subjects]
-    return Table(title, header, rows, baseline, frozenset([len(rows) - 1]), dividers)
+    folded = _is_folded([cohort], baseline=baseline)
+    return Table(title, header, rows, folded, frozenset([len(rows) - 1]), dividers)
 
 
 def _courses_table(courses: Sequence[CohortView], *, baseline: bool) -> Table | None:
@@ -199,7 +209,7 @@ def _courses_table(courses: Sequence[CohortView], *, baseline: bool) -> Table | 
             rows.append([subject.name, overall, Averages(classes), _outcome(cohort)])
     say = words.say
     header = [say("Course"), say("All classes"), say("Classes"), say("Comparison")]
-    return Table(title, header, rows, folded=baseline, anchors=anchors)
+    return Table(title, header, rows, _is_folded(courses, baseline=baseline), anchors=anchors)
 
 
 def _outcome(cohort: CohortView) -> str | None:

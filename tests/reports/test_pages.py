@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -6,6 +7,7 @@ import pandas as pd
 import pytest
 from kits import schools
 from kits.reports import AWKWARD_NAMES, Page, analysed, renamed
+from kits.whole_schools import CALM, Story, invent
 
 from classlens.reports.render import render_files, render_report
 from classlens.reports.scope import for_school
@@ -47,6 +49,15 @@ def test_a_class_that_lacks_a_subject_is_in_every_table(tmp_path):
     assert f"10A5 20 {own.mean():.1f} –" in text
     assert f"10A5 {shares} – – –" in text
     assert "Placed by the subjects that they have, with no marks in physics 10A5" in text
+
+
+def test_among_few_classes_a_slow_slide_is_the_clearest_cell_of_an_open_table(tmp_path):
+    slide = Story(-0.5, "10A2", "Maths", every_term=True)
+    plan = replace(CALM, classes=(3,), electives=(), ceilings=0, stories=(slide,))
+    results = analysed(tmp_path, invent(np.random.default_rng(3), plan), "methods: [ward]")
+    html = render_report(results, "en").decode()
+    table = html.split("<caption>Average marks, and progress since Term 1")[1].split("</table>")[0]
+    assert re.search(r'>10A2</a></th><td class="n">\d+</td><td class="n average shade-', table)
 
 
 def test_grade_edges_take_the_school_s_names(tmp_path):
