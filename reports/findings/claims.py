@@ -145,7 +145,7 @@ def _progress_notes(finding: Finding, cohort: CohortView, result: ClassResult) -
 
 def _against_others(cohort: CohortView, subject: str, made: Progress) -> str:
     say, size = cohort.words.say, cohort.mark(subject, abs(made.estimate))
-    if made.unusualness > 0:
+    if made.estimate > 0:
         return say("It did {size} marks better than students with equal earlier marks.", size=size)
     return say("It did {size} marks worse than students with equal earlier marks.", size=size)
 

@@ -72,7 +72,7 @@ def _no_clear_difference(cohort: CohortView) -> Iterator[str]:
             subjects=words.join(electives, _MOST_SUBJECTS),
         )
     else:
-        yield words.say("The marks show no clear difference between the classes.")
+        yield words.say("The classes do not differ by more than chance.")
     gaps = cohort.now.sensitivity.gap
     if subjects := [subject for subject in cohort.core if subject.name in gaps]:
         widest = max(subjects, key=lambda one: gaps[one.name] / (one.scale.high - one.scale.low))

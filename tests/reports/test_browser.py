@@ -83,7 +83,7 @@ def test_a_whole_school_s_findings_fit_the_first_screen_and_lead_to_cards(visit)
     page = visit("whole_school", "en", 1280)
     box = page.locator(".answers").bounding_box()
     assert box["y"] + box["height"] <= 800
-    page.get_by_role("link", name="10A2 lost ground in Chemistry").click()
+    page.locator(".answers").get_by_role("link", name="10A2 lost ground in Chemistry").click()
     assert page.locator(".card:target .name strong").inner_text() == "10A2"
     page.get_by_role("link", name="Top").click()
     assert page.evaluate("scrollY") == 0

@@ -167,7 +167,9 @@ def finding_checks(results, finding):
         r"In (.+) it averaged (.+)": lambda term, text: quotes(text, subject, then(term)),
         r"All classes: (.+)": all_classes,
         rf"It did ({MARK}) marks (better|worse) than students with equal earlier marks\.": (
-            lambda size, way: progress().estimate == float(size) * (1 if way == "better" else -1)
+            lambda size, way: (
+                (way == "better") == up and progress().estimate == float(size) * (1 if up else -1)
+            )
         ),
         r"Its students were followed from their classes in (.+)\.": lambda term: (
             term == finding.since and finding.linked_by == "students"
@@ -246,7 +248,7 @@ def verdict_checks(cohorts):
         return told == means and float(size) == pytest.approx(abs(means[0] - means[1]))
 
     return {
-        r"The marks show no clear difference between the classes\.": lambda: (
+        r"The classes do not differ by more than chance\.": lambda: (
             now.verdict == "alike" and not differing
         ),
         r"The classes differ in (.+), but not clearly in .*": lambda names: (
