@@ -6,7 +6,7 @@ from itertools import accumulate
 from classlens.reports.findings import first_screen, word_finding
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words
-from classlens.reports.methods.sheets import method_sheets, width_matrix
+from classlens.reports.methods.sheets import method_sheets, width_matrix, with_width_matrix
 from classlens.reports.privacy import RecipientsCopy, withheld
 from classlens.reports.questions import question_tables
 from classlens.reports.results import ClassResult, Figures, Results, Subject
@@ -31,7 +31,8 @@ def sheets(results: RecipientsCopy, words: Words) -> Iterator[Table]:
     if not results.district:
         for sheet in _school_sheets(words):
             yield _by_cohort(sheet, cohorts, results.terms)
-        yield _by_cohort((say("Width matrix"), width_matrix), newest, results.terms)
+        widths = (say("Width matrix"), width_matrix)
+        yield _by_cohort(widths, with_width_matrix(cohorts), results.terms)
     yield sources.counts_table(results, cohorts, words)
     yield sources.left_out_table(results, cohorts, words)
     yield sources.notes_table(results, words)
