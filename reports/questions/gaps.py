@@ -68,10 +68,10 @@ def word_gap(finding: Finding, cohorts: Sequence[CohortView]) -> tuple[str, str]
         since=finding.since,
     )
     growth = abs(after) - abs(before)
-    if before * after >= 0 and (growth if finding.direction == "up" else -growth) <= 0:
+    is_visible = before * after < 0 or (growth > 0 if finding.direction == "up" else growth < 0)
+    if not is_visible:
         text += " " + words.say(
-            "The change is in their places among the others: "
-            "the two papers spread the marks differently."
+            "The change is judged by their places among the others, and these marks do not show it."
         )
     year = cohorts[0].year_name
     return f"{year}: {title}" if year else title, text

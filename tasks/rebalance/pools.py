@@ -16,13 +16,11 @@ from classlens.algorithms.arrays import Floats, Ints, natural_order
 from classlens.configs import Config, Fault, InputError
 from classlens.configs.rebalance import EVERY_YEAR
 from classlens.tasks.analysis.cohorts import ClassName, Cohort, gather_cohorts
-from classlens.tasks.analysis.questions.gaps import number_values
+from classlens.tasks.analysis.questions.gaps import OWN_COLUMNS, number_values
 from classlens.tasks.analysis.questions.sets import find_sets, set_faults
 from classlens.tasks.exports import Reading
 
 _MOST_ATTRIBUTE_VALUES = 20
-#: Columns of the marks table that are no facts about students.
-_NOT_ATTRIBUTES = {"school", "year", "class", "student", "student_id", "score", "followed"}
 #: Two subjects are taught in the same groups when this share of their students sit alike.
 _SAME_GROUPS = 0.8
 _CLASSES_KEY = "rebalance.classes"
@@ -172,7 +170,7 @@ def _column_faults(marks: pd.DataFrame, config: Config) -> Iterator[Fault]:
         problem = "the newest term has no student ids, so a proposal could not say who moves"
         yield Fault("exports", problem, "Export it with ids, or name their column in `columns`.")
     for name in config.rebalance.balance_on:
-        is_attribute = name in marks and name not in _NOT_ATTRIBUTES
+        is_attribute = name in marks and name not in OWN_COLUMNS
         values = len(number_values(marks[name])[1]) if is_attribute else 0
         if not values:
             fix = "Write the column's header as it stands in the exports."

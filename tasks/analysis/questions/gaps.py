@@ -25,6 +25,9 @@ from classlens.reports.saved.questions import Gap
 from classlens.tasks.analysis.questions.school import School, earlier_shares
 from classlens.tasks.exports import Reading
 
+#: Columns of the marks table that are no facts about students.
+OWN_COLUMNS = {"term", "school", "year", "class", "course", "subject", "score", "exam"}
+OWN_COLUMNS |= {"student", "student_id", "followed", "name_hash"}
 #: A column with more values than this in one school's term is no grouping of students.
 _MOST_VALUES = 40
 #: A gap is set against its average over up to this many earlier terms.
@@ -49,6 +52,10 @@ def number_values(values: "pd.Series[str]") -> tuple[Ints, list[str]]:
 def student_group_faults(reading: Reading, config: Config) -> Iterator[Fault]:
     """No value is shown: a column with so many may hold names or ids."""
     for column in (name for name in config.student_groups if name in reading.marks):
+        if column in OWN_COLUMNS:
+            problem = f"`{column}` is the name of something that classlens reads anyway"
+            yield Fault("student_groups", problem, "List a fact about students, such as gender.")
+            continue
         terms = reading.marks.groupby(["term", "school"], observed=True)
         values, students = terms[column].nunique(), terms["student"].nunique()
         too_many = values[(values > _MOST_VALUES) | (values > np.maximum(students / 2, 5))]

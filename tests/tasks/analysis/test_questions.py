@@ -124,7 +124,11 @@ def test_small_groups_are_neither_shown_nor_left_to_subtraction(tmp_path):
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [("student_groups: Tutor", "too many to be groups"), ("sets: Latin", "no subject `Latin`")],
+    [
+        ("student_groups: Tutor", "too many to be groups"),
+        ("student_groups: class", "reads anyway"),
+        ("sets: Latin", "no subject `Latin`"),
+    ],
 )
 def test_what_cannot_be_answered_is_refused_without_a_value(tmp_path, settings, message):
     table = invented()["Term 1"]
