@@ -10,6 +10,7 @@ from classlens.flows.server.launch import prefect_server
 from classlens.tasks.errors import RunError
 from classlens.tasks.mail import send_test
 from classlens.tasks.mail.dispatch import MailOptions
+from classlens.tasks.mail.notices import reporting_failure
 from classlens.tasks.store.folders import PROPOSAL_NAMES, proposal_files
 from classlens.tasks.store.purge import purge_output
 from classlens.tasks.store.runs import (
@@ -74,6 +75,7 @@ def check(config_path: Path, marks: bool) -> int:
         check_questions(reading, config)
     if reading.marks.groupby(["school", "class"], observed=True).ngroups > MAX_CLASSES:
         standardised_cohorts(reading, config)  # refuses a cohort that is too large, as `run` does
+    check_output(config.output)
     return 0
 
 
@@ -87,13 +89,14 @@ def reprocess(config_path: Path, email: bool, resend: bool, allow_partial: bool)
 
 
 def serve(config_path: Path, ui: int) -> int:
-    config = load_config(config_path)
-    if config.schedule is None:
-        fix = 'Add `schedule: {dates: ["2027-05-28 17:00"], timezone: Asia/Ho_Chi_Minh}`.'
-        raise InputError([Fault(config_path.name, "there is no schedule to serve", fix)])
     from classlens.flows.serve import serve_schedule
 
-    serve_schedule(config_path.resolve(), config, ui)
+    with reporting_failure(config_path):
+        config = load_config(config_path)
+        if config.schedule is None:
+            fix = 'Add `schedule: {dates: ["2027-05-28 17:00"], timezone: Asia/Ho_Chi_Minh}`.'
+            raise InputError([Fault(config_path.name, "there is no schedule to serve", fix)])
+        serve_schedule(config_path.resolve(), config, ui)
     return 0
 
 

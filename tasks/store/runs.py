@@ -20,7 +20,6 @@ from classlens.tasks.store.manifest import Manifest
 from classlens.tasks.store.shown import SHOWN_FILES, in_the_way_of_showing, show_run
 from classlens.tasks.terminal import print_status
 
-FORMAT = 1
 MARKS_FILE = "marks.parquet"
 #: The cache keeps what this many of the newest runs used.
 _RUNS_KEPT_IN_CACHE = 5
@@ -51,7 +50,7 @@ def read_stored(kind: type[_Stored], path: Path) -> _Stored:
         stored = kind.model_validate_json(path.read_bytes())
     except (ValidationError, FileNotFoundError):
         stored = None
-    if stored is None or getattr(stored, "format", FORMAT) > kind.model_fields["format"].default:
+    if stored is None or vars(stored)["format"] > kind.model_fields["format"].default:
         raise RunError(
             f"{path} is missing, damaged or from a newer classlens. "
             "Restore it, upgrade classlens, or move it away."
