@@ -154,7 +154,11 @@ def _findings_in(results: Results, subjects: Collection[str]) -> Iterator[Findin
         if finding.kind in ("apart", "halves") and (finding.term, finding.cohort) not in grouped:
             continue
         about = [finding.subject] if finding.subject else list(finding.after)
-        if about and all(subject in subjects for subject in about):
+        kept = [subject for subject in about if subject in subjects]
+        if kept and finding.kind == "gap":
+            cohort = _first_cohort_with(kept, finding, results)
+            yield _finding_in(finding, subjects).model_copy(update={"cohort": cohort})
+        elif kept and (kept == about or finding.kind == "marking"):
             yield _finding_in(finding, subjects)
         elif finding.subject is None and finding.kind in ("progress", "school"):
             sign = 1 if finding.direction == "up" else -1
@@ -162,6 +166,17 @@ def _findings_in(results: Results, subjects: Collection[str]) -> Iterator[Findin
                 is_shown = subject in subjects and subject in finding.after
                 if is_shown and made.since == finding.since and sign * made.unusualness > _UNUSUAL:
                     yield _finding_in(finding, [subject]).model_copy(update={"subject": subject})
+
+
+def _first_cohort_with(subjects: Collection[str], finding: Finding, results: Results) -> str:
+    """A gap spans its year group's cohorts, and the one that it names may not be in the part."""
+    return next(
+        analysis.cohort
+        for analysis in results.analyses
+        if (analysis.term, analysis.year) == (finding.term, finding.year)
+        and analysis.school in (None, finding.school)
+        and any(subject.name in subjects for subject in analysis.by_subject)
+    )
 
 
 def _progress_behind(finding: Finding, results: Results) -> Iterator[tuple[str, Progress]]:
