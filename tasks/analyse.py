@@ -18,12 +18,12 @@ def analyse_exports(config: Config) -> Results:
 
 
 def _analyse(batch: batches.CohortBatch) -> list[Analysis]:
-    densities = batches.fit_densities(batch)
-    verdicts = batches.judge_classes(batch, densities)
+    densities = batches.fit_cohorts(batch)
+    verdicts = batches.judge_cohorts(batch, densities)
     groupings = {}
     for choice in batch.methods:
         try:
-            groupings[choice.label] = scrubbed(batches.run_method)(batch, densities, choice)
+            groupings[choice.label] = scrubbed(batches.group_cohorts)(batch, densities, choice)
         except RunError as error:
             groupings[choice.label] = batches.no_groupings(batch, choice, error)
     return batches.with_groupings(verdicts, groupings)

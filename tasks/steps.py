@@ -71,10 +71,10 @@ def standardise(config: Config, inputs: Opaque[Inputs]) -> Opaque[list[Cohort]]:
 
 @step(task_run_name="densities: {batch.name}")
 def fit_densities(batch: CohortBatch) -> Opaque[BatchDensities]:
-    return Opaque(batches.fit_densities(batch))
+    return Opaque(batches.fit_cohorts(batch))
 
 
-_verdict = CachedTask("verdict", batches.judge_classes, TypeAdapter(list[Analysis]))
+_verdict = CachedTask("verdict", batches.judge_cohorts, TypeAdapter(list[Analysis]))
 
 
 def judge_classes(
@@ -86,7 +86,7 @@ def judge_classes(
 
 @cache
 def _method(name: str) -> CachedTask[BatchGroupings]:
-    return CachedTask(name, batches.run_method, TypeAdapter(BatchGroupings))
+    return CachedTask(name, batches.group_cohorts, TypeAdapter(BatchGroupings))
 
 
 def run_method(

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from classlens.algorithms.density import fit
-from classlens.algorithms.density.fit import Densities
+from classlens.algorithms.density.fit import Densities, fit_densities
 from classlens.configs import Config
 from classlens.configs.methods import MethodChoice
 from classlens.reports.results import Analysis
@@ -47,22 +46,22 @@ def in_batches(cohorts: Sequence[Cohort], config: Config) -> list[CohortBatch]:
     return [CohortBatch(name, members, config) for name, members in batches.items()]
 
 
-def fit_densities(batch: CohortBatch) -> BatchDensities:
+def fit_cohorts(batch: CohortBatch) -> BatchDensities:
     """Fits a kernel density to each class's marks."""
     seed = batch.settings.seed
     return [
-        fit.fit_densities(cohort.core_marks, seed=seed) if len(cohort.members) > 1 else None
+        fit_densities(cohort.core_marks, seed=seed) if len(cohort.members) > 1 else None
         for cohort in batch.cohorts
     ]
 
 
-def judge_classes(batch: CohortBatch, densities: BatchDensities) -> list[Analysis]:
+def judge_cohorts(batch: CohortBatch, densities: BatchDensities) -> list[Analysis]:
     """Says whether the classes differ, and groups them if they do."""
     pairs = zip(batch.cohorts, densities, strict=True)
     return [describe_cohort(cohort, batch.settings, fitted) for cohort, fitted in pairs]
 
 
-def run_method(
+def group_cohorts(
     batch: CohortBatch, densities: BatchDensities, choice: MethodChoice
 ) -> BatchGroupings:
     """Groups the classes by one clustering method."""
