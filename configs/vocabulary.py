@@ -69,8 +69,8 @@ class Words:
         return bool(self.lines)
 
     def including(self, literals: Iterable[str]) -> "Words":
-        added = (" ".join(map(re.escape, fold(text).split())) for text in literals)
-        return Words([*self.lines, *filter(None, added)])
+        added = [" ".join(map(re.escape, fold(text).split())) for text in literals]
+        return Words([*self.lines, *filter(None, added)]) if added else self
 
     def rank(self, text: str) -> int | None:
         """The first line that matches the whole text."""

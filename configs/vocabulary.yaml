@@ -34,7 +34,7 @@ labels:
     - campus|school (id|code|number|no)|ma truong|schul (nummer|nr)
   year:
     - (year|grade) (group|level)|nc year|year|yr|khoi( lop| hoc)?|niveau|jahrgang( s stufe)?|(klassen )?stufe
-    - (year|grade) (id|code|no|number)|std|年级
+    - (year|grade) (id|code|no|number)|std|standard|年级
   school_year:
     - (school|academic) year|nam hoc|nien khoa|annee( scolaire)?|schul jahr|jahr
   term:
@@ -436,7 +436,7 @@ names:
   year_group: ['(khoi )+(lop )?\d{1,2}|(grade|year|yr?|lop|jahrgang) \d{1,2}(?!\d)']
   # What stands before a teacher's name.
   honorifics:
-    - mr|mrs|ms|miss|mx|dr|prof|sir|madam|mme|mlle|herr|frau|co|thay|sra?|pak|ibu
+    - mr|mrs|ms|miss|mx|dr|prof|sir|madam|mme|mlle|herr|frau|co(?! so| ban)|thay|sra?|pak|ibu
   # With one of these, a few capitalised words are a class and not a person.
   class_words:
     - class|group|set|form|year|grade|section|period|block|room|house|team|stream|level|track|upper|lower|junior|senior|study|support|honou?rs

@@ -96,6 +96,7 @@ def _check(
     frame = marking.with_scores(frame, scales, extra_credit, job)
     frame = _or_stop(cautions.without_empty_subjects(frame, job), job)
     frame = without_peoples_names(with_sections_apart(with_students(frame, job)), job)
+    cautions.ask_of_unnamed_subjects(frame, job)
     cautions.refuse_fractions(frame, scales, job)
     frame = repeats.without_repeats(frame, job)
     repeats.refuse_copied_terms(frame, job)

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
-from classlens.tasks.exports.cells import first_rows, number_groups
+from classlens.reports.saved.reading import quoted
+from classlens.tasks.exports.cells import Cells, first_rows, number_groups
 from classlens.tasks.exports.checks.combine import keep
 from classlens.tasks.exports.checks.marking import Scales
 from classlens.tasks.exports.findings import NO_MARKS, listed
@@ -30,6 +31,19 @@ def without_empty_subjects(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     for (term, school), rows in frame[is_empty].groupby(["term", "school"], observed=True):
         job.findings.unmarked[str(term), str(school)] = tuple(rows["subject"].unique())
     return keep(frame, ~is_empty)
+
+
+def ask_of_unnamed_subjects(frame: pd.DataFrame, job: Job) -> None:
+    """Where nothing names a table's subject it is called after its column, such as `Total`."""
+    subjects = Cells.from_series(frame["subject"]).values
+    for name in subjects if len(subjects) > 1 else ():
+        if not job.is_subject(name) and any(name in words for words in job.words.measures.values()):
+            question = (
+                f"Is {quoted(name)} a subject? Nothing else names the subject of those marks. Put "
+                "it in the name of the file or sheet, or take that table out of the exports."
+            )
+            for file in frame.loc[frame["subject"] == name, "file"].unique():
+                job.findings.ask(file, f"subject {name}", question)
 
 
 def refuse_fractions(frame: pd.DataFrame, scales: Scales, job: Job) -> None:

@@ -6,13 +6,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import compute
 
-from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.cells import Cells, Indices, Mask, first_rows, number_groups
 from classlens.tasks.exports.checks.combine import note_by_file
 from classlens.tasks.exports.job import Job
 
 #: Where more of a term's marks than this share an id with another class, ids are roll numbers.
 _ROLL_NUMBER_SHARE = 0.2
+_NO_LETTER = r"[^\pL\pN]"
 
 
 def with_students(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
@@ -38,13 +38,15 @@ def _name_hashes(names: "pd.Series[str]") -> NDArray[np.uint64]:
     """A number for each name, whatever its case, accents and order of words. 0 for none."""
     texts = pa.array(names.cat.categories, pa.large_string())
     words = compute.ascii_split_whitespace(compute.replace_substring(texts, ",", " "))
-    distinct = Cells.from_arrow(pa.chunked_array([compute.list_flatten(words)]))
-    plain = np.array(
-        squeeze("#".join(word.replace("#", "") for word in distinct.values)).split("#"), "O"
-    )
-    hashes = np.where(plain == "", 0, pd.util.hash_array(plain, categorize=False))
+    distinct = compute.list_flatten(words).dictionary_encode()
+    lower = compute.replace_substring(compute.utf8_lower(distinct.dictionary), "đ", "d")
+    plain = compute.replace_substring_regex(compute.utf8_normalize(lower, "NFKD"), _NO_LETTER, "")
+    hashes = pd.util.hash_array(plain.to_numpy(zero_copy_only=False), categorize=False)
+    hashes[np.asarray(compute.equal(plain, ""))] = 0
     sums = np.zeros(len(texts), dtype=np.uint64)
-    np.add.at(sums, np.asarray(compute.list_parent_indices(words)), hashes[distinct.codes])
+    np.add.at(
+        sums, np.asarray(compute.list_parent_indices(words)), hashes[distinct.indices.to_numpy()]
+    )
     return sums[names.cat.codes.to_numpy()]
 
 

@@ -1,6 +1,7 @@
 """Opens files and zips, and tells each file's format from its content."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -29,6 +30,9 @@ from classlens.tasks.exports.formats.web_page import read_web_page
 from classlens.tasks.exports.formats.workbook import read_workbook
 
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_SAMPLE, _LONGEST_WORD = 100_000, 30
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,30}[\x80-\xff][@-~\x80-\xff]*")
 _UTF_8_NAME = 0x800
 _SAVE_AGAIN = "Open it and save it as .xlsx or as CSV UTF-8."
 
@@ -103,12 +107,10 @@ def _read_content(data: bytes, suffix: str, encoding: str | None) -> list[Sheet]
         return read_workbook(data)
     if data.startswith(_PARQUET):
         return [_read_parquet(data)]
-    detected = chardet.detect(data, max_bytes=sheet.MAX_FILE_BYTES, prefer_superset=True)[
-        "encoding"
-    ]
-    is_unicode = (data.isascii() and detected is not None) or str(detected).lower().startswith(
-        "utf"
-    )
+    detected = chardet.detect(
+        _telling_bytes(data), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )["encoding"]
+    is_unicode = str(detected).lower().startswith("utf") or (detected and data.isascii())
     used = detected if is_unicode else encoding or detected
     if used is None:
         if suffix in (".csv", ".tsv", ".txt", ".text"):
@@ -122,6 +124,15 @@ def _read_content(data: bytes, suffix: str, encoding: str | None) -> list[Sheet]
         raise Refusal("its format is not one that can be read", _SAVE_AGAIN)
     table = read_web_page(text) if start.startswith("<") else read_delimited(text)
     return [table if is_unicode or encoding else replace(table, guessed_encoding=used)]
+
+
+def _telling_bytes(data: bytes) -> bytes:
+    """The words that are not plain ASCII. Among ids and numbers they would count for nothing."""
+    first = None if data.isascii() else _NOT_ASCII.search(data)
+    if first is None or b"\0" in data[:_SAMPLE]:
+        return data[:_SAMPLE]
+    start = max(first.start() - _LONGEST_WORD, 0)
+    return b" ".join(dict.fromkeys(_FOREIGN_WORD.findall(data, start, start + _SAMPLE)))
 
 
 def _read_parquet(data: bytes) -> Sheet:

@@ -66,7 +66,7 @@ def row_means(columns: list[Numbers]) -> Numbers:
 
 
 def made_from(values: Numbers, others: list[Numbers]) -> Mask:
-    """Those of the others that it is the sum, mean or weighted mean of. All False if none."""
+    """Those of the others that it is the sum, mean, weighted mean or best of. All False if none."""
     values, parts = values[:_SAMPLE], [other[:_SAMPLE] for other in others]
     found = np.zeros(len(parts), dtype=np.bool_)
     has_value = ~np.isnan(values)
@@ -75,7 +75,8 @@ def made_from(values: Numbers, others: list[Numbers]) -> Mask:
     spread = values[has_value].std()
     # On a coarse scale a real subject is often within half a mark of the mean.
     rounding = 0.5 if is_whole(values) and (spread > 2 or has_value.sum() > 40) else 0.05
-    for made in (row_means(parts), np.nansum(parts, axis=0)):
+    extremes = np.fmax.reduce(parts), np.fmin.reduce(parts)
+    for made in (row_means(parts), np.nansum(parts, axis=0), *extremes):
         if np.mean(np.abs(made - values)[has_value] <= rounding + 1e-6) >= 0.98:
             return ~found
     rows = has_value & ~np.isnan(parts).any(axis=0)
@@ -96,7 +97,8 @@ def are_bands(values: Numbers, groups: Indices) -> bool:
         return False
     sizes = np.bincount(members)
     means = np.bincount(members, marks) / np.maximum(sizes, 1)
-    in_order = means[members][np.lexsort((means[members], marks))]
+    places = np.argsort(np.argsort(means))[members]
+    in_order = places[np.lexsort((places, marks))]
     return bool(np.mean(in_order == np.sort(in_order)) > 0.95)
 
 
@@ -107,15 +109,22 @@ def chance_of_summing_up(row: Numbers, above: Numbers) -> float:
     """
     is_used = ~np.isnan(row) & (np.sum(~np.isnan(above), axis=0) >= 3)
     row, above = row[is_used], above[:, is_used]
-    if not len(row) or np.all(above == row, axis=1).any():
+    if not len(row):
         return 1
     low, high = np.nanmin(above, axis=0), np.nanmax(above, axis=0)
     figures = [np.nanmean(above, axis=0), np.nanmedian(above, axis=0), low, high, high - low]
     figures += [np.nansum(above, axis=0), *(np.nanstd(above, axis=0, ddof=n) for n in (0, 1))]
-    rounding = 0.5 if is_whole(row) and is_whole(above) and np.all(high - low > 10) else 0.05
+    rounding = 0.5 if is_whole(row) and np.all(high - low > 10) else 0.05
     if not any(np.all(np.abs(figure - row) <= rounding + 1e-6) for figure in figures):
         return 1
-    alike = np.sum(np.abs(above - row) <= rounding, axis=0)
-    chance = float(np.prod((alike + 1) / (len(above) + 1)))
+    # In each column: one of the marks that can be given, or a mark that many have.
+    steps = np.array([np.diff(np.unique(own[~np.isnan(own)])).min(initial=1) for own in above.T])
+    any_mark = np.minimum(1, 1.5 * steps / np.maximum(high - low, steps))
+    common = (np.sum(above == row, axis=0) - 1) / len(above)
+    # Marks go together, so that two students may well have the best in everything.
+    twins = np.all(above == row, axis=1).sum()
+    if twins > 1 or (twins and any_mark.max() > 0.1):
+        return 1
+    chance = float(np.prod(np.maximum(any_mark, common)))
     # No student has decimals that nobody else has.
-    return chance / 100 if is_whole(above) and not is_whole(row) else chance
+    return chance / 1000 if is_whole(above) and not is_whole(row) else chance

@@ -15,7 +15,7 @@ from classlens.tasks.exports.classes import year_of
 from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.tables.arithmetic import are_bands, row_means
-from classlens.tasks.exports.tables.columns import YEAR_GROUP, Roles, best_of
+from classlens.tasks.exports.tables.columns import YEAR_GROUP, Rivals, Roles, best_of
 from classlens.tasks.exports.tables.headers import Column
 
 #: A date cell, and the ways in which Excel writes one to CSV.
@@ -34,7 +34,7 @@ def with_settled_classes(roles: Roles, source: Source, job: Job) -> Roles:
     if roles.bases["class"] != "config" and not roles.profile:
         rivals = _without_bands(roles, source, job)
     if len(rivals) > 1 and roles.bases["class"] != "config":
-        roles, rivals = _with_teaching_groups(roles, rivals, job)
+        roles, rivals = _with_teaching_groups(roles, rivals, source, job)
     column = best_of("class", rivals)
     unused = [other for _, other in roles.classes if other not in (column, *roles.sets.values())]
     roles = _unswapped(roles, column)
@@ -59,7 +59,7 @@ def _with_years_as_classes(roles: Roles) -> Roles:
     return roles.with_label("class", replace(year, cells=names), roles.bases["year"])
 
 
-def _without_bands(roles: Roles, source: Source, job: Job) -> list[tuple[int, Column]]:
+def _without_bands(roles: Roles, source: Source, job: Job) -> Rivals:
     """A column headed `Class` may hold each student's result, such as L, M or H."""
     rivals = []
     for rank, column in roles.classes:
@@ -99,8 +99,8 @@ def _cuts_the_marks(column: Column, roles: Roles) -> bool:
 
 
 def _with_teaching_groups(
-    roles: Roles, rivals: list[tuple[int, Column]], job: Job
-) -> tuple[Roles, list[tuple[int, Column]]]:
+    roles: Roles, rivals: Rivals, source: Source, job: Job
+) -> tuple[Roles, Rivals]:
     """In a long table, a column that changes with a student's subject outranks their form."""
     if not {"subject", "student_id"} <= roles.labels.keys():
         return roles, rivals
@@ -114,7 +114,14 @@ def _with_teaching_groups(
     forms = [rival for rival in rivals if rival not in groups]
     if not (groups and forms):
         return roles, rivals
-    sets: dict[Hashable, Column] = {job.subject_key(""): best_of("class", groups)}
+    column = best_of("class", groups)
+    sets: dict[Hashable, Column] = {job.subject_key(""): column}
+    if min(rank for rank, _ in forms) == 0:  # it displaces a column that is headed `Class`
+        question = (
+            f"Does {quoted(column.title)} hold each subject's classes? It changes with the "
+            f"subject, and is read so. If not, add `columns: {{ignore: {quoted(column.title)}}}`."
+        )
+        job.findings.ask(source.file, f"classes in {column.title}", question)
     return replace(roles, sets=sets), forms
 
 

@@ -185,7 +185,7 @@ def _tell_of(measure: Measure, roles: Roles, source: Source, job: Job) -> None:
             f"`columns: {{ignore: {quoted((column.words or column.labels)[-1])}}}`."
         )
         job.findings.ask(source.file, f"subject {measure.subject}", question)
-    elif measure.basis == "likely":
+    elif measure.basis == "likely" and not measure.subject:
         question = (
             f"Does {quoted(column.title)} hold the term's mark? It is read as that. If it does "
             "not, name the column that does with `columns: {score: HEADER}`."

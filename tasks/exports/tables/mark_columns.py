@@ -92,14 +92,15 @@ def _beside(name: str, header: str, job: Job) -> str:
 def _read_headers(
     headers: tuple[tuple[str, ...], ...], names_subject: bool, job: Job
 ) -> list[Header]:
-    # What several headers start with is a subject, and what they end with is not.
-    starts = Counter(
-        " ".join(words[:count])
+    # Words that several headers share may be their subject. A lower label that they share is not.
+    pieces = Counter(
+        " ".join(piece)
         for words in (fold(labels[-1]).split() for labels in headers)
-        for count in range(1, len(words))
+        for gap in range(1, len(words))
+        for piece in (words[:gap], words[gap:])
     )
+    stems = {piece for piece, count in pieces.items() if count > 1}
     ends = Counter(labels[-1] for labels in headers if labels[1:])
-    stems = {start for start, count in starts.items() if count > 1}
     return [
         _read_header(labels, stems, ends[labels[-1]] > 1, names_subject, job) for labels in headers
     ]
@@ -134,14 +135,14 @@ def _read_label(label: str, stems: set[str], expects_term: bool, job: Job) -> He
     label = without_maximum(_WEIGHT.sub("", label) or label)
     if job.is_subject(label):
         return Header(label)
-    if (kind := _kind(label, job)) and kind != "assignment":
+    if (kind := kind_of(label, job)) and kind != "assignment":
         return Header(kind=kind)
     found = job.terms.find(label)
     rest = " ".join(found.rest.replace(MASK, " ").split()).strip(_EDGES)
     # Alone, `s1` or `May` could be a subject's name.
     is_clear = found.is_numbered and len(squeeze(found.part_text)) > 2
     is_term = is_clear or ((expects_term and not rest) or job.is_subject(rest))
-    if found.part_text and is_term and not _kind(found.part_text, job):
+    if found.part_text and is_term and not kind_of(found.part_text, job):
         header = _subject_and_kind(rest, stems, job) if rest else Header(kind="score")
         return replace(header, term=found.text)
     return _subject_and_kind(label, stems, job)
@@ -150,21 +151,21 @@ def _read_label(label: str, stems: set[str], expects_term: bool, job: Job) -> He
 def _subject_and_kind(text: str, stems: set[str], job: Job) -> Header:
     if job.is_subject(text):
         return Header(text)
-    for gap in reversed(list(re.finditer(r" +", fold(text)))):
-        start, end = text[: gap.start()].strip(_EDGES), text[gap.end() :].strip(_EDGES)
-        for subject, other in ((start, end), (end, start)):
-            if job.is_subject(subject) and (kind := _kind(other, job)):
-                return Header(subject, kind=kind)
-    if kind := _kind(text, job):
-        return Header(kind=kind)
-    for gap in re.finditer(r" +", fold(text)):
-        start, kind = text[: gap.start()].strip(_EDGES), _kind(text[gap.end() :], job)
-        if kind and " ".join(fold(start).split()) in stems:
-            return Header(start, kind=kind)
-    return Header(text)
+    gaps = re.finditer(r" +", fold(text))
+    halves = [(text[: gap.start()].strip(_EDGES), text[gap.end() :].strip(_EDGES)) for gap in gaps]
+    splits = [
+        Header(subject, kind=kind)
+        for subject, other in (*reversed(halves), *(half[::-1] for half in halves))
+        if (kind := kind_of(other, job))
+    ]
+    known = next((split for split in splits if job.is_subject(split.subject)), None)
+    if known or (kind := kind_of(text, job)):
+        return known or Header(kind=kind)
+    shared = (split for split in splits if " ".join(fold(split.subject).split()) in stems)
+    return next(shared, Header(text))
 
 
-def _kind(label: str, job: Job) -> str:
+def kind_of(label: str, job: Job) -> str:
     kinds = job.words.measures.items()
     texts = (label, unbracketed(label))
     return next((kind for text in texts for kind, words in kinds if text in words), "")

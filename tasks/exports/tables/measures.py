@@ -115,7 +115,12 @@ def _as_subject_if_work(mark: MarkColumn, job: Job) -> MarkColumn:
     """Among subjects, `Chemistry Lab` is likely one too."""
     rest = mark.column.title.split()[1:]
     is_work = rest and rest[-1] in job.words.subject_words["work"] and len(mark.column.words) == 1
-    if not is_work or mark.is_chosen or not mark.column.is_numeric:
+    if (
+        not is_work
+        or mark.is_chosen
+        or job.is_subject(mark.column.title)
+        or not mark.column.is_numeric
+    ):
         return mark
     return replace(mark, subject=mark.column.title, kind="", basis="likely")
 
@@ -173,7 +178,9 @@ def _choose(rivals: list[MarkColumn], subject: str, roles: Roles, job: Job) -> M
             raise (
                 _ambiguous(first, other) if first.basis != "likely" else _no_term_mark(best, roles)
             )
-    return Measure(first.subject, first.term, (first.column,), first.basis)
+    is_only_one = first.basis == "likely" and job.is_subject(first.subject)
+    basis = "arithmetic" if is_only_one else first.basis
+    return Measure(first.subject, first.term, (first.column,), basis)
 
 
 def _term_marks(marks: list[MarkColumn], subject: str, job: Job) -> list[MarkColumn]:

@@ -16,6 +16,8 @@ from classlens.tasks.exports.term_names import TermName
 
 #: More students than this are not one class, so an unknown name is not taken for theirs.
 _LARGEST_CLASS = 60
+#: A database names its tables so: `studentsectionmark`.
+_TABLE_NAME = re.compile(r"(?i)(mark|grade|score|result)s?$")
 _ORIGINS = {True: "the title", False: "the name of the sheet, the file or a folder"}
 
 
@@ -45,11 +47,9 @@ def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job
     free = [name for name in names if name.rest and squeeze(name.rest) not in explained]
     if "class" in needs and not class_name:
         free = _apart_from_subjects(free, job)
-    teachers = [name for name in free if job.words.names["honorifics"].search(name.rest)]
-    if class_name or "class" not in needs:
-        free = [name for name in free if name not in teachers or not has_term]
+    free = _without_teachers(free, "class" in needs and not class_name, job)
     if "subject" in needs and not subject:
-        subject = _take_subject(free, teachers, has_term, source, job)
+        subject = _take_subject(free, has_term, source, job)
     free = [name for name in free if not job.is_subject(name.rest)]
     if _count_students(roles) == 1:
         # One student's file or sheet may well be named after them.
@@ -155,18 +155,34 @@ def _apart_from_subjects(free: list[NameParts], job: Job) -> list[NameParts]:
     return names
 
 
-def _take_subject(
-    free: list[NameParts], teachers: list[NameParts], has_term: bool, source: Source, job: Job
-) -> str:
+@once_per_job
+def _is_teachers(name: str, job: Job) -> bool:
+    return job.words.names["honorifics"].search(name) is not None
+
+
+def _without_teachers(free: list[NameParts], needs_class: bool, job: Job) -> list[NameParts]:
+    """Of `Maths - Mrs Holt`, only the subject counts. `Mrs Holt` may have to name the class."""
+    names = []
+    for name in free:
+        if not _is_teachers(name.rest, job):
+            names.append(name)
+        elif subject := _subject_in(name.rest, job):
+            names.append(NameParts(rest=name.rest[slice(*subject.span())]))
+        elif needs_class:
+            names.append(name)
+    return names
+
+
+def _take_subject(free: list[NameParts], has_term: bool, source: Source, job: Job) -> str:
     """A name with a known subject in it, or else one that is not needed for the term."""
     known = [name for name in free if _subject_in(name.rest, job)]
     known.sort(key=lambda name: not job.is_subject(name.rest))
-    spare = [name for name in free if name not in teachers] if has_term or len(free) > 1 else []
+    spare = [name for name in free if not _is_teachers(name.rest, job)]
+    spare = [name for name in spare if not _TABLE_NAME.search(name.rest)]
+    spare = spare if has_term or len(free) > 1 else []
     if not known and not spare:
         return ""
     name = free.pop(free.index((known or spare)[0]))
-    if name in teachers and (match := _subject_in(name.rest, job)):
-        return name.rest[slice(*match.span())]
     if not job.is_subject(name.rest):
         question = (
             f"Is {quoted(name.rest)} a subject? The name of a sheet, file or folder is read as "

@@ -14,8 +14,9 @@ def without_repeated_sheets(layouts: list[Layout], job: Job) -> list[Layout]:
     sheets = {layout.source.sheet: Counter[Hashable]() for layout in layouts}
     spare = [name for name in reversed(sheets) if not read_name(name, job).term.part_text]
     if len(sheets) > 1 and spare:
+        by_id = all("student_id" in layout.roles.labels for layout in layouts)
         for layout in layouts:
-            sheets[layout.source.sheet].update(_entries(layout, job))
+            sheets[layout.source.sheet].update(_entries(layout, by_id, job))
     has_classes = {layout.source.sheet for layout in layouts if "class" in layout.roles.labels}
     # Of a whole and its parts, the whole is kept only if it says who is in which class.
     for name in sorted(spare, key=lambda name: sheets[name].total()):
@@ -42,10 +43,10 @@ def _is_whole(own: Counter[Hashable], others: list[Counter[Hashable]]) -> bool:
     return sum(map(Counter.total, parts)) >= own.total() and own <= sum(parts, Counter())
 
 
-def _entries(layout: Layout, job: Job) -> list[Hashable]:
+def _entries(layout: Layout, by_id: bool, job: Job) -> list[Hashable]:
     """Each mark, with whose it is and in what subject."""
     roles, sheet = layout.roles, layout.source.sheet
-    who = roles.label("student_id") if "student_id" in roles.labels else roles.full_names
+    who = roles.label("student_id") if by_id else roles.full_names
     entries: list[Hashable] = []
     for measure in layout.measures:
         named = (

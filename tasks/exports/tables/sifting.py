@@ -1,7 +1,6 @@
 """Lets the numbers say which columns under unknown headers are no subjects."""
 
 from dataclasses import replace
-from itertools import takewhile
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.tables import arithmetic
 from classlens.tasks.exports.tables.columns import Roles
 from classlens.tasks.exports.tables.headers import Column
-from classlens.tasks.exports.tables.mark_columns import MarkColumn
+from classlens.tasks.exports.tables.mark_columns import MarkColumn, kind_of
 from classlens.tasks.exports.tables.maxima import stated_in, without_maximum
 
 #: Why each column is not read.
@@ -126,12 +125,16 @@ def _sums_up(mark: MarkColumn, others: list[MarkColumn], classes: Indices, job: 
 
 def _joined_parts(marks: list[MarkColumn], reasons: Reasons, job: Job) -> list[MarkColumn]:
     """`Physics Theory` and `Physics Practical` give way to the column that adds them up."""
-    families: dict[str, list[MarkColumn]] = {}
-    for mark in filter(lambda mark: mark.column.is_numeric, marks):
-        families.setdefault(squeeze(_words(mark)[0]), []).append(mark)
+    families: dict[tuple[int, str], list[MarkColumn]] = {}
+    for end in (0, -1):
+        for mark in filter(lambda mark: mark.column.is_numeric, marks):
+            families.setdefault((end, squeeze(_words(mark)[end])), []).append(mark)
     for family in families.values():
-        name = _shared_start(family)
-        known = {job.subject_key(mark.subject) for mark in family if job.is_subject(mark.subject)}
+        name = _shared_words(family)
+        if not name or kind_of(name, job) or any(mark.column in reasons for mark in family):
+            continue
+        matches = (job.words.subjects.search(" ".join(_words(mark))) for mark in family)
+        known = {match[0] for match in matches if match}
         is_all = len(family) == len(marks) and not job.is_subject(name)
         if len(family) < 2 or len(known) > 1 or is_all or not (total := _total_of(family, job)):
             continue
@@ -162,7 +165,6 @@ def _words(mark: MarkColumn) -> list[str]:
     return " ".join(map(without_maximum, labels)).replace("_", " ").split() or [""]
 
 
-def _shared_start(family: list[MarkColumn]) -> str:
-    places = zip(*map(_words, family), strict=False)
-    shared = takewhile(lambda words: len(set(map(squeeze, words))) == 1, places)
-    return " ".join(words[0] for words in shared).strip(" -–:/")
+def _shared_words(family: list[MarkColumn]) -> str:
+    shared = set.intersection(*(set(map(squeeze, _words(mark))) for mark in family))
+    return " ".join(word for word in _words(family[0]) if squeeze(word) in shared).strip(" -–:/")

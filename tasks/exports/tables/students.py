@@ -17,6 +17,8 @@ from classlens.tasks.exports.tables.headers import Column
 
 #: How many rows may sum up one class.
 _LONGEST_FOOTER = 8
+#: The chance below which a row's figures make it a summary: alone, and if its label stands out.
+_BY_CHANCE, _STANDING_OUT = 0.0002, 0.01
 #: A column with more values than this tells no status.
 _MOST_STATUSES = 12
 
@@ -37,7 +39,7 @@ def summary_rows(roles: Roles, rows: Indices, source: Source, job: Job) -> Mask:
         is_summary[~is_listed] |= names.take(~is_listed).test(lambda name: _has_word(name, job))
     numeric = [column.numbers for column in roles.others if column.is_numeric]
     marks = np.transpose(numeric) if numeric else np.empty((roles.height, 0))
-    is_odd = np.zeros_like(is_summary)
+    is_odd = np.full(roles.height, has_ids)
     for block in np.split(np.arange(roles.height), np.flatnonzero(np.diff(roles.papers)) + 1):
         if len(block) > 3 and not is_listed[block[[0, -1]]].all():
             labels = [names[row] for row in block]
@@ -75,10 +77,16 @@ def _footer_start(
     for at in range(len(labels) - 1, max(len(labels) - 1 - _LONGEST_FOOTER, 2), -1):
         if is_listed[at]:
             break
-        stands_out = has_ids or _is_one_word(at, labels) or _has_word(labels[at], job)
-        is_figure = chance_of_summing_up(marks[at], marks[:at]) < (0.1 if stands_out else 0.0005)
-        if is_figure or _is_all_summary_words(labels[at], job):
-            start = at
+        stands_out = _is_one_word(at, labels) or _has_word(labels[at], job)
+        stands_out |= has_ids or start == at + 1 < len(labels)
+        if _is_all_summary_words(labels[at], job):
+            start = min(start, at)
+        # A count of passes or the like may stand between the students and their mean.
+        for end in range(at, at - 1 if is_whole(marks[at]) else max(at - 3, 2), -1):
+            limit = _STANDING_OUT if stands_out and end == at else _BY_CHANCE
+            if not is_listed[end] and chance_of_summing_up(marks[at], marks[:end]) < limit:
+                start = min(start, end)
+                break
     return start
 
 
@@ -99,9 +107,13 @@ def _is_odd(at: int, labels: list[str], marks: Numbers, job: Job) -> bool:
     row, others = marks[at], np.delete(marks, at, axis=0)
     if len(labels) < FEWEST_ROWS:
         return False
-    is_level = len(row) > 2 and np.ptp(row) == 0 and not np.any(np.ptp(others, axis=1) <= 1)
+    is_level = (
+        len(row) > 2 and np.ptp(row) == 0 == row[0] % 5 and not np.any(np.ptp(others, axis=1) <= 1)
+    )
     has_decimals = is_whole(others) and not is_whole(row)
-    return _is_one_word(at, labels) or _has_word(labels[at], job) or is_level or has_decimals
+    is_figure = at > 0 and chance_of_summing_up(row, others) < 10 * _BY_CHANCE
+    stands_out = _is_one_word(at, labels) or _has_word(labels[at], job)
+    return stands_out or is_level or has_decimals or is_figure
 
 
 def outsiders(roles: Roles, marks: list[Column], source: Source, job: Job) -> Mask:
@@ -138,8 +150,11 @@ def _by_status(column: Column, is_status: bool, has_marks: Mask, source: Source,
     is_out = cells.test(words["out"].__contains__)
     unknown = [text for text in cells.values if text and not _is_known_status(text, job)]
     if is_status:
+        marked = cells.take(has_marks).values
         usual = max(cells.values, key=cells.counts().__getitem__)
-        _ask_of_statuses(column, [text for text in unknown if text != usual], source, job)
+        _ask_of_statuses(
+            column, [text for text in marked if text in unknown and text != usual], source, job
+        )
         return is_out
     is_stated = cells.test(job.settings.vocabulary.not_students.__contains__)
     if not unknown and any(text in words["in"] for text in cells.values):

@@ -8,12 +8,17 @@ import pytest
 from kits.exports import CASES, all_notes, read, refusal, rows, term_names
 from kits.places import PUBLIC_DATA
 
-from classlens.tasks.exports import describe_reading
+from classlens.configs import InputError, load_config
+from classlens.tasks.exports import describe_reading, read_exports
 
 COLUMNS = ("term", "class", "student_id", "subject", "score")
 REAL_DATA = PUBLIC_DATA
 # Reshuffled classes and classes that do not differ are the analysis's to flag.
 FLAGGED_LATER = {"flag-new-year-reshuffle", "flag-no-real-groups"}
+WITH_CONFIG = sorted(path.parent.name for path in CASES.glob("*/config.yaml"))
+# Where a case allows any spelling of a class, or any of several ids.
+FREE = {"lms-items-as-subjects": "student_id"}
+ASKED = {"marks-under-a-label-header": ["subject written", "subject course"]}
 
 
 def case(name):
@@ -30,7 +35,7 @@ def expected(name, file="expected.csv"):
 
 def named(*outcomes):
     names = sorted(folder.name for folder in CASES.iterdir() if folder.is_dir())
-    names = [name for name in names if not (CASES / name / "config.yaml").exists()]
+    names = [name for name in names if name not in WITH_CONFIG]
     return [name for name in names if case(name)[0]["outcome"] in outcomes]
 
 
@@ -39,6 +44,7 @@ def test_a_sample_is_read_with_exports_and_scale_alone(name):
     about, config = case(name)
     reading = read(CASES / name, **config)
     assert rows(reading, *COLUMNS) == expected(name)
+    assert not reading.questions
     if name not in FLAGGED_LATER:
         assert any(note.warning for note in reading.notes) == (about["outcome"] == "flag")
         assert all(text in describe_reading(reading) for text in about["message_contains"])
@@ -49,6 +55,24 @@ def test_a_sample_is_refused_with_exports_and_scale_alone(name):
     about, config = case(name)
     message = refusal(CASES / name, **config)
     assert [text for text in about["message_contains"] if text not in message] == []
+
+
+@pytest.mark.parametrize("name", WITH_CONFIG)
+def test_a_sample_is_read_with_its_config(name):
+    config = load_config(CASES / name / "config.yaml")
+    if case(name)[0]["outcome"] == "refuse":
+        with pytest.raises(InputError, match=case(name)[0]["message_contains"][0]):
+            read_exports(config)
+        return
+    kept = [at for at, column in enumerate(COLUMNS[:-1]) if column != FREE.get(name)]
+    reading = read_exports(config)
+    found, wanted = (
+        sorted((*(row[at] for at in kept), round(float(row[-1]), 2)) for row in table)
+        for table in (rows(reading, *COLUMNS), expected(name))
+    )
+    assert found == wanted
+    assert [question.key for question in reading.questions] == ASKED.get(name, [])
+    assert not [note for note in reading.notes if note.warning or note.code == "roll_numbers"]
 
 
 @pytest.mark.parametrize("choice", ["ĐĐGck", "final_exam"])
