@@ -151,10 +151,3 @@ class SchoolLeads:
         """The variance that each class's subjects have in common."""
         shared: Floats = self._shared_luck + wobble.in_class * self._class_wobbles
         return shared
-
-
-def judge_cells(*arguments, **options):  # type: ignore
-    """Moved to `standouts`."""
-    from classlens.algorithms.progress import standouts
-
-    return standouts.judge_cells(*arguments, **options)

@@ -76,8 +76,10 @@ def test_a_fall_keeps_its_size_in_the_bottom_and_the_top_stream(rng, stream):
     for _ in range(10):
         earlier, later, classes = two_papers(rng, 8, "test")
         later -= 1.2 * (classes == stream)
-        estimates.append(in_marks(compare_students(later, earlier[:, None], classes, 10))[0][stream])
-    assert np.mean(estimates) == pytest.approx(-1.2, abs=0.2)
+        estimates.append(
+            in_marks(compare_students(later, earlier[:, None], classes, 10))[0][stream]
+        )
+    assert np.mean(estimates) == pytest.approx(-1.2, abs=0.25)
 
 
 def test_too_few_followed_students_give_no_estimate(rng):

@@ -1,10 +1,14 @@
-"""Invented schools of 15 classes with a planted truth, and what the pipeline makes of them."""
+"""Schools with a planted truth, and what the pipeline makes of them."""
 
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
+import pandas as pd
 from kits import schools
+from kits.places import PUBLIC_DATA
+from kits.whole_schools import Story, invent
 
 from classlens.algorithms import adjusted_rand
 from classlens.configs import load_config
@@ -12,8 +16,12 @@ from classlens.tasks.analyse import analyse_exports
 
 CLASSES = 15
 THIRDS, HALVES = np.arange(CLASSES) % 3, np.arange(CLASSES) % 2
-#: The lowest level's first class, which is the one that rises.
-RISER = 0
+#: Real students with marks in three terms: the subjects used, and the config's scale.
+POOLS = {
+    "star": (["reading", "math", "listening", "word_skills"], "scale: observed"),
+    "baroda": (["verbal", "math"], "scale: {worst: 0, best: 50}\non_bad_marks: drop"),
+    "jsp": (["english", "math"], "scale: observed"),
+}
 
 
 def results_of(terms, settings=""):
@@ -48,15 +56,8 @@ def one_term(truth, rng, subjects):
     return schools.term(rng, levels, subjects=subjects, **options), groups
 
 
-def two_terms(rng, subjects, levels, change):
-    """The second term's marks are drawn afresh, which is the noisiest that a school can be."""
-    first = schools.term(rng, levels, subjects=subjects)
-    second = schools.term(rng, levels + change, subjects=subjects, sizes=schools.sizes_of(first))
-    return {"Term 1": first, "Term 2": second}
-
-
 @dataclass(frozen=True)
-class Finding:
+class VerdictTrial:
     verdict: str
     rand: float
     #: Classes with a confidence of 0.9 or more, and how many of those are in the right group.
@@ -68,7 +69,7 @@ def judge(truth, subjects, seed):
     table, groups = one_term(truth, np.random.default_rng(seed), subjects)
     (analysis,) = analyse({"Term 1": table})
     if groups is None:
-        return Finding(analysis.verdict, np.nan, 0, 0)
+        return VerdictTrial(analysis.verdict, np.nan, 0, 0)
     letters = np.array([entry.group for entry in analysis.classes])
     sure = np.array([entry.confidence >= 0.9 for entry in analysis.classes])
     # A class is in the right group when its true group and its found one are each other's main.
@@ -78,13 +79,106 @@ def judge(truth, subjects, seed):
         for letter, group in zip(letters, groups, strict=True)
     ]
     rand = adjusted_rand(groups, letters)
-    return Finding(analysis.verdict, rand, int(sure.sum()), int((sure & right).sum()))
+    return VerdictTrial(analysis.verdict, rand, int(sure.sum()), int((sure & right).sum()))
 
 
-def moves(start, change, subjects, seed):
-    """Which classes count as moved, from `three levels` or a `continuum`."""
+def low_class_is_apart(subjects, seed):
+    """One of 4 to 15 like classes lies 1.5 SD below the rest."""
     rng = np.random.default_rng(seed)
-    levels = THIRDS - 1.0 if start == "three levels" else rng.normal(0, 0.5, CLASSES)
-    shift = {"harder paper": -0.4, "one class rises": np.arange(CLASSES) == RISER}[change]
-    _, later = analyse(two_terms(rng, subjects, levels, shift))
-    return np.array([entry.moved for entry in later.classes])
+    levels = np.zeros(rng.integers(4, 16))
+    low = rng.integers(len(levels))
+    levels[low] = -1.5
+    findings = results_of({"Term 1": schools.term(rng, levels, subjects=subjects)}).findings
+    return ("apart", f"10A{low + 1}") in [(one.kind, one.class_name) for one in findings]
+
+
+@dataclass(frozen=True)
+class ProgressTrial:
+    #: The planted class was named, with its subject and direction.
+    named: bool
+    another_named: bool
+    #: The classes in the planted one's year group.
+    classes: int
+    #: For each estimate of the last term. Half-widths are in SDs of the cohort's marks.
+    holds_zero: list[bool]
+    half_widths: list[float]
+
+
+def whole_school(plan, fall, seed):
+    """`fall` is None, or (SDs, "elective" / "compulsory" / "everything", whether every term).
+
+    How each year group is dealt, and which class and subject fall, are drawn by lot.
+    """
+    rng = np.random.default_rng(seed)
+    plan = replace(plan, dealing=tuple(rng.permutation(plan.dealing)))
+    story, classes = _draw_story(rng, plan, *fall) if fall else (None, 0)
+    results = results_of(invent(rng, replace(plan, stories=(story,) if story else ())))
+    return _progress_trial(results, story, classes)
+
+
+def _draw_story(rng, plan, size, kind, every_term):
+    """Among subjects that three classes take: of two, marks cannot say which one changed."""
+    while True:
+        year = rng.integers(len(plan.classes))
+        number, count = rng.integers(plan.classes[year]), plan.classes[year]
+        subjects = {
+            "elective": plan.subjects_of(number)[len(plan.compulsory) :],
+            "compulsory": plan.compulsory,
+            "everything": [None],
+        }[kind]
+        subject = subjects[rng.integers(len(subjects))]
+        if sum(subject in (None, *plan.subjects_of(other)) for other in range(count)) >= 3:
+            name = f"{plan.first_year + year}A{number + 1}"
+            return Story(-size, name, subject, every_term=every_term), count
+
+
+def _progress_trial(results, story=None, classes=0):
+    findings = [one for one in results.findings if one.kind == "progress"]
+    planted = story and (story.class_name, story.subject, "down")
+    intervals = [
+        np.array(entry.progress[subject.name].interval) / subject.figures.sd
+        for analysis in results.analyses
+        for entry in analysis.classes
+        for subject in analysis.by_subject
+        if analysis.term == results.terms[-1] and subject.name in entry.progress
+    ]
+    return ProgressTrial(
+        named=planted in [(one.class_name, one.subject, one.direction) for one in findings],
+        another_named=any(not story or one.class_name != story.class_name for one in findings),
+        classes=classes,
+        holds_zero=[low <= 0 <= high for low, high in intervals],
+        half_widths=[(high - low) / 2 for low, high in intervals],
+    )
+
+
+def redealt(pool, dealing, seed):
+    """Real students in 2 to 8 invented classes of 30, so that no class has any effect.
+
+    Their second and third terms are analysed. They are dealt by "lot", by the second term's
+    "marks", or by the first term's "test", which the pipeline does not see.
+    """
+    rng = np.random.default_rng(seed)
+    (subjects, settings), everyone = POOLS[pool], _students_of(pool)
+    marks = everyone[:, rng.choice(everyone.shape[1], 30 * rng.integers(2, 9), replace=False)]
+    seen = marks[int(dealing == "marks")]
+    merit = rng.random(len(seen)) if dealing == "lot" else (seen / seen.std(axis=0)).sum(axis=1)
+    students = {
+        "student_id": [f"S{row:06}" for row in range(len(merit))],
+        "class": [f"3A{place // 30 + 1}" for place in np.argsort(np.argsort(-merit))],
+    }
+    terms = {
+        f"Term {term}": pd.DataFrame(students | dict(zip(subjects, marks[term].T, strict=True)))
+        for term in (1, 2)
+    }
+    return _progress_trial(results_of(terms, settings))
+
+
+@cache
+def _students_of(pool):
+    """Terms x students x subjects, for those with every mark. Of Baroda, only grade 3."""
+    tables = [pd.read_csv(path) for path in sorted((PUBLIC_DATA / pool).glob("*.csv"))[:3]]
+    if pool == "baroda":
+        tables = [table[table["class"].str.startswith("3")] for table in tables]
+    tables = [table.set_index("student_id")[POOLS[pool][0]].dropna() for table in tables]
+    common = tables[0].index.intersection(tables[1].index).intersection(tables[2].index)
+    return np.stack([table.loc[common].to_numpy(float) for table in tables])

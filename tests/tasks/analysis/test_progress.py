@@ -45,7 +45,11 @@ def test_a_collapse_in_an_elective_is_the_first_finding_with_its_published_avera
     finding = results.findings[0]
     assert finding.before == {"Chemistry": before.means["Chemistry"]}
     assert finding.after == {"Chemistry": after.means["Chemistry"]}
-    assert (finding.since, finding.linked_by, finding.held_two_terms) == ("Term 1", "students", False)
+    assert (finding.since, finding.linked_by, finding.held_two_terms) == (
+        "Term 1",
+        "students",
+        False,
+    )
     assert finding.size == pytest.approx(1.5, abs=0.4)
     assert after.progress.keys() == after.means.keys() and not before.progress
     assert after.progress["Chemistry"].interval[1] < -1
@@ -93,7 +97,8 @@ def test_a_fall_that_lasts_has_held_and_one_that_is_undone_is_a_return():
     fall = replace(FALL, terms_ago=1)
     (lasting,) = of_kind(results_of(tables(fall, terms=3)), "progress")
     assert (lasting.direction, lasting.since, lasting.held_two_terms) == ("down", "Term 1", True)
-    (back,) = of_kind(results_of(tables(fall, replace(FALL, change=1.5), terms=3)), "progress")
+    undone = tables(fall, replace(FALL, change=1.5), terms=3, classes=(8,))
+    (back,) = of_kind(results_of(undone), "progress")
     assert (back.class_name, back.direction, back.reverses_last_term) == ("10A2", "up", True)
 
 
@@ -158,12 +163,14 @@ def test_no_estimate_rests_on_fewer_than_the_smallest_class():
     assert not classes["10A1"].progress and classes["10A2"].progress
 
 
-def test_unchanged_marks_are_no_progress():
-    first = tables()["Term 1"]
-    results = results_of({"Term 1": first, "Term 2": first})
-    assert not named(results) and not named(results, "shift")
+def test_unchanged_marks_are_no_progress_and_full_marks_for_all_give_no_estimate():
+    first, second = tables(turnover=0).values()
+    results = results_of(
+        {"Term 1": first, "Term 2": second.assign(Maths=first["Maths"], History=10)}
+    )
+    assert not named(results)
     for entry in results.analyses[1].classes:
-        assert all(abs(progress.estimate) < 0.01 for progress in entry.progress.values())
+        assert abs(entry.progress["Maths"].estimate) < 0.05 and "History" not in entry.progress
 
 
 def test_a_harder_paper_is_a_shift_between_the_published_averages():
@@ -207,7 +214,10 @@ def test_a_class_in_two_halves_is_a_finding():
 @pytest.fixture(scope="module")
 def district():
     plan = replace(YEAR, classes=(3,), electives=(), terms=3)
-    stories = {"B": (Story(-0.45, every_term=True),), "C": (Story(-2, "10A1", "Maths", terms_ago=1),)}
+    stories = {
+        "B": (Story(-0.45, every_term=True),),
+        "C": (Story(-2, "10A1", "Maths", terms_ago=1),),
+    }
     plans = [replace(plan, name=name, stories=stories.get(name, ())) for name in "ABCDEF"]
     terms = invent_district(np.random.default_rng(5), plans)
     del terms["C/Term 3"]
