@@ -53,16 +53,17 @@ def judge_cells(
     classes = np.unique(cells.classes, return_inverse=True)[1]
     ordinary = np.ones(len(classes), bool)
     school = SchoolLeads(cells, classes, ordinary, usual)
-    limits = _limits(school, false_reports)
+    limits, estimates = _limits(school, false_reports), school.leads.estimate
+    directions = _directions(school, cells.drift)
     standouts: list[Standout] = []
     while True:
         wobble = school.wobble()
         unusualness = school.unusualness(wobble)
-        if not (clearest := _standouts(school, cells.drift, wobble, (1, 1))[:1]):
+        if not (clearest := _standouts(school, directions, wobble, (1, 1))[:1]):
             break
         # The clearest takes no part in saying what is ordinary.
         without = SchoolLeads(cells, classes, _without(ordinary, clearest), usual).wobble()
-        if not (found := _standouts(school, cells.drift, without, limits)):
+        if not (found := _standouts(school, directions, without, limits)):
             unusualness[clearest[0].cells] = school.unusualness(without)[clearest[0].cells]
             break
         standouts += found
@@ -70,6 +71,8 @@ def judge_cells(
         school = SchoolLeads(cells, classes, ordinary, usual)
     single = school.in_one_subject(wobble)
     detectable = (ndtri(0.8) - stdtrit(single.freedom, _ON_FALLS * limits[0])) * single.error
+    # Beside a class that fell far, a lead may be all that class's doing.
+    unusualness[unusualness * estimates < 0] = 0
     return Judgement(tuple(standouts), unusualness, detectable.clip(_SMALLEST_LEAD))
 
 
@@ -81,6 +84,20 @@ def _limits(school: SchoolLeads, false_reports: float) -> tuple[float, float]:
     return (false_reports - on_wholes) / tests.sum(), on_wholes / max(wholes, 1)
 
 
+def _directions(school: SchoolLeads, drift: Floats) -> tuple[Floats, Floats]:
+    """The one way that each cell, and each class, may stand out: 1, -1, or 0 for neither.
+
+    That is the way of its published lead, if sure. Two classes' leads mirror each other, and
+    only the one that moved with the paper's average may be named.
+    """
+    leads, pair = school.leads, school.leads.others == 1
+    cell = np.sign(leads.estimate) * (np.abs(leads.estimate) > leads.margin)
+    whole, whole_pair = np.sign(school.mean), school.by_class(1.0 - pair) == 0
+    cell[pair & (cell * drift < 0)] = 0
+    whole[whole_pair & (whole * school.by_class(drift) < 0)] = 0
+    return cell, whole
+
+
 def _without(ordinary: Flags, standouts: list[Standout]) -> Flags:
     rest = ordinary.copy()
     for standout in standouts:
@@ -89,27 +106,27 @@ def _without(ordinary: Flags, standouts: list[Standout]) -> Flags:
 
 
 def _standouts(
-    school: SchoolLeads, drift: Floats, wobble: Wobble, limits: tuple[float, float]
+    school: SchoolLeads,
+    directions: tuple[Floats, Floats],
+    wobble: Wobble,
+    limits: tuple[float, float],
 ) -> list[Standout]:
-    """The clearest few classes that are past the limits, the clearest first."""
-    leads = school.leads
+    """The clearest few classes that are past the limits, the clearest first.
+
+    `directions` and `limits` are each for cells, and then for whole classes.
+    """
     single, whole = school.in_one_subject(wobble), school.in_all_subjects(wobble)
-    # Two classes' leads mirror each other. The one that moved with the paper's average is named.
-    pair = leads.others == 1
-    mirrored = pair & (leads.estimate * drift < 0)
-    whole_pair = school.by_class(1.0 - pair) == 0
-    whole_mirrored = whole_pair & (whole.value * school.by_class(drift) < 0)
+    pair = school.leads.others == 1
     cells = np.flatnonzero(
         _is_past(single, limits[0], pair)
-        & (leads.estimate * np.sign(single.value) >= _SMALLEST_LEAD)
+        & (school.leads.estimate * directions[0] >= _SMALLEST_LEAD)
+        & (single.value * directions[0] > 0)
         & school.judged
-        & ~mirrored
     )
     wholes = np.flatnonzero(
-        _is_past(whole, limits[1], whole_pair)
-        & (np.abs(whole.value) >= _SMALLEST_LEAD)
+        _is_past(whole, limits[1], school.by_class(1.0 - pair) == 0)
+        & (whole.value * directions[1] >= _SMALLEST_LEAD)
         & (school.subjects > 1)
-        & ~whole_mirrored
     )
     clearness = np.abs(
         np.concatenate([(single.value / single.error)[cells], (whole.value / whole.error)[wholes]])
@@ -120,8 +137,9 @@ def _standouts(
         if len(found) > len(school.mean) // _CLASSES_PER_STANDOUT:
             break
         if (number := numbers[at]) not in found:
-            is_cell = at < len(cells)
-            found[number] = [_cell(school, cells[at])] if is_cell else _class(school, number)
+            found[number] = (
+                [_cell(school, cells[at])] if at < len(cells) else _class(school, number)
+            )
     return [standout for standouts in found.values() for standout in standouts]
 
 

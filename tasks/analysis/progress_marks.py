@@ -100,6 +100,8 @@ class Paper(NamedTuple):
     since: str
     linked_by: LinkedBy
     comparison: Comparison
+    #: The unit that stands for all the small ones. It is a yardstick, and gets no estimate.
+    pool: int | None
 
 
 def compare_terms(
@@ -113,8 +115,10 @@ def compare_terms(
         if name not in earlier.subjects:
             continue
         marks, units, then = now.shares[:, column], now.units[:, column], earlier.column(name)
+        pool = None
         if linked_by == "students":
             predictors = np.column_stack([own_marks[:, then], level])
+            units, pool = _pooled(units, ~np.isnan(marks + predictors.sum(axis=1)), fewest)
             comparison = compare_students(
                 marks, predictors, units, fewest, formed_before=formed_before
             )
@@ -123,7 +127,17 @@ def compare_terms(
                 marks, units, earlier.shares[:, then], earlier.units[:, then], fewest
             )
         if comparison:
-            yield Paper(subject, earlier.term, linked_by, comparison)
+            yield Paper(subject, earlier.term, linked_by, comparison, pool)
+
+
+def _pooled(units: Ints, known: Flags, fewest: int) -> tuple[Ints, int | None]:
+    """If just one unit has enough students to follow, the others' together are its yardstick."""
+    counts = np.bincount(units, known)
+    small = counts[units] < fewest
+    if np.count_nonzero(counts >= fewest) != 1 or not small.any():
+        return units, None
+    pool = int(units[small].min())
+    return np.where(small, pool, units), pool
 
 
 class Estimate(NamedTuple):
@@ -199,8 +213,8 @@ def _judge(
             judgement.detectable,
         ]
     )
-    estimates: list[Estimate] = []
-    for subject, since, linked_by, comparison in papers:
+    estimates: list[Estimate | None] = []
+    for subject, since, linked_by, comparison, pool in papers:
         units = comparison.classes.tolist()
         own = slice(len(estimates), len(estimates) + len(units))
         worth = marks_per_sd(comparison, leads.estimate[own])
@@ -213,13 +227,15 @@ def _judge(
                 linked_by=linked_by,
                 unusualness=round(judgement.unusualness[len(estimates)], 2),
             )
-            other = units[1 - at] if len(units) == 2 else None
-            estimates.append(Estimate(units[at], subject.name, progress, detectable, other))
+            other = units[1 - at] if len(units) == 2 and pool is None else None
+            cell = Estimate(units[at], subject.name, progress, detectable, other)
+            estimates.append(None if cell.unit == pool else cell)
     claims = [
-        Claim([estimates[cell] for cell in standout.cells], standout.lead)
+        Claim(shown, standout.lead)
         for standout in judgement.standouts
+        if (shown := [made for at in standout.cells if (made := estimates[at])])
     ]
-    return estimates, claims
+    return [made for made in estimates if made], claims
 
 
 def claim_fields(claim: Claim, last_term: Sequence[Claim]) -> dict[str, object]:

@@ -132,6 +132,14 @@ def test_one_subject_is_told_from_the_whole_class_and_neighbours_are_spared(rng)
     assert stories(residuals) == {(0, 2), (0, 5), (3, None)}
 
 
+def test_a_class_between_one_that_fell_and_one_that_rose_is_not_named(rng):
+    residuals = rng.normal(0, 0.1, (3, 7))
+    residuals[:, 1] += [0, -1.8, 1.4]
+    assert stories(residuals) == {(1, 1), (2, 1)}
+    cells = cells_of(residuals)
+    assert (judge_cells(cells).unusualness * class_leads(cells).estimate >= 0).all()
+
+
 def test_a_fall_in_half_the_subjects_is_not_called_a_fall_in_all(rng):
     residuals = rng.normal(0, 0.13, (12, 6))
     residuals[4, :3] -= 1.5

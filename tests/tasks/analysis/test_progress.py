@@ -163,6 +163,15 @@ def test_no_estimate_rests_on_fewer_than_the_smallest_class():
     assert not classes["10A1"].progress and classes["10A2"].progress
 
 
+def test_classes_too_small_to_follow_are_together_the_yardstick_of_a_large_one():
+    terms = tables(turnover=0)
+    second = terms["Term 2"]
+    newcomers = (second["class"] != "10A2") & (second.groupby("class").cumcount() >= 6)
+    second.loc[newcomers, "student_id"] += "N"
+    classes = results_of(terms).analyses[1].classes
+    assert [entry.name for entry in classes if entry.progress] == ["10A2"]
+
+
 def test_unchanged_marks_are_no_progress_and_full_marks_for_all_give_no_estimate():
     first, second = tables(turnover=0).values()
     results = results_of(
