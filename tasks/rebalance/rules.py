@@ -47,9 +47,9 @@ def read_rules(settings: RebalanceSettings) -> list[WrittenRule]:
     ]
     if settings.rules:
         in_file = [_rule_in_row(where, cells) for where, cells in _rows(settings.rules)]
-        if faults := [each for each in in_file if isinstance(each, Fault)]:
+        if faults := [row for row in in_file if isinstance(row, Fault)]:
             raise InputError(faults)
-        written_rules += [each for each in in_file if isinstance(each, WrittenRule)]
+        written_rules += [row for row in in_file if isinstance(row, WrittenRule)]
     return written_rules
 
 
