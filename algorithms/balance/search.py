@@ -13,7 +13,7 @@ import numpy as np
 from classlens.algorithms.arrays import Floats, Ints
 from classlens.algorithms.balance.batches import swap_in_batches
 from classlens.algorithms.balance.seating import Seating
-from classlens.algorithms.balance.traits import Traits, Weights
+from classlens.algorithms.balance.traits import StudentTraits, Weights
 
 # The first moves go to the gap in level, which is what a school sees. Then spread and shape catch
 # up. At the end shape only has to stay within chance, while means and SDs are finely matched.
@@ -34,7 +34,7 @@ _LARGE_CLASS = 200
 _MOST_OURS, _MOST_THEIRS = 64, 1024
 
 
-def search(seating: Seating, traits: Traits, rng: np.random.Generator) -> None:
+def search(seating: Seating, traits: StudentTraits, rng: np.random.Generator) -> None:
     if np.count_nonzero(seating.sizes) < 2 or not traits.weighted(_FINE).any():
         return
     seating.weigh(traits.weighted(_LEVEL_FIRST))

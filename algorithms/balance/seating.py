@@ -9,7 +9,7 @@ from classlens.algorithms.arrays import Floats, Ints, class_sums
 from classlens.algorithms.balance.rules import Rule
 
 
-class Progress(NamedTuple):
+class SearchStep(NamedTuple):
     moved: int
     #: Imbalance removed so far.
     gain: float
@@ -45,7 +45,7 @@ class Seating:
         #: Every (party, new class), in order.
         self.changes: list[tuple[int, int]] = []
         #: At the start and after each exchange.
-        self.progress = [Progress(self.moved, 0.0, 0)]
+        self.progress = [SearchStep(self.moved, 0.0, 0)]
 
     def weigh(self, traits: Floats, handicaps: Floats | float = 0) -> None:
         """Sets the students' traits, and what each class's sums start from."""
@@ -63,7 +63,9 @@ class Seating:
         here, there = int(self.class_of[ours[0]]), int(self.class_of[theirs[0]])
         self._move(ours, here, there)
         self._move(theirs, there, here)
-        self.progress.append(Progress(self.moved, self.progress[-1].gain + gain, len(self.changes)))
+        self.progress.append(
+            SearchStep(self.moved, self.progress[-1].gain + gain, len(self.changes))
+        )
 
     def _move(self, parties: Ints, origin: int, destination: int) -> None:
         carried = self.traits[parties].sum(axis=0)

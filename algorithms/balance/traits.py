@@ -23,7 +23,7 @@ class Weights:
 
 
 @dataclass(frozen=True)
-class Traits:
+class StudentTraits:
     """Each is students x traits."""
 
     level: Floats
@@ -67,7 +67,7 @@ class Traits:
         return float(max(level.max(initial=0), spread.max(initial=0) / weights.spread**0.5))
 
 
-def describe(marks: Floats, attributes: Ints | None) -> Traits:
+def describe(marks: Floats, attributes: Ints | None) -> StudentTraits:
     present = ~np.isnan(marks)
     level, has_spread = np.zeros_like(marks), present.sum(axis=0) > 1
     level[:, has_spread] = np.nan_to_num(z_scores(marks[:, has_spread], ddof=1))
@@ -81,7 +81,7 @@ def describe(marks: Floats, attributes: Ints | None) -> Traits:
     kinds = [np.empty((len(marks), 0))]
     if attributes is not None:
         kinds += [column[:, None] == np.unique(column[column >= 0]) for column in attributes.T]
-    return Traits(
+    return StudentTraits(
         level=level,
         # Halved, so that a class's mean of this trait is about its excess in SD.
         spread=_centred(level**2 / 2, present),

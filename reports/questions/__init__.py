@@ -41,11 +41,7 @@ def word_question(finding: Finding, cohorts: Sequence[CohortView]) -> tuple[str,
     home = next(cohort for cohort in in_term if cohort.now.cohort == finding.cohort)
     if finding.kind == "marking":
         return word_marking(finding, home)
+    year_group = home.now.school, home.now.year
     return word_gap(
-        finding,
-        [
-            cohort
-            for cohort in in_term
-            if cohort.now.school == home.now.school and cohort.now.year == home.now.year
-        ],
+        finding, [one for one in in_term if (one.now.school, one.now.year) == year_group]
     )

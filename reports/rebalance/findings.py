@@ -18,7 +18,7 @@ from classlens.reports.view import decimals, school_name
 _MOST_TOLD = 6
 
 
-def first_screen(proposal: Proposal, words: Words) -> list[Answer]:
+def proposal_answers(proposal: Proposal, words: Words) -> list[Answer]:
     answers = [_what_changes(proposal, words)]
     if proposal.choices:
         answers.append(_how_even(proposal, proposal.choices, words))
@@ -27,7 +27,7 @@ def first_screen(proposal: Proposal, words: Words) -> list[Answer]:
 
 def proposal_lines(proposal: Proposal, words: Words) -> list[str]:
     """For the terminal."""
-    return [line for answer in first_screen(proposal, words) for line in answer.lines()]
+    return [line for answer in proposal_answers(proposal, words) for line in answer.lines()]
 
 
 def title_of(pool: PoolChange, proposal: Proposal, words: Words) -> str:

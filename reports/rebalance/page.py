@@ -41,7 +41,7 @@ def render_proposal(proposal: Proposal, language: str) -> bytes:
         owner=owner,
         term=proposal.term,
         invented=proposal.invented,
-        first_screen=findings.first_screen(proposal, words),
+        first_screen=findings.proposal_answers(proposal, words),
         sections=sections,
     ).encode()
 

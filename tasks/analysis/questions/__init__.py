@@ -14,7 +14,7 @@ from classlens.reports.saved.questions import Questions
 from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.questions.gaps import gap_findings, measure_gaps, student_group_faults
 from classlens.tasks.analysis.questions.marking import marking_findings, measure_marking
-from classlens.tasks.analysis.questions.school import School
+from classlens.tasks.analysis.questions.school import SchoolTerms
 from classlens.tasks.analysis.questions.sets import measure_sets, set_faults
 from classlens.tasks.exports import Reading
 
@@ -57,7 +57,7 @@ def question_findings(
 
 def _schools(
     cohorts: Sequence[Cohort], analyses: Sequence[Analysis], config: Config
-) -> list[tuple[list[int], School]]:
+) -> list[tuple[list[int], SchoolTerms]]:
     """Each school with its places in `cohorts`; none if the config asks nothing."""
     if not (config.columns.exam or config.student_groups or config.sets):
         return []
@@ -66,6 +66,6 @@ def _schools(
         if cohort.members:
             places[cohort.place.school].append(at)
     return [
-        (own, School([cohorts[at] for at in own], [analyses[at] for at in own]))
+        (own, SchoolTerms([cohorts[at] for at in own], [analyses[at] for at in own]))
         for own in places.values()
     ]

@@ -22,7 +22,7 @@ from classlens.configs import Config, Fault
 from classlens.reports.results import Analysis
 from classlens.reports.saved.progress import Finding
 from classlens.reports.saved.questions import Gap
-from classlens.tasks.analysis.questions.school import School, earlier_shares
+from classlens.tasks.analysis.questions.school import SchoolTerms, earlier_shares
 from classlens.tasks.exports import Reading
 
 #: Columns of the marks table that are no facts about students.
@@ -73,11 +73,11 @@ class _Groups(NamedTuple):
     labels: list[str]
 
 
-def _groups(school: School, column: str) -> _Groups:
+def _groups(school: SchoolTerms, column: str) -> _Groups:
     """Where a cohort's exports lack the column, its students have their latest value elsewhere."""
     rows = pd.concat([cohort.students for cohort in school.cohorts], ignore_index=True)
     numbers, labels = number_values(rows.get(column, pd.Series("", rows.index)))
-    students, is_given = rows["student"].to_numpy(), numbers >= 0
+    students, is_given = pd.factorize(rows["student"])[0], numbers >= 0
     latest = np.full(students.max() + 1, -1)
     latest[students[is_given]] = numbers[is_given]
     ends = np.cumsum([len(cohort.students) for cohort in school.cohorts])[:-1]
@@ -85,7 +85,7 @@ def _groups(school: School, column: str) -> _Groups:
     return _Groups([own if own.max() >= 0 else elsewhere for own, elsewhere in parts], labels)
 
 
-def measure_gaps(school: School, config: Config) -> list[dict[str, tuple[Gap, ...]]]:
+def measure_gaps(school: SchoolTerms, config: Config) -> list[dict[str, tuple[Gap, ...]]]:
     """For each cohort, by subject."""
     columns = {column: _groups(school, column) for column in config.student_groups}
     measured = []
@@ -131,7 +131,7 @@ class _Question(NamedTuple):
     changes: GapChanges
 
 
-def gap_findings(school: School, config: Config) -> Iterator[Finding]:
+def gap_findings(school: SchoolTerms, config: Config) -> Iterator[Finding]:
     questions = list(_questions(school, config)) if config.student_groups else []
     changed = changed_gaps([question.changes for question in questions])
     findings = [
@@ -148,7 +148,7 @@ def gap_findings(school: School, config: Config) -> Iterator[Finding]:
             yield finding
 
 
-def _questions(school: School, config: Config) -> Iterator[_Question]:
+def _questions(school: SchoolTerms, config: Config) -> Iterator[_Question]:
     """A year group's subjects are taken together, though each may have classes of its own."""
     asked = defaultdict(list)
     for at in school.newest:
@@ -174,7 +174,7 @@ def _questions(school: School, config: Config) -> Iterator[_Question]:
         yield _Question(column, value, papers, changes)
 
 
-def _papers(school: School, at: int) -> Iterator[_Paper]:
+def _papers(school: SchoolTerms, at: int) -> Iterator[_Paper]:
     """Ranks stand in for marks, so that a wider or an easier paper changes no gap."""
     cohort = school.cohorts[at]
     earlier = [
@@ -191,7 +191,7 @@ def _papers(school: School, at: int) -> Iterator[_Paper]:
 
 
 def _finding(
-    school: School, question: _Question, place: int | None, change: float
+    school: SchoolTerms, question: _Question, place: int | None, change: float
 ) -> Finding | None:
     """None unless the published gaps, too, moved the way that the students' gains say."""
     places = question.changes.by_subject if place is None else [place]

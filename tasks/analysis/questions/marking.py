@@ -12,7 +12,7 @@ from classlens.algorithms.questions.marking import judge_marking
 from classlens.reports.results import Analysis
 from classlens.reports.saved.progress import Finding
 from classlens.reports.saved.questions import Marking
-from classlens.tasks.analysis.questions.school import School
+from classlens.tasks.analysis.questions.school import SchoolTerms
 
 
 class _Paper(NamedTuple):
@@ -25,7 +25,7 @@ class _Paper(NamedTuple):
     comparison: Comparison
 
 
-def measure_marking(school: School, fewest: int) -> list[dict[str, tuple[Marking, ...]]]:
+def measure_marking(school: SchoolTerms, fewest: int) -> list[dict[str, tuple[Marking, ...]]]:
     """For each cohort, by subject. A term's classes are judged together."""
     measured: list[dict[str, tuple[Marking, ...]]] = [{} for _ in school.cohorts]
     terms = defaultdict(list)
@@ -53,7 +53,7 @@ def measure_marking(school: School, fewest: int) -> list[dict[str, tuple[Marking
     return measured
 
 
-def _papers(school: School, fewest: int) -> Iterator[_Paper]:
+def _papers(school: SchoolTerms, fewest: int) -> Iterator[_Paper]:
     first_class = 0
     for at, cohort in enumerate(school.cohorts):
         if cohort.exams is None:
@@ -67,7 +67,7 @@ def _papers(school: School, fewest: int) -> Iterator[_Paper]:
         first_class += len(cohort.members)
 
 
-def marking_findings(school: School) -> Iterator[Finding]:
+def marking_findings(school: SchoolTerms) -> Iterator[Finding]:
     """One for each class and subject, or one for a class that is out of line in all of several."""
     for analysis in (school.analyses[at] for at in school.newest):
         by_class: dict[tuple[str, str], dict[str, Marking]] = defaultdict(dict)

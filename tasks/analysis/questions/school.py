@@ -13,7 +13,7 @@ from classlens.tasks.analysis.cohorts import Cohort
 
 
 @dataclass(frozen=True)
-class School:
+class SchoolTerms:
     """Both are in time order, and a cohort is known by its place in them."""
 
     cohorts: Sequence[Cohort]

@@ -16,7 +16,7 @@ from classlens.algorithms.questions.sets import look_formed_by_ability, overlap,
 from classlens.configs import Config, Fault
 from classlens.reports.saved.questions import NeighbouringSets
 from classlens.tasks.analysis.cohorts import Cohort
-from classlens.tasks.analysis.questions.school import School, earlier_shares
+from classlens.tasks.analysis.questions.school import SchoolTerms, earlier_shares
 from classlens.tasks.exports import Reading
 
 #: Where a set's place may stand in its name: the last number, as in 10x/Ma2, or a last letter.
@@ -86,7 +86,9 @@ def _by_numbering(names: dict[int, str]) -> list[tuple[list[int], bool]]:
     return [(list(names), False)]
 
 
-def measure_sets(school: School, config: Config) -> list[dict[str, tuple[NeighbouringSets, ...]]]:
+def measure_sets(
+    school: SchoolTerms, config: Config
+) -> list[dict[str, tuple[NeighbouringSets, ...]]]:
     """For each cohort, by subject."""
     measured = []
     for at, cohort in enumerate(school.cohorts):

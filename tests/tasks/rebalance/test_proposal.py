@@ -78,6 +78,7 @@ def test_the_new_classes_are_judged_alike(tmp_path, spreads):
     assert verdicts_fed_back(tmp_path, table) == ["alike"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not KENYA.exists(), reason="the Kenya data set is not here")
 def test_real_streamed_schools_are_judged_alike(tmp_path):
     table = pd.read_csv(KENYA, dtype={"student_id": str})
