@@ -141,7 +141,7 @@ class _ConfigWatcher:
             self._deploy(reprocess_first=False)
 
     def _deploy(self, *, reprocess_first: bool) -> None:
-        schedules = _schedules(self._config.schedule)
+        schedules = prefect_schedules(self._config.schedule)
         job, reprocessing = (
             cast(UUID, self._runner.add_deployment(deployment))
             for deployment in (
@@ -169,7 +169,7 @@ class _ConfigWatcher:
         self._deployed_on = date.today()
 
 
-def _schedules(schedule: Schedule | None) -> list[PrefectSchedule]:
+def prefect_schedules(schedule: Schedule | None) -> list[PrefectSchedule]:
     """A cron line is given as its dates, since Prefect reads cron in a dialect of its own."""
     if schedule is None:
         return []

@@ -14,7 +14,8 @@ from classlens.tasks.exports.files import find_exports
 from classlens.tasks.mail.dispatch import JobResult, MailOptions, dispatch
 from classlens.tasks.mail.notices import reporting_failure
 from classlens.tasks.store.files import checksum
-from classlens.tasks.store.fingerprint import fingerprint
+from classlens.tasks.store.fingerprint import Fingerprint, digest, fingerprint
+from classlens.tasks.store.manifest import Manifest
 from classlens.tasks.store.runs import Run, check_output, newest_run, output_lock, state_folder
 from classlens.tasks.store.shown import show_run
 from classlens.tasks.terminal import print_status
@@ -61,14 +62,24 @@ def _still_holds(run: Run, config: Config) -> bool:
         manifest = run.manifest()
     except RunError:
         return False
-    # The flow hashes every export. Most changes show in the one saved last, which spares the rest.
+    if _has_plainly_changed(manifest, config) or manifest.failed_methods or not run.is_whole():
+        return False
+    return manifest.fingerprint == fingerprint(config).whole
+
+
+def _has_plainly_changed(manifest: Manifest, config: Config) -> bool:
+    """Spares hashing every export, which the flow does anyway: most changes show in one file."""
+    with_the_old_exports = Fingerprint(digest(config.report_settings()), manifest.inputs)
     exports = find_exports(config, skip=config.output)
-    with suppress(OSError):
+    if (
+        with_the_old_exports.whole != manifest.fingerprint
+        or exports.keys() != manifest.inputs.keys()
+    ):
+        return True
+    with suppress(OSError):  # reading the exports says what is wrong
         latest = max(exports, key=lambda name: exports[name].stat().st_mtime)
-        if checksum(exports[latest].read_bytes()) != manifest.inputs.get(latest):
-            return False
-    is_sound = run.is_whole() and not manifest.failed_methods
-    return is_sound and manifest.fingerprint == fingerprint(config).whole
+        return checksum(exports[latest].read_bytes()) != manifest.inputs[latest]
+    return True
 
 
 def _with_a_server(config_path: Path, config: Config, options: MailOptions) -> JobResult:

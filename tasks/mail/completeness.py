@@ -136,7 +136,11 @@ def _expected_marks(sheet: Marksheet, previous: _Previous | None) -> Flags:
         return _expected_in_a_first_term(sheet)
     old = previous.sheet
     if previous.is_last_year:
-        return (old.year_shares >= _NEARLY_ALL)[sheet.years]
+        expected = (old.year_shares >= _NEARLY_ALL)[sheet.years]
+        # Last year's whole year group may have chosen an elective that these students did not.
+        was_offered = (old.year_shares > 0)[old.years[previous.then]]
+        expected[previous.now] &= old.marked[previous.then] | ~was_offered
+        return expected
     if not len(previous.now):
         shares = share_of(old.by_class(old.marked), old.by_class(old.present)[:, None])
         return (shares >= _NEARLY_ALL)[sheet.home_classes]

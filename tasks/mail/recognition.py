@@ -25,8 +25,8 @@ def match_terms(known: Sequence[Signature], found: Sequence[Signature]) -> dict[
 
 def _candidates(
     known: Sequence[Signature], found: Sequence[Signature]
-) -> Iterator[tuple[float, bool, int, int]]:
-    """Likeness, whether the names agree, and the two indices. A school may be renamed too."""
+) -> Iterator[tuple[bool, float, int, int]]:
+    """Whether the names agree, the likeness, and the two indices. A school may be renamed too."""
     holders, by_school = defaultdict(list), defaultdict(list)
     digests = [_digests(term) for term in known]
     for old, term in enumerate(known):
@@ -43,7 +43,7 @@ def _candidates(
             is_purged_copy = not digests[old] and other.files and other.files == term.files
             if share >= 0.5 or agreement >= _SAME_MARKS or is_purged_copy:
                 is_namesake = (term.school, term.term) == (other.school, other.term)
-                yield share + agreement, is_namesake, old, new
+                yield is_namesake, share + agreement, old, new
 
 
 def has_other_students(one: Signature, other: Signature) -> bool:

@@ -20,6 +20,8 @@ from kits.installed import (
 )
 from kits.mailbox_server import Mailbox
 
+from classlens.configs.running import Schedule
+
 ZONE = ZoneInfo("Asia/Ho_Chi_Minh")
 
 
@@ -77,3 +79,16 @@ def test_a_date_fires_and_a_missed_one_waits_for_its_exports(tmp_path):
         assert len(analyses(output)) == 2
         refused, waiting = notices(mailbox)
         assert "refused" in refused and "is due" in waiting
+
+
+@pytest.mark.parametrize("line", ["0 17 * * 5L", "0 17 LW * *", "* * * * *"])
+def test_prefect_takes_every_cron_line_that_the_config_does(line):
+    from prefect.client.schemas.schedules import RRuleSchedule
+
+    from classlens.flows.end_of_term import prefect_schedules
+
+    schedule = Schedule(cron=line, timezone=ZONE)
+    dates, retries = prefect_schedules(schedule)
+    first = RRuleSchedule(rrule=dates.rrule, timezone=dates.timezone).to_rrule()[0]
+    assert schedule.last_due(first) == first > datetime.now(UTC) - timedelta(minutes=1)
+    assert retries.interval == timedelta(hours=6)
