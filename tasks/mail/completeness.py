@@ -90,15 +90,14 @@ def _previous(old: Marksheet, new: Marksheet, reading: Reading) -> _Previous:
 
 
 def _blank_students(sheet: Marksheet, previous: _Previous | None) -> Iterator[Note]:
-    """Counts only what exceeds the previous term: some classes are never given marks."""
-    listed, blank = sheet.by_class(np.ones(len(sheet.students))), sheet.by_class(~sheet.present)
-    share, overall = share_of(blank, listed), 1 - sheet.present.mean()
-    if previous:
-        old = previous.sheet
-        share -= share_of(old.by_class(~old.present), old.by_class(np.ones(len(old.students))))
-        overall -= 1 - old.present.mean()
-    is_widespread = overall > 1 / 3 and blank.sum() >= 2 * _FEWEST
+    listed, blank = sheet.class_sizes, sheet.by_class(~sheet.present)
+    share = share_of(blank, listed)
+    is_widespread = 3 * blank.sum() > listed.sum() and blank.sum() >= 2 * _FEWEST
     is_blank = (share > 0.25) if is_widespread else (share >= 0.5) & (blank >= _FEWEST)
+    if previous and not is_widespread:
+        # Some classes, such as a nursery, are never given marks.
+        old = previous.sheet
+        is_blank &= (old.class_sizes == 0) | (old.by_class(old.present) > 0) | (share < 1)
     if classes := _listed(sheet.class_names, is_blank & (listed >= _FEWEST)):
         yield _gap(_BLANK, sheet, classes=classes)
 
@@ -184,7 +183,7 @@ def _classes_owing_marks(sheet: Marksheet, previous: _Previous | None) -> Ints:
 def _missing_classes(sheet: Marksheet, previous: _Previous) -> Iterator[Note]:
     old = previous.sheet
     sizes = old.by_class(old.present)
-    shrinkage = sizes - sheet.by_class(np.ones(len(sheet.students)))
+    shrinkage = sizes - sheet.class_sizes
     if len(previous.now):
         is_gone = old.present & ~np.isin(old.students, sheet.students)
         gone = old.by_class(is_gone)

@@ -55,6 +55,11 @@ class Marksheet:
         return years
 
     @cached_property
+    def class_sizes(self) -> Floats:
+        """The students listed in each class, with marks or not."""
+        return self.by_class(np.ones(len(self.students)))
+
+    @cached_property
     def class_marks(self) -> Floats:
         """Classes by subjects: how many marks there are."""
         return self.by_class_and_subject(self.marked)

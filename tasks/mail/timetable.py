@@ -70,6 +70,10 @@ class Timetable(Saved):
         is_soon_after = any(now < served.date + _FRESH for served in self.served)
         return is_soon_after or self.open_date(schedule, now) is not None
 
+    def record(self, served: ServedDate, output: Path) -> None:
+        others = [other for other in self.served if other.date != served.date]
+        self.model_copy(update={"served": (*others, served)}).save(output)
+
     def save(self, output: Path) -> None:
         write_atomically(_path(output), self.model_dump_json().encode())
 
@@ -102,13 +106,16 @@ def dispatch_on_schedule(config: Config, run: Run, now: datetime) -> JobResult:
     timetable, known = load_timetable(config, now), recognise_terms(config, run, now)
     date = timetable.open_date(schedule, now)
     term = _term_for(date, schedule, timetable, known) if date else None
+    # Only a school's newest term can be mailed, so there is no more to do for an earlier one.
+    if date and term and all(own[-1].topic != term.topic for own in known.by_school.values()):
+        timetable.record(ServedDate(date=date, topic=term.topic, is_closed=True), config.output)
+        date = term = None
     result = dispatch(config, run, MailOptions(), now=now, due=[term.topic] if term else [])
 
     statuses = {outcome.status for outcome in result.outcomes}
     if date and term and (statuses <= _DONE or statuses & {Status.SENT, Status.ALREADY_SENT}):
-        others = [served for served in timetable.served if served.date != date]
         served = ServedDate(date=date, topic=term.topic, is_closed=statuses <= _DONE)
-        timetable.model_copy(update={"served": (*others, served)}).save(config.output)
+        timetable.record(served, config.output)
 
     if date:
         lines = list(_why_open(date, term, statuses, schedule, known))
@@ -139,7 +146,11 @@ def _term_for(
         fitting = [term for term in (*known.newest_of_all, *newest) if _is_called(term, name)]
     else:
         done |= set(timetable.terms.values())
-        fitting = [term for term in known.newest_of_all if term.arrived >= date - _FRESH]
+        candidates = known.newest_of_all
+        if all(term.arrived > date for term in candidates):
+            # A term that was mailed by hand before these came has used the date up.
+            candidates = [*(term for term in known.terms if term.is_mailed), *candidates]
+        fitting = [term for term in candidates if term.arrived >= date - _FRESH]
     return next((t for t in fitting if t.topic not in done and not t.followed_by), None)
 
 

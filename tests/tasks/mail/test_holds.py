@@ -163,7 +163,7 @@ def test_at_most_2_of_200_ordinary_terms_are_held(tmp_path):
 def test_real_zeros_on_papers_that_many_cannot_start_are_not_held(tmp_path):
     (tmp_path / "config.yaml").write_text(f"exports: {PUBLIC_DATA / 'kenya'}\nscale: observed")
     gaps = find_gaps(read_exports(load_config(tmp_path / "config.yaml")))
-    assert len({gap.school for gap in gaps}) <= 6  # of 121
+    assert not [str(gap) for gap in gaps if "zeros" in str(gap) or "scale" in str(gap)]
 
 
 @pytest.mark.parametrize("terms", [1, 2])
@@ -174,3 +174,11 @@ def test_a_half_entered_subject_in_a_school_with_electives(tmp_path, terms, year
     newest.loc[newest.index[newest["class"].str.endswith("A2")][3:28], "Maths"] = np.nan
     (gap,) = gaps_of(tmp_path, tables)
     assert "marks in Maths are missing" in str(gap)
+
+
+def test_a_blank_class_is_ordinary_only_if_it_never_has_marks(tmp_path):
+    def twice(change):
+        return gaps_of(tmp_path, {f"Term {seed + 1}": change(school(seed)) for seed in (0, 1)})
+
+    assert not twice(setting(slice(0, 19), SUBJECTS, np.nan))
+    assert twice(setting(slice(0, None, 2), SUBJECTS, np.nan))

@@ -78,7 +78,9 @@ class SchoolYear:
         for _, number in self.mailed() - before:
             assert self.is_whole[number], "an unfinished term was mailed"
             assert number >= max((had for _, had in before), default=0), "an older term was mailed"
-            assert by_hand or now >= DATES[number - 1], "a term was mailed before its date"
+            # A date on which nothing has gone stays open for whatever comes next.
+            is_early = now < DATES[number - 1] and before[HEAD, number - 1]
+            assert by_hand or not is_early, "a term was mailed before its date"
         assert set(self.mailed().values()) <= {1}, "a term was mailed twice"
 
 

@@ -57,6 +57,17 @@ def test_a_term_that_comes_after_its_date_has_closed_is_brought_to_the_operator(
     assert "no scheduled date is for it" in office.notices()[0]
 
 
+def test_a_term_mailed_by_hand_uses_up_its_date(office):
+    office.configure(DATES)
+    office.serve(JANUARY - 9 * DAY)
+    put(office, JANUARY - DAY, "HK1", 1)
+    office.run()
+    put(office, MAY - 9 * DAY, "HK2", 2)
+    assert statuses(office.serve(MAY - 9 * DAY)) == ["not due"]
+    assert statuses(office.serve(MAY)) == ["sent"]
+    assert not office.notices()
+
+
 def test_a_correction_to_last_term_does_not_use_up_the_next_date(office):
     office.configure(DATES)
     put(office, JANUARY - DAY, "HK1", 1)
