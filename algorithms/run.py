@@ -42,12 +42,9 @@ def run_method(
     code: Callable[[MethodJob], Grouping] = resolve_name(
         f"classlens.algorithms.methods.{method.code}"
     )
-    groups = None if checked.keys() & _NUMBER_OF_GROUPS else groups
-    groups, least, most = (
-        checked.pop("groups", groups),
-        checked.pop("min_groups", 1),
-        checked.pop("max_groups", None),
-    )
+    if checked.keys() & _NUMBER_OF_GROUPS:
+        groups = checked.pop("groups", None)
+    least, most = checked.pop("min_groups", 1), checked.pop("max_groups", None)
     grouping = code(MethodJob(classes, checked, groups, rng, densities, least, most))
 
     found = grouping.labels.max() + 1

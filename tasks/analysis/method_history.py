@@ -45,7 +45,8 @@ def _continued_methods(earlier: Analysis, later: Analysis) -> dict[str, MethodRe
                 olds.append(old)
                 news.append(new)
                 shares.append(students / max(sum(sources.values()), 1))
-                continued += [(old, new)] if history.predecessor else []
+                if history.predecessor:
+                    continued.append((old, new))
     if not olds:
         return {}
     weights = np.array(shares) / (
@@ -61,7 +62,9 @@ def _continued_methods(earlier: Analysis, later: Analysis) -> dict[str, MethodRe
             )
             method = _relabelled(method, matched_groups(shared), set(before.labels))
             pairs = [(before.labels[old], method.labels[new]) for old, new in continued]
-            agreement = round(adjusted_rand(*zip(*pairs, strict=True)), 3) if pairs[1:] else None
+            agreement = (
+                round(adjusted_rand(*zip(*pairs, strict=True)), 3) if len(pairs) > 1 else None
+            )
             methods[name] = method.model_copy(update={"agreement_with_previous": agreement})
     return methods
 

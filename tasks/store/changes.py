@@ -123,7 +123,8 @@ def _by_method(before: Analysis, after: Analysis, old_names: dict[str, str]) -> 
         ]
         if moved:
             listed = ", ".join(moved[:_MOST_NAMES])
-            listed += f" and {len(moved) - _MOST_NAMES} more" if moved[_MOST_NAMES:] else ""
+            if len(moved) > _MOST_NAMES:
+                listed += f" and {len(moved) - _MOST_NAMES} more"
             was, is_now = len(set(then.labels)), len(set(now.labels))
             groups = f" (groups: {was}, now {is_now})" if was != is_now else ""
             yield f"method {name} moved {listed}{groups}"
