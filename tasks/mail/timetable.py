@@ -117,12 +117,11 @@ def dispatch_on_schedule(config: Config, run: Run, now: datetime) -> JobResult:
         served = ServedDate(date=date, topic=term.topic, is_closed=statuses <= _DONE)
         timetable.record(served, config.output)
 
+    lines: list[Line] = []
     if date:
-        lines = list(_why_open(date, term, statuses, schedule, known))
-    else:
-        lines = (
-            list(_left_without_a_date(schedule, known, now)) if Status.NOT_DUE in statuses else []
-        )
+        lines += _why_open(date, term, statuses, schedule, known)
+    elif Status.NOT_DUE in statuses:
+        lines += _left_without_a_date(schedule, known, now)
     if not lines:
         return result
     # A daily cron line must not bring a daily notice.
@@ -149,7 +148,9 @@ def _term_for(
         candidates = known.newest_of_all
         if all(term.arrived > date for term in candidates):
             # A term that was mailed by hand before these came has used the date up.
-            candidates = [*(term for term in known.terms if term.is_mailed), *candidates]
+            scheduled = {served.topic for served in timetable.served}
+            by_hand = [t for t in known.terms if t.is_mailed and t.topic not in scheduled]
+            candidates = [*by_hand, *candidates]
         fitting = [term for term in candidates if term.arrived >= date - _FRESH]
     return next((t for t in fitting if t.topic not in done and not t.followed_by), None)
 
