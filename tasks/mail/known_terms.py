@@ -195,11 +195,13 @@ def _match(known: list[KnownTerm], found: list[Signature]) -> dict[int, KnownTer
     return matches
 
 
-def _recognised_by(term: KnownTerm) -> Signature:
-    """Wholly other marks that got here by name alone are a new term once they are renamed."""
-    old = term.as_mailed
-    is_replaced = old and are_of_a_size(old, term.latest) and not match_terms([old], [term.latest])
-    return old if old and is_replaced else term.latest
+def _recognised_by(term: KnownTerm) -> list[Signature]:
+    old, new = term.as_mailed, term.latest
+    if old is None:
+        return [new]
+    # Wholly other marks that got here by name alone are a new term once they are renamed.
+    is_replaced = are_of_a_size(old, new) and not match_terms([[old]], [new])
+    return [old] if is_replaced else [old, new]
 
 
 def _update(term: KnownTerm, signature: Signature, arrived: datetime) -> None:

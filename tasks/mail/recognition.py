@@ -12,14 +12,16 @@ _FEWEST_BITS = 24
 _SAME_MARKS, _OTHER_STUDENTS = 0.85, 0.65
 
 
-def match_terms(known: Sequence[Signature], found: Sequence[Signature]) -> dict[int, int]:
-    """For each term of `found` whose marks are those of a `known` one, that one's index."""
+def match_terms(known: Sequence[Sequence[Signature]], found: Sequence[Signature]) -> dict[int, int]:
+    """For each term of `found` with the marks of any version of a `known` one, that one's index."""
+    versions = [version for versions in known for version in versions]
+    owners = [index for index, versions in enumerate(known) for _ in versions]
     matches: dict[int, int] = {}
     taken = set()
-    for *_, old, new in sorted(_candidates(known, found), reverse=True):
-        if new not in matches and old not in taken:
-            matches[new] = old
-            taken.add(old)
+    for *_, old, new in sorted(_candidates(versions, found), reverse=True):
+        if new not in matches and owners[old] not in taken:
+            matches[new] = owners[old]
+            taken.add(owners[old])
     return matches
 
 

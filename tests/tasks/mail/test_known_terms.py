@@ -32,6 +32,14 @@ def test_a_term_is_known_when_exported_afresh_with_leavers_under_a_new_name(offi
     assert statuses(office.run()) == ["already sent"]
 
 
+def test_a_term_that_was_cut_short_is_known_when_it_returns_whole_under_a_new_name(office):
+    for name, marks in [("HK1", table(1)), ("HK1", table(1)[::3]), ("Term 1", table(1))]:
+        office.put({name: marks})
+        office.run()
+        office.remove(name)
+    assert len(office.reports()) == 1
+
+
 def test_a_renamed_school_is_not_mailed_again(office):
     for school in ("North", "North High"):
         office.configure(to=[{"address": HEAD, "school": school}])
