@@ -1,8 +1,8 @@
-"""Times reading and validating a long CSV of invented marks against a bare `pandas.read_csv`."""
+"""Times reading and validating invented marks against a bare `pandas.read_csv`."""
 
 import time
 from collections.abc import Callable
-from functools import partial
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +11,7 @@ import pandas as pd
 
 from classlens.configs.reading import ReadingSettings
 from classlens.configs.scale import Scale
-from classlens.tasks.exports import read_exports
+from classlens.tasks.exports import describe_reading, read_exports
 
 SUBJECTS = ("Math", "Physics", "Chemistry", "Biology", "English")
 TERMS = ("HK1", "HK2")
@@ -33,7 +33,21 @@ def write_district(path: Path, marks: int) -> None:
     rows.to_csv(path, index=False)
 
 
-def best_time(action: Callable[[], object], runs: int = 5) -> float:
+def write_small_files(folder: Path, schools: int) -> None:
+    """A file for each school, term, class and subject."""
+    rng = np.random.default_rng(0)
+    for school, term, room in product(range(schools), TERMS, range(1, CLASSES_PER_SCHOOL + 1)):
+        parent = folder / f"School {school}" / term
+        parent.mkdir(parents=True, exist_ok=True)
+        first = (school * CLASSES_PER_SCHOOL + room) * CLASS_SIZE
+        for subject in SUBJECTS:
+            marks = rng.normal(6.5, 1.5, CLASS_SIZE).clip(0, 10).round(1)
+            lines = (f"{at:08},Học sinh {at},{mark}\n" for at, mark in enumerate(marks, first))
+            text = "Student ID,Name,Score\n" + "".join(lines)
+            (parent / f"10A{room} - {subject}.csv").write_text(text, encoding="utf-8")
+
+
+def best_time(action: Callable[[], object], runs: int = 3) -> float:
     """The least CPU time, which other work on the machine disturbs least."""
     times = []
     for _ in range(runs):
@@ -43,17 +57,25 @@ def best_time(action: Callable[[], object], runs: int = 5) -> float:
     return min(times)
 
 
+def compare(name: str, folder: Path) -> None:
+    """What `check` does, against `read_csv` of each file in the folder."""
+    files = list(folder.rglob("*.csv"))
+    settings = ReadingSettings(exports=(str(folder),), scale=Scale(worst=0, best=10))
+    bare = best_time(lambda: [pd.read_csv(file, dtype=str) for file in files])
+    ours = best_time(lambda: describe_reading(read_exports(settings, folder.parent / "out")))
+    print(f"| {name} | {bare:.3f} s | {ours:.3f} s | {ours / bare:.1f} |")
+
+
 def main() -> None:
-    print("| Marks | `read_csv(dtype=str)` | `read_exports` | Ratio |")
-    print("|---:|---:|---:|---:|")
+    print("| Exports | `read_csv(dtype=str)` | `check` | Ratio |")
+    print("|---|---:|---:|---:|")
+    for marks in (10_000, 100_000, 1_000_000):
+        with TemporaryDirectory() as folder:
+            write_district(Path(folder, "marks.csv"), marks)
+            compare(f"{marks:,} marks in one file", Path(folder))
     with TemporaryDirectory() as folder:
-        path = Path(folder, "marks.csv")
-        settings = ReadingSettings(exports=(str(path),), scale=Scale(worst=0, best=10))
-        for marks in (10_000, 100_000, 1_000_000):
-            write_district(path, marks)
-            bare = best_time(partial(pd.read_csv, path, dtype=str))
-            ours = best_time(partial(read_exports, settings))
-            print(f"| {marks:,} | {bare:.3f} s | {ours:.3f} s | {ours / bare:.1f} |")
+        write_small_files(Path(folder), schools=20)
+        compare(f"5,000 files of {CLASS_SIZE} marks", Path(folder))
 
 
 if __name__ == "__main__":

@@ -141,6 +141,8 @@ class Vocabulary:
     titles: dict[str, Words]
     names: dict[str, Words]
     profiles: tuple[Profile, ...]
+    #: All of `labels`, since most cells are none of them.
+    any_label: Words
 
 
 def load_vocabulary(own: OwnVocabulary) -> Vocabulary:
@@ -163,7 +165,8 @@ def _bundled() -> Vocabulary:
     homographs = loaded.pop("homographs")
     sections = {name: _words(lines) for name, lines in loaded.items()}
     profiles = tuple(starmap(_profile, _load("profiles.yaml").items()))
-    return Vocabulary(**sections, homographs=homographs, profiles=profiles)
+    any_label = Words(line for lines in loaded["labels"].values() for line in lines)
+    return Vocabulary(**sections, homographs=homographs, profiles=profiles, any_label=any_label)
 
 
 def _profile(name: str, entry: dict[str, Any]) -> Profile:

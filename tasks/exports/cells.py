@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import chain, count, product
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -33,9 +33,12 @@ class Cells(Generic[Value]):
 
     @staticmethod
     def of(rows: Iterable[Other]) -> "Cells[Other]":
-        positions: dict[Other, int] = {}
-        codes = [positions.setdefault(value, len(positions)) for value in rows]
-        return Cells(list(positions), np.array(codes, dtype=np.intp))
+        cells = list(rows)
+        values = list(dict.fromkeys(cells))
+        if len(values) == len(cells):
+            return Cells(values, np.arange(len(cells)))
+        positions = dict(zip(values, count()))
+        return Cells(values, np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)))
 
     @staticmethod
     def repeat(value: Other, length: int) -> "Cells[Other]":
@@ -46,10 +49,10 @@ class Cells(Generic[Value]):
         """One part below another."""
         if len(parts) == 1:
             return parts[0]
-        merged = Cells.of(value for part in parts for value in part.values)
+        merged = Cells.of(chain.from_iterable(part.values for part in parts))
         starts = np.cumsum([0, *(len(part.values) for part in parts[:-1])])
-        codes = [part.codes + start for part, start in zip(parts, starts, strict=True)]
-        return Cells(merged.values, merged.codes[np.concatenate(codes)])
+        codes = np.concatenate([part.codes for part in parts])
+        return Cells(merged.values, merged.codes[codes + np.repeat(starts, list(map(len, parts)))])
 
     @staticmethod
     def from_series(series: "pd.Series[Any]") -> "Cells[str]":
@@ -73,7 +76,7 @@ class Cells(Generic[Value]):
         return len(self.codes)
 
     def __getitem__(self, row: int) -> Value:
-        return self.values[int(self.codes[row])]
+        return self.values[self.codes.item(row)]
 
     @cached_property
     def is_plain(self) -> bool:
@@ -90,7 +93,7 @@ class Cells(Generic[Value]):
         return Cells([self.values[code] for code in used.tolist()], codes)
 
     def tile(self, times: int) -> "Cells[Value]":
-        return Cells(self.values, np.tile(self.codes, times))
+        return self if times == 1 else Cells(self.values, np.tile(self.codes, times))
 
     def map(self, rule: Callable[[Value], Other]) -> "Cells[Other]":
         results = list(map(rule, self.values))
@@ -103,8 +106,8 @@ class Cells(Generic[Value]):
         return np.fromiter(map(rule, self.values), np.bool_, len(self.values))[self.codes]
 
     def is_filled(self: "Cells[str]") -> Mask:
-        blank = self.values.index("") if "" in self.values else -1
-        return np.asarray(self.codes != blank)
+        is_filled: Mask = self.codes != (self.values.index("") if "" in self.values else -1)
+        return is_filled
 
     def fits(self: "Cells[str]", shape: str) -> Mask:
         """Where a pattern matches the whole cell. Quick even with a value for each student."""
@@ -129,6 +132,8 @@ class Cells(Generic[Value]):
         """These cells in the given rows, and the other's in the rest."""
         if rows.all():
             return self
+        if not rows.any():
+            return other
         return Cells.join([self, other]).take(np.arange(len(self)) + np.where(rows, 0, len(self)))
 
     def blanked(self: "Cells[str]", rows: Mask) -> "Cells[str]":
@@ -139,8 +144,8 @@ class Cells(Generic[Value]):
 
     def share(self, rule: Callable[[Value], object]) -> float:
         """The share of the cells that are not blank for which the rule holds."""
-        filled = {value: count for value, count in self.counts().items() if value}
-        passing = sum(count for value, count in filled.items() if rule(value))
+        filled = {value: size for value, size in self.counts().items() if value}
+        passing = sum(size for value, size in filled.items() if rule(value))
         return passing / max(sum(filled.values()), 1)
 
     def categorical(self) -> "pd.Categorical[Any]":

@@ -6,12 +6,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from classlens.configs.scale import Scale
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.reading import FileCounts, describe_questions
-from classlens.tasks.exports.cells import Cells, pairs
+from classlens.tasks.exports.cells import Cells, Indices, first_rows, number_groups, pairs
 from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.result import Reading
 
@@ -102,10 +103,17 @@ def _shared_lines(by_file: dict[str, list[FileCounts]]) -> list[list[str]]:
 def _totals(reading: Reading) -> Iterator[str]:
     marks = reading.marks
     yield f"Read {_count(int(marks['score'].count()), 'mark')}. Terms, in time order:"
-    for term, rows in marks.groupby("term", observed=True):
-        classes = _count(len(rows[["school", "class", "course"]].drop_duplicates()), "class")
-        students = _count(rows["student"].nunique(), "student")
-        yield f"  {term}: {classes}, {students}, {_count(int(rows['score'].count()), 'mark')}"
+    terms = marks["term"].cat.codes.to_numpy()
+
+    def distinct(*columns: str) -> Indices:
+        rows = first_rows(number_groups(terms, *(marks[column] for column in columns)))
+        return np.bincount(terms[rows])
+
+    counts = distinct("school", "class", "course"), distinct("student")
+    scores = np.bincount(terms, marks["score"].notna()).astype(int)
+    for term, classes, students, total in zip(reading.terms, *counts, scores, strict=True):
+        figures = _count(classes, "class"), _count(students, "student"), _count(total, "mark")
+        yield f"  {term.name}: {', '.join(figures)}"
 
 
 def _scale_lines(reading: Reading) -> Iterator[str]:

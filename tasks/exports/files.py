@@ -5,6 +5,7 @@ import os
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PurePath, PurePosixPath
 
 from classlens.configs.faults import Fault, InputError
@@ -56,7 +57,7 @@ def list_exports(settings: ReadingSettings, skip: Path | None = None) -> Listing
             continue
         # Exports may have a folder of their own within the output folder.
         skip = None if output and root.resolve().is_relative_to(output) else output
-        found = {path for path in _files(target, entry, folder, skip) if _is_candidate(path, skip)}
+        found = set(_candidates(_files(target, entry, folder, skip), skip))
         # A file named outright is read whatever it is called.
         wanted = {path for path in found if path == target or is_table(path)}
         if not wanted:
@@ -68,11 +69,17 @@ def list_exports(settings: ReadingSettings, skip: Path | None = None) -> Listing
         roots.append(root)
     if faults:
         raise InputError(faults)
+    # Thousands of files share a few folders.
+    parents = {path.parent for path in tables}
+    names = {parent: _display_name(parent, folder) for parent in parents}
+    places = {parent: _place(parent, roots) for parent in parents}
+    exports = []
+    for path in sorted(tables, key=lambda path: path.parts):
+        name, parent = _as_text(path.name), path.parent
+        shown = f"{names[parent]}/{name}".removeprefix("./")
+        exports.append(ExportFile(shown, path, places[parent] / name))
     return Listing(
-        tuple(
-            ExportFile(_display_name(path, folder), path, _place(path, roots))
-            for path in sorted(tables)
-        ),
+        tuple(exports),
         tuple(_display_name(path, folder) for path in sorted(others - tables)),
     )
 
@@ -87,10 +94,12 @@ def is_litter(name: str) -> bool:
     return name.startswith(("~$", ".", "__MACOSX")) or name.lower() in ("thumbs.db", "desktop.ini")
 
 
-def _is_candidate(path: Path, skip: Path | None) -> bool:
-    if is_litter(path.name) or path.suffix.lower() in _CONFIG_SUFFIXES:
-        return False
-    return not (skip and path.resolve().is_relative_to(skip))
+def _candidates(paths: Iterator[Path], skip: Path | None) -> Iterator[Path]:
+    is_skipped = cache(lambda path: skip and path.resolve().is_relative_to(skip))
+    for path in paths:
+        is_other = is_litter(path.name) or path.suffix.lower() in _CONFIG_SUFFIXES
+        if not (is_other or is_skipped(path if path.is_symlink() else path.parent)):
+            yield path
 
 
 def _files(target: Path, entry: str, folder: Path, skip: Path | None) -> Iterator[Path]:
@@ -105,19 +114,22 @@ def _files(target: Path, entry: str, folder: Path, skip: Path | None) -> Iterato
             folders[:] = [
                 name for name in folders if not is_litter(name) and Path(parent, name) != skip
             ]
-            yield from (Path(parent, name) for name in names if Path(parent, name).is_file())
+            yield from filter(Path.is_file, map(Path(parent).joinpath, names))
 
 
 def _place(path: Path, roots: list[Path]) -> PurePosixPath:
     shared = Path(os.path.commonpath([root for root in roots if root.drive == path.drive]))
-    return PurePosixPath(_as_text(Path(shared.name or "exports", path.relative_to(shared))))
+    return PurePosixPath(
+        _as_text(Path(shared.name or "exports", path.relative_to(shared)).as_posix())
+    )
 
 
 def _display_name(path: Path, folder: Path) -> str:
     # Windows has no relative path from one drive to another.
-    return _as_text(Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path)
+    shown = Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path
+    return _as_text(shown.as_posix())
 
 
-def _as_text(path: Path) -> str:
+def _as_text(path: str) -> str:
     """The same on every system, whatever its locale and its way with accents."""
-    return unicodedata.normalize("NFC", os.fsencode(path.as_posix()).decode(errors="replace"))
+    return unicodedata.normalize("NFC", os.fsencode(path).decode(errors="replace"))

@@ -1,5 +1,8 @@
 """An invented gradebook as a frame, to change in the ways that schools' files differ."""
 
+import csv
+import io
+
 import numpy as np
 import pandas as pd
 from kits.exports import read
@@ -33,9 +36,14 @@ def read_tables(folder, tables, **config):
 
     def content(table):
         if isinstance(table, dict):
-            return {name: as_rows(own) if hasattr(own, "columns") else own for name, own in table.items()}
+            return {
+                name: as_rows(own) if hasattr(own, "columns") else own
+                for name, own in table.items()
+            }
         if isinstance(table, list):
-            return pd.DataFrame(table, dtype=object).to_csv(index=False, header=False)
+            text = io.StringIO()
+            csv.writer(text).writerows(table)
+            return text.getvalue()
         return table.to_csv(index=False) if isinstance(table, pd.DataFrame) else table
 
     files = tables if isinstance(tables, dict) else {"Term 1.csv": tables}

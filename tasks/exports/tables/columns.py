@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, reduce
 
@@ -228,10 +228,15 @@ def _found_role(column: Column, profile: Profile | None, job: Job) -> tuple[str,
         return next(((role, rank) for role, rank in ranks if rank is not None), None)
     is_chosen = any(map(column.is_called, job.settings.columns.score + job.settings.columns.exam))
     is_chosen |= any(map(column.is_called, job.settings.student_groups))
-    if is_chosen or not column.words or any(map(job.is_subject, column.words)):
-        return None
-    found = role_of(" ".join(column.words), job) or role_of(column.words[-1], job)
+    found = None if is_chosen else _role_by_header(tuple(column.words), job)
     return _by_content(found, column, job) if found else None
+
+
+@once_per_job
+def _role_by_header(words: tuple[str, ...], job: Job) -> tuple[str, int] | None:
+    if not words or any(map(job.is_subject, words)):
+        return None
+    return role_of(" ".join(words), job) or role_of(words[-1], job)
 
 
 def _by_content(claim: tuple[str, int], column: Column, job: Job) -> tuple[str, int] | None:
@@ -239,8 +244,8 @@ def _by_content(claim: tuple[str, int], column: Column, job: Job) -> tuple[str, 
     role, cells = claim[0], column.cells
     if role not in ("student_id", "row_number") and _holds_marks(column, role):
         return None
-    if role == "name" and _sample(cells).share(ID.fullmatch) > 0.8:
-        return "student_id", _LAST_RESORT
+    if role == "name":
+        return ("student_id", _LAST_RESORT) if _most_of(cells, ID.fullmatch, 0.8) else claim
     if role == "year" and cells.share(lambda text: job.terms.find(text).year_text) > 0.5:
         return "school_year", _LAST_RESORT
     if column.is_called("period") and cells.share(lambda text: job.terms.find(text).unit) > 0.5:
@@ -259,14 +264,16 @@ def _holds_marks(column: Column, role: str) -> bool:
     cells = column.cells
     if len(cells.values) <= FEWEST_ROWS or not all(map(is_number, filter(None, cells.values[:3]))):
         return False
-    has_decimals = _sample(cells).share(_DECIMAL.fullmatch) > 0.3
+    has_decimals = _most_of(cells, _DECIMAL.fullmatch, 0.3)
     if role == "subject":
         return has_decimals or bool(column.is_numeric and np.nanmax(column.numbers) <= 100)
     return has_decimals and 3 * len(cells.values) > min(len(cells), 600)
 
 
-def _sample(cells: Cells[str]) -> Cells[str]:
-    return cells.take(np.arange(0, len(cells), len(cells) // 12 + 1))
+def _most_of(cells: Cells[str], rule: Callable[[str], object], share: float) -> bool:
+    """Whether the rule holds for more than that share of a dozen of the distinct values."""
+    sample = list(filter(None, cells.values[:: len(cells.values) // 12 + 1]))
+    return sum(map(bool, map(rule, sample))) > share * len(sample)
 
 
 def _follows_name(column: Column, claims: dict[str, Rivals]) -> bool:

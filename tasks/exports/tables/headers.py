@@ -111,6 +111,8 @@ def stated_role(column: Column, job: Job) -> tuple[str, int] | None:
 def role_of(label: str, job: Job) -> tuple[str, int] | None:
     """The role that the vocabulary gives a header, and its rank among headers for that role."""
     texts = dict.fromkeys((label, unbracketed(label)))
+    if not any(text in job.words.any_label for text in texts):
+        return None
     for role, words in job.words.labels.items():
         for text in texts:
             if (rank := words.rank(text)) is not None:

@@ -31,7 +31,7 @@ class NameParts:
 @once_per_job
 def read_path(path: PurePosixPath, job: Job) -> list[NameParts]:
     """The file's name, then its folders from the inside out."""
-    *names, root = (read_name(text, job) for text in (path.stem, *reversed(path.parent.parts)))
+    *names, root = (read_name(text, job) for text in (path.stem, *reversed(path.parts[:-1])))
     # Beside `HK1` or `Term 1`, the likes of `S2` are a school or a course.
     terse = [name for name in names if _TERSE_SEMESTER.fullmatch(name.term.part_text)]
     if any(name.term.unit in ("semester", "term") for name in names if name not in terse):

@@ -80,6 +80,8 @@ def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job
 
 def is_filed_by_subject(source: Source, job: Job) -> bool:
     names = [read_name(source.sheet, job), *read_path(source.path, job)]
+    if any(job.is_subject(name.rest) for name in names):
+        return True
     return any(job.is_subject(name.rest) for name in _apart_from_subjects(names, job))
 
 

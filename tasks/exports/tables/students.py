@@ -8,7 +8,7 @@ import numpy as np
 from classlens.configs.vocabulary import fold
 from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.batch import Source
-from classlens.tasks.exports.cells import Indices, Mask, Numbers, first_rows, number_groups
+from classlens.tasks.exports.cells import Indices, Mask, Numbers
 from classlens.tasks.exports.findings import listed
 from classlens.tasks.exports.job import Job
 from classlens.tasks.exports.tables.arithmetic import FEWEST_ROWS, chance_of_summing_up, is_whole
@@ -25,14 +25,18 @@ _MOST_STATUSES = 12
 
 def summary_rows(roles: Roles, rows: Indices, source: Source, job: Job) -> Mask:
     """Rows that look like a student's, but sum up a class or give a mark to compare it with."""
-    is_listed = roles.label("student_id").is_filled() | roles.label("row_number").is_filled()
-    if not roles.names:
-        return np.zeros(roles.height, dtype=np.bool_)
     names, is_summary = roles.full_names, np.zeros(roles.height, dtype=np.bool_)
-    for last in roles.height - 1 - first_rows(number_groups(roles.papers[::-1])):
-        is_summary[last] = names[last] in job.words.summary_rows and _has_word(names[last], job)
-    if is_listed.all():
+    if not roles.names:
         return is_summary
+    # Even with an id, the last row of a class may be its average.
+    classes = roles.label("class")
+    last_rows = np.zeros(len(classes.values), dtype=np.intp)
+    last_rows[classes.codes] = np.arange(roles.height)
+    for last in last_rows.tolist():
+        is_summary[last] = names[last] in job.words.summary_rows and _has_word(names[last], job)
+    if "student_id" in roles.labels and all(roles.values("student_id")):
+        return is_summary
+    is_listed = roles.label("student_id").is_filled() | roles.label("row_number").is_filled()
     has_ids = is_listed.mean() > 0.5
     if has_ids:
         is_summary |= ~is_listed & (_in_every_class(roles, ~is_listed))

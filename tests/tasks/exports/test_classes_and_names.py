@@ -1,5 +1,7 @@
 """Which column holds the classes, whose a file is, and names that must stay apart."""
 
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -57,7 +59,7 @@ def test_lists_side_by_side(tmp_path, gap, has_titles):
         width = len(table[0])
         title = [[f"Class {name}", *[""] * (width - 1)]] if has_titles else []
         lists.append([row + gap for row in (*title, *table, *[[""] * width] * (12 - len(own)))])
-    reading = read_tables(tmp_path, [sum(row, []) for row in zip(*lists, strict=True)])
+    reading = read_tables(tmp_path, [[*chain(*row)] for row in zip(*lists, strict=True)])
     assert (marks_of(reading), asked(reading)) == (marks_of(book), [])
 
 
