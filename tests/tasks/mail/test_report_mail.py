@@ -1,7 +1,9 @@
 """Who gets which report."""
 
+import errno
 import os
 import stat
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -233,3 +235,13 @@ def test_the_operator_hears_of_a_run_that_cannot_start(office, setting, expected
     (notice,) = office.notices()
     assert expected in notice
     assert not (office.folder / "unmounted").exists()
+
+
+def test_the_operator_hears_of_an_output_that_is_read_only(office, monkeypatch):
+    def refuse(path, *_, **__):
+        raise PermissionError(errno.EROFS, os.strerror(errno.EROFS), str(path))
+
+    monkeypatch.setattr(Path, "mkdir", refuse)
+    with pytest.raises(PermissionError):
+        office.run()
+    assert str(office.output) in office.notices()[0]

@@ -19,7 +19,8 @@ from classlens.configs import load_config
 from classlens.flows.commands import runs
 from classlens.tasks.errors import RunError
 from classlens.tasks.mail.timetable import load_timetable
-from classlens.tasks.store.runs import list_runs
+from classlens.tasks.store.manifest import TERMS_FILE, RunTerms
+from classlens.tasks.store.runs import list_runs, read_stored
 
 FORMATS = sorted((DATA / "stored").iterdir())
 
@@ -76,3 +77,13 @@ def test_a_newer_format_is_refused(office):
     (run.folder / "results.json").write_text(json.dumps(stored | {"format": 99}))
     with pytest.raises(RunError, match="newer classlens"):
         run.results()
+
+
+@pytest.mark.parametrize("office", FORMATS[-1:], indirect=True)
+def test_terms_are_signed_as_they_were_stored(office):
+    office.run(send=False)
+    stored, fresh = (
+        read_stored(RunTerms, run.folder / TERMS_FILE) for run in list_runs(office.output)[-2:]
+    )
+    of_the_files = {"terms": {"__all__": {"files", "saved"}}}
+    assert fresh.model_dump(exclude=of_the_files) == stored.model_dump(exclude=of_the_files)
