@@ -8,7 +8,6 @@ import re
 import smtplib
 import socket
 import ssl
-
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
