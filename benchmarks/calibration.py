@@ -2,8 +2,8 @@
 
 python benchmarks/calibration.py [SCHOOLS [SEED [TABLE ...]]]
 
-The tables are `verdict`, `progress`, `redealt` and `published`. The last two need the public data.
-It fails if a figure misses its target.
+The tables are `verdict`, `progress`, `other_schools`, `redealt` and `published`. The last two
+need the public data. It fails if a figure misses its target.
 """
 
 import os
@@ -23,7 +23,7 @@ import numpy as np
 import pandas as pd
 from kits import truths
 from kits.places import PUBLIC_DATA
-from kits.whole_schools import CALM, ROUGH, SMALL, USUAL
+from kits.whole_schools import CALM, PRIMARY, ROUGH, SECONDARY, SMALL, USUAL
 
 SUBJECTS = (3, 8)
 #: (truth, the verdict counted, the least and the most share of schools that may get it)
@@ -49,6 +49,12 @@ FALLS = {
     "usual, 0.4 a term in one subject": (replace(USUAL, terms=4), (0.4, "compulsory", True)),
     "calm, 0.8 in an elective": (CALM, (0.8, "elective", False)),
     "small, 1.5 in one subject": (SMALL, (1.5, "compulsory", False)),
+}
+
+OTHER_SCHOOLS = {
+    "teaching groups and sets": SECONDARY,
+    "primary, re-mixed each term": replace(PRIMARY, yearly=False),
+    "small, without ids": replace(SMALL, ids=False),
 }
 
 
@@ -96,6 +102,15 @@ def progress(trials):
         yield Row(truth, "another class is named", [_named_in_error(found)], most=0.1)
 
 
+def other_schools(trials):
+    """A figure with nothing planted, and one where a class falls 1.5 in one subject."""
+    for truth, plan in OTHER_SCHOOLS.items():
+        unchanged = trials(truths.whole_school, plan, None)
+        fallen = trials(truths.whole_school, plan, (1.5, "compulsory", False))
+        values = [_named_in_error(unchanged), np.mean([trial.named for trial in fallen])]
+        yield Row(truth, "any class is named; that class is named", values)
+
+
 def redealt(trials):
     """A figure for each way of dealing: by lot, by last term's marks, and by an unseen test."""
     for pool in truths.POOLS:
@@ -131,7 +146,12 @@ def _holding_zero(trials):
 
 
 def main(count=200, seed=0, names=()):
-    tables = [verdict, progress, *([redealt, published] if PUBLIC_DATA.exists() else [])]
+    tables = [
+        verdict,
+        progress,
+        other_schools,
+        *([redealt, published] if PUBLIC_DATA.exists() else []),
+    ]
     print(f"{count} schools for each figure, seed {seed}")
     met = []
     with ProcessPoolExecutor() as pool:

@@ -32,6 +32,7 @@ _LEAST_VARIANCE = 0.01
 _NEARLY_ALL = 0.8
 # More rounds of `_straightened` change the scores little.
 _STRAIGHTENINGS = 2
+_GRID = np.linspace(0, 1, 100)
 # Predictors that correlate beyond 0.98 count as one.
 _ALL_BUT_THE_SAME = 0.01
 # The share of the luck of the draw that a class's subjects have in common.
@@ -194,16 +195,24 @@ def _straightened(marks: Floats, seats: Ints) -> Floats:
     """
     _, ranks, counts = np.unique(marks, return_inverse=True, return_counts=True)
     sizes, shares = np.bincount(seats), (np.arange(len(marks)) + 0.5) / len(marks)
-    scores: Floats = (marks - marks.mean()) / max(marks.std(), TIE)
+    scores = _standard(marks)
     for _ in range(_STRAIGHTENINGS):
         means = np.bincount(seats, scores) / sizes
-        spread = max((scores - means[seats]).std(), 0.1)
-        grid = np.linspace(means.min() - 5 * spread, means.max() + 5 * spread, 100)
+        spread = max(1 - sizes @ means**2 / len(marks), _LEAST_VARIANCE) ** 0.5
+        low, high = means.min() - 5 * spread, means.max() + 5 * spread
+        grid = low + (high - low) * _GRID
         below = ndtr((grid[:, None] - means) / spread) @ sizes / len(marks)
-        ladder = np.interp(shares, below, grid)
-        scores = (np.add.reduceat(ladder, counts.cumsum() - counts) / counts)[ranks]
-        scores = (scores - scores.mean()) / max(scores.std(), TIE)
+        # The students, from the weakest up, take the places that such classes would fill.
+        places = np.interp(shares, below, grid)
+        scores = _standard((np.add.reduceat(places, counts.cumsum() - counts) / counts)[ranks])
     return scores
+
+
+def _standard(values: Floats) -> Floats:
+    """As `z_scores`, which is several times slower on so few values because it allows for NaN."""
+    centred = values - values.sum() / len(values)
+    standard: Floats = centred / max((centred @ centred / len(values)) ** 0.5, TIE)
+    return standard
 
 
 def _large_classes(classes: Ints, known: Flags, fewest: int) -> tuple[Flags, Ints, Ints]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from statistics import median
 
@@ -20,9 +21,8 @@ from classlens.tasks.analysis.progress_marks import (
     TermMarks,
     TermProgress,
     claim_fields,
-    compare_terms,
-    earlier_terms,
     judge_term,
+    papers_of,
     term_marks,
 )
 from classlens.tasks.analysis.progress_shifts import with_shifts
@@ -58,15 +58,12 @@ def with_progress(
     for term, pairs in groupby(zip(cohorts, analyses, strict=True), lambda pair: pair[1].term):
         in_term = list(pairs)
         parts = [school.part(cohort, analysis) for cohort, analysis in in_term if cohort.members]
-        papers: tuple[list[Paper], list[Paper]] = [], []
-        for part in parts:
-            now = term_marks([part])
-            for into, then in zip(
-                papers, earlier_terms(now, earlier, baseline, fewest), strict=False
-            ):
-                formed_before = school.kept_together(part[2], then.term, term)
-                into += compare_terms(now, then, fewest, formed_before=formed_before)
-        progress = judge_term(*papers, USUAL_FOR_CLASSES)
+        papers: list[Paper] = []
+        for cohort, shares, numbers in parts:
+            now = term_marks([(cohort, shares, numbers)])
+            kept_together = partial(school.kept_together, numbers, until=term)
+            papers += papers_of(now, earlier, baseline, fewest, kept_together)
+        progress = judge_term(papers, USUAL_FOR_CLASSES)
         done += school.filled([analysis for _, analysis in in_term], progress)
         findings = [school.finding(term, claim, claims) for claim in progress.claims]
         claims = progress.claims

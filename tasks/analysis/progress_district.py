@@ -12,12 +12,10 @@ from classlens.reports.saved.progress import Finding, SchoolProgress
 from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.progress_marks import (
     Claim,
-    Paper,
     TermMarks,
     claim_fields,
-    compare_terms,
-    earlier_terms,
     judge_term,
+    papers_of,
     term_marks,
 )
 
@@ -38,10 +36,8 @@ def district_progress(
         in_term = list(group)
         units = [np.full(len(c.members), numbers[str(c.place.school)]) for c in in_term]
         now = term_marks(list(zip(in_term, _levelled(in_term), units, strict=True)))
-        papers: tuple[list[Paper], list[Paper]] = [], []
-        for into, then in zip(papers, earlier_terms(now, earlier, baseline, fewest), strict=False):
-            into += compare_terms(now, then, fewest, formed_before=True)
-        progress = judge_term(*papers, USUAL_FOR_SCHOOLS)
+        papers = papers_of(now, earlier, baseline, fewest, formed_before=lambda _: True)
+        progress = judge_term(list(papers), USUAL_FOR_SCHOOLS)
         slow = {(e.unit, e.subject): e.progress for e in progress.since_baseline}
         saved += [
             SchoolProgress(

@@ -1,6 +1,6 @@
 """Sets one term's marks beside earlier ones. A unit is a class or, in a district, a school."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -69,7 +69,7 @@ def term_marks(parts: Sequence[tuple[Cohort, Floats, Ints]]) -> TermMarks:
     return TermMarks(parts[0][0].place.term, subjects, students, followed, shares, units)
 
 
-def earlier_terms(
+def _earlier_terms(
     now: TermMarks, earlier: Sequence[TermMarks], baseline: str | None, fewest: int
 ) -> list[TermMarks]:
     """The previous term that these students have marks in, and then the baseline, if it is another.
@@ -98,14 +98,30 @@ class Paper(NamedTuple):
 
     subject: MarkedSubject
     since: str
+    is_baseline: bool
     linked_by: LinkedBy
     comparison: Comparison
     #: The unit that stands for all the small ones. It is a yardstick, and gets no estimate.
     pool: int | None
 
 
-def compare_terms(
-    now: TermMarks, earlier: TermMarks, fewest: int, *, formed_before: bool
+def papers_of(
+    now: TermMarks,
+    earlier: Sequence[TermMarks],
+    baseline: str | None,
+    fewest: int,
+    formed_before: Callable[[str], bool],
+) -> Iterator[Paper]:
+    """Each subject since the previous term, and since the baseline.
+
+    `formed_before` says whether the units are older than a term's marks.
+    """
+    for at, then in enumerate(_earlier_terms(now, earlier, baseline, fewest)):
+        yield from _papers_since(now, then, fewest, formed_before(then.term), is_baseline=at > 0)
+
+
+def _papers_since(
+    now: TermMarks, earlier: TermMarks, fewest: int, formed_before: bool, is_baseline: bool
 ) -> Iterator[Paper]:
     linked_by = now.linked_by(earlier)
     rows = now.rows_in(earlier)
@@ -127,7 +143,7 @@ def compare_terms(
                 marks, units, earlier.shares[:, then], earlier.units[:, then], fewest
             )
         if comparison:
-            yield Paper(subject, earlier.term, linked_by, comparison, pool)
+            yield Paper(subject, earlier.term, is_baseline, linked_by, comparison, pool)
 
 
 def _pooled(units: Ints, known: Flags, fewest: int) -> tuple[Ints, int | None]:
@@ -183,18 +199,18 @@ class TermProgress:
         return self.recent_claims + self.slow_claims
 
 
-def judge_term(
-    since_previous: list[Paper], since_baseline: list[Paper], usual: float
-) -> TermProgress:
+def judge_term(papers: list[Paper], usual: float) -> TermProgress:
     """Takes all the papers of one report, since false claims are limited over the whole of it."""
+    since_previous = [paper for paper in papers if not paper.is_baseline]
+    since_baseline = [paper for paper in papers if paper.is_baseline]
     false_reports = FALSE_REPORTS / (2 if since_baseline else 1)
     recent, recent_claims = _judge(since_previous, false_reports, usual)
     slow, slow_claims = _judge(since_baseline, false_reports, usual)
-    slow_claims = [claim for claim in slow_claims if not is_covered(claim, recent_claims)]
+    slow_claims = [claim for claim in slow_claims if not _is_covered(claim, recent_claims)]
     return TermProgress(recent, slow, recent_claims, slow_claims)
 
 
-def is_covered(claim: Claim, others: Iterable[Claim]) -> bool:
+def _is_covered(claim: Claim, others: Iterable[Claim]) -> bool:
     return any(other.covers(claim) for other in others)
 
 
@@ -214,7 +230,7 @@ def _judge(
         ]
     )
     estimates: list[Estimate | None] = []
-    for subject, since, linked_by, comparison, pool in papers:
+    for subject, since, _, linked_by, comparison, pool in papers:
         units = comparison.classes.tolist()
         own = slice(len(estimates), len(estimates) + len(units))
         worth = marks_per_sd(comparison, leads.estimate[own])
@@ -247,6 +263,6 @@ def claim_fields(claim: Claim, last_term: Sequence[Claim]) -> dict[str, object]:
         "since": progress.since,
         "linked_by": progress.linked_by,
         "size": round(abs(claim.lead), 2),
-        "held_two_terms": is_covered(claim, last_term),
-        "reverses_last_term": is_covered(claim._replace(lead=-claim.lead), last_term),
+        "held_two_terms": _is_covered(claim, last_term),
+        "reverses_last_term": _is_covered(claim._replace(lead=-claim.lead), last_term),
     }

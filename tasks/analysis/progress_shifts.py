@@ -36,12 +36,13 @@ def _shifts(
 ) -> Iterator[tuple[str, Shift]]:
     old_subjects = {subject.name: subject for subject in earlier.by_subject}
     old_means = {entry.key: entry.means for entry in earlier.classes}
+    old_marks, new_marks = _marks(before), _marks(after)
     for subject in later.by_subject:
         name, old_subject = subject.name, old_subjects.get(subject.name)
         if not old_subject or not _is_same_scale(old_subject.scale, subject.scale):
             continue
-        old, old_students, _ = _marks(before, name)
-        new, new_students, classes = _marks(after, name)
+        old, old_students, _ = old_marks[name]
+        new, new_students, classes = new_marks[name]
         _, old_rows, new_rows = np.intersect1d(old_students, new_students, return_indices=True)
         if same_students := len(new_rows) >= fewest:
             stayers = np.bincount(classes[new_rows])
@@ -78,8 +79,10 @@ def _is_same_scale(old: Scale, new: Scale) -> bool:
     return observed or (old.worst, old.best) == (new.worst, new.best)
 
 
-def _marks(cohort: Cohort, name: str) -> tuple[Floats, Ints, Ints]:
-    """The marks given in a subject, with their students and classes."""
-    scores = cohort.scores[:, [subject.name for subject in cohort.subjects].index(name)]
-    marked = ~np.isnan(scores)
-    return scores[marked], cohort.students["student"].to_numpy()[marked], cohort.classes[marked]
+def _marks(cohort: Cohort) -> dict[str, tuple[Floats, Ints, Ints]]:
+    """The marks given in each subject, with their students and classes."""
+    students, marks = cohort.students["student"].to_numpy(), {}
+    for subject, scores in zip(cohort.subjects, cohort.scores.T, strict=True):
+        marked = ~np.isnan(scores)
+        marks[subject.name] = scores[marked], students[marked], cohort.classes[marked]
+    return marks

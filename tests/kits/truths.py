@@ -128,7 +128,7 @@ def _draw_story(rng, plan, size, kind, every_term):
         }[kind]
         subject = subjects[rng.integers(len(subjects))]
         if sum(subject in (None, *plan.subjects_of(other)) for other in range(count)) >= 3:
-            name = f"{plan.first_year + year}A{number + 1}"
+            name = plan.class_name(plan.first_year + year, number, subject)
             return Story(-size, name, subject, every_term=every_term), count
 
 

@@ -69,6 +69,9 @@ class SchoolPlan:
     def subjects(self):
         return self.compulsory + self.electives
 
+    def class_name(self, year, number, subject):
+        return f"{year} {subject} {number + 1}" if self.teaching_groups else f"{year}A{number + 1}"
+
     def subjects_of(self, number):
         """What the class with this index takes. Combinations are overlapping runs of electives."""
         first = number % max(len(self.electives) - self.electives_taken + 1, 1)
@@ -214,10 +217,6 @@ def _move_sets(plan, classes, scores):
     return classes
 
 
-def _class_name(plan, year, number, subject):
-    return f"{year} {subject} {number + 1}" if plan.teaching_groups else f"{year}A{number + 1}"
-
-
 def _planted(plan, year, count, term):
     """The stories' effect on each class in each subject."""
     effects = np.zeros((count, len(plan.subjects)))
@@ -228,7 +227,7 @@ def _planted(plan, year, count, term):
             if (
                 story.year in (None, year)
                 and story.subject in (None, subject)
-                and story.class_name in (None, _class_name(plan, year, number, subject))
+                and story.class_name in (None, plan.class_name(year, number, subject))
             ):
                 effects[number, column] += times * story.change
     return effects
@@ -238,7 +237,7 @@ def _table(plan, year, ids, classes, marks):
     """Wide, or long when every subject has its own teaching groups."""
     parts = []
     for column, subject in enumerate(plan.subjects if plan.teaching_groups else plan.subjects[:1]):
-        names = [_class_name(plan, year, number, subject) for number in classes[:, column]]
+        names = [plan.class_name(year, number, subject) for number in classes[:, column]]
         part = pd.DataFrame({"student_id": ids, "class": names})
         if plan.teaching_groups:
             part = part.assign(year=year, subject=subject, score=marks[:, column]).dropna()
