@@ -198,7 +198,7 @@ def _straightened(marks: Floats, seats: Ints) -> Floats:
     scores = _standard(marks)
     for _ in range(_STRAIGHTENINGS):
         means = np.bincount(seats, scores) / sizes
-        spread = max(1 - sizes @ means**2 / len(marks), _LEAST_VARIANCE) ** 0.5
+        spread = max(1 - float(sizes @ means**2) / len(marks), _LEAST_VARIANCE) ** 0.5
         low, high = means.min() - 5 * spread, means.max() + 5 * spread
         grid = low + (high - low) * _GRID
         below = ndtr((grid[:, None] - means) / spread) @ sizes / len(marks)
