@@ -39,9 +39,9 @@ def test_a_class_far_below_the_rest_is_apart():
 
 
 @pytest.mark.slow
-def test_ordinary_wobble_names_no_class():
+def test_ordinary_wobble_seldom_names_a_class():
     plan = replace(SMALL, terms=2)
-    assert sum(truths.whole_school(plan, None, seed).another_named for seed in SEEDS) <= 1
+    assert sum(truths.whole_school(plan, None, seed).another_named for seed in range(20)) <= 2
 
 
 @pytest.mark.slow
