@@ -7,7 +7,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ("kernels", "verdict", "pipeline", "reading", "methods", "report", "rebalance")
+BENCHMARKS = (
+    "kernels",
+    "verdict",
+    "pipeline",
+    "reading",
+    "methods",
+    "report",
+    "rebalance",
+    "progress",
+    "questions",
+)
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:
