@@ -97,8 +97,8 @@ def _wobble_variance(in_group: Flags, classes: Ints) -> float:
 def changed_gaps(school: Sequence[GapChanges]) -> list[dict[int | None, Difference]]:
     """For each, the changes that stand out, by subject. None stands for all subjects together.
 
-    Bonferroni's allowance for the whole school is shared by numbers of students, so that little of
-    it goes to gaps that are too small to show anything.
+    Bonferroni's allowance for the whole school is shared by the square of the number of students,
+    so that little of it goes to electives and years that are too small to show anything.
     """
     tested = [
         change
@@ -106,10 +106,10 @@ def changed_gaps(school: Sequence[GapChanges]) -> list[dict[int | None, Differen
         for change in (*changes.by_subject.values(), changes.overall)
         if change
     ]
-    students = sum(change.students for change in tested)
+    weights = sum(change.students**2 for change in tested)
 
     def stands_out(change: Difference) -> bool:
-        limit = _FALSE_REPORTS * change.students / students
+        limit = _FALSE_REPORTS * change.students**2 / weights
         return change.p_value < limit and abs(change.estimate) >= _SMALLEST_CHANGE
 
     found: list[dict[int | None, Difference]] = []
