@@ -13,7 +13,7 @@ from classlens.algorithms.progress.standouts import judge_cells
 from classlens.algorithms.progress.wobble import USUAL_FOR_CLASSES
 
 #: The share of a school's reports that may name a class when all are marked alike.
-_FALSE_REPORTS = 0.03
+_FALSE_REPORTS = 0.035
 #: Classes that are this far to one side of their paper's middle class, in student SDs, may share
 #: a marker.
 _FAR = 0.4
