@@ -11,7 +11,7 @@ labels:
     - (student|pupil|learner|candidate|admission|sis|sis user|local) (u?id|number|no|nr|num|code|key|ref|#)|id student
     - ma (so )?(hs|hoc sinh|sv|sinh vien|hoc vien)|ms(hs|sv)|upn|adm no
     - identifiant( eleve)?|(id|n|no|numero|code) (d )?eleve|matricule|(schuler|schueler|matrikel) (nr|id|nummer)
-    - id|id (number|no)|sid|user id|ma|ma so|ma dinh danh( bo gd dt)?|ine|kennung
+    - id|id (number|no)|sid|(unique )?user id|ma|ma so|ma dinh danh( bo gd dt)?|ine|kennung
     - e mail( address)?|(student|pupil) e mail|user name|login|sbd|so bao danh|roll( no| number)?
     - (reg(istration)?|index|exam|enrol?lment) (no|number)|(person|child|anon(ymous)?) id|[pu]id
     - nisn?|matricula|学号|考号|准考证号
@@ -27,7 +27,7 @@ labels:
     - class( name)?|(ten )?lop( hoc)?|classe|klasse|kelas|clase|turma|班级|класс
     - home room|(tutor|form|reg|registration|teaching|class) group|form( class)?|class room|division
     - (class|grade) (and )?(section|stream)|(current|student|home room) class|class label|cls|lop khoi
-    - class (id|code|no|number)|ma lop|section( name| id| number| code)?
+    - class (id|code|no|number)|ma lop|sections?( name| id| number| code)?|div
     - group|groupe|gruppe|grupo|lerngruppe|stream|period|(ability )?set
   school:
     - school( name)?|(ten )?truong( hoc)?|ecole|etablissement|schule
@@ -67,6 +67,8 @@ standing:
     - (is |currently )?(active|enrol?led|current|on roll|student)|availability
   is_out:
     - (is |has )?(inactive|left|leaver|withdrawn|dropped|transferred|off roll|staff|teacher|instructor)
+  left_on:
+    - (exit|leav(e|ing)|withdraw(al)?|drop|left) date|date (left|of leaving|withdrawn|de sortie)|ngay (nghi hoc|chuyen di)
   'yes': [y|yes|true|1|x|co|oui|ja]
   'no': [n|no|false|0|khong|non|nein]
 

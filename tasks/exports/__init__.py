@@ -1,8 +1,8 @@
 """Grade exports in, one table of marks out.
 
-`formats` turns a file into sheets of text. `tables` finds each table in them, its students and
-their marks; `oneroster` does the same for linked tables. `checks` joins all of these and tests
-them against each other and the config. `read` runs the three in turn.
+`formats` turns a file into sheets of text. `tables` detects each table's `layout`, and `apply`
+follows it; `oneroster` does both for linked tables. `checks` joins the tables and validates them
+against each other and the config. `read` runs these in turn.
 """
 
 import lazy_loader

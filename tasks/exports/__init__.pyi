@@ -1,8 +1,8 @@
 from .describe import describe_reading, marks_csv, spreadsheet_text
 from .draft import Draft, draft_config
 from .files import find_exports
-from .findings import Refusal
 from .formats.documents import Document, read_sheets
+from .problems import Refusal
 from .read import read_exports
 from .result import Reading, Term
 

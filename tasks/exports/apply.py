@@ -12,10 +12,11 @@ from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.batch import Batch
 from classlens.tasks.exports.cells import Cells, Mask
 from classlens.tasks.exports.classes import year_of
-from classlens.tasks.exports.job import Job, once_per_job
+from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.layout import Layout
 from classlens.tasks.exports.scores import is_no_mark, number_in, out_of, read_score
 from classlens.tasks.exports.tables.headers import Column
+from classlens.tasks.exports.tables.maxima import stated_in, without_maximum
 from classlens.tasks.exports.tables.measures import Measure
 from classlens.tasks.exports.term_names import TermName, with_year
 
@@ -31,7 +32,7 @@ class _Marks:
     places: Cells[str]
 
 
-def apply_layout(layout: Layout, job: Job) -> Batch:
+def apply_layout(layout: Layout, job: ReadingJob) -> Batch:
     roles, measures, placing = layout.roles, layout.measures, layout.placing
     per_student = {
         name: roles.labels[name].cells for name in job.attributes if name in roles.labels
@@ -79,10 +80,11 @@ def _subjects(measure: Measure, layout: Layout) -> Cells[str]:
     name = measure.subject or layout.placing.subject
     if "subject" not in layout.roles.labels:
         name = name or measure.columns[-1].title
-    return layout.roles.label("subject", name)
+    subjects = layout.roles.label("subject", name)
+    return subjects.map(lambda text: without_maximum(text) if stated_in((text,)) else text)
 
 
-def _terms(measure: Measure, layout: Layout, job: Job) -> Cells[str]:
+def _terms(measure: Measure, layout: Layout, job: ReadingJob) -> Cells[str]:
     roles, placing = layout.roles, layout.placing
     epoch = roles.profile.term_id_epoch if roles.profile else None
 
@@ -99,12 +101,16 @@ def _terms(measure: Measure, layout: Layout, job: Job) -> Cells[str]:
 
 
 @once_per_job
-def _term_name(term: str, year: str, around: TermName, year_around: TermName, job: Job) -> str:
+def _term_name(
+    term: str, year: str, around: TermName, year_around: TermName, job: ReadingJob
+) -> str:
     part = job.terms.verbatim(term) if term else around
     return with_year(part, job.terms.find(year), around, year_around)
 
 
-def _put_in_sets(fields: dict[str, Cells[str]], layout: Layout, job: Job) -> tuple[list[str], Mask]:
+def _put_in_sets(
+    fields: dict[str, Cells[str]], layout: Layout, job: ReadingJob
+) -> tuple[list[str], Mask]:
     """Gives subjects their own classes. Returns these, and who takes each entry's subject."""
     roles = layout.roles
     columns = [roles.sets.get(job.subject_key(measure.subject)) for measure in layout.measures]
@@ -125,7 +131,7 @@ def _set_names(column: Column) -> Cells[str]:
     return names.map(lambda name: f"{header} {name}" if re.fullmatch(r"\d\d?|\w", name) else name)
 
 
-def _marks(measure: Measure | None, layout: Layout, job: Job) -> _Marks:
+def _marks(measure: Measure | None, layout: Layout, job: ReadingJob) -> _Marks:
     height = layout.roles.height
     if measure is None:
         return _Marks(Cells.repeat("", height), Cells.repeat("", height))
@@ -172,7 +178,7 @@ def _percent(parts: _Parts, possible: tuple[float, ...]) -> str:
 
 
 def _worked_out(
-    measure: Measure, formula: Callable[[_Parts], str], scale: Scale | None, job: Job
+    measure: Measure, formula: Callable[[_Parts], str], scale: Scale | None, job: ReadingJob
 ) -> _Marks:
     """A faulty part stands in for the result, so that it is reported like any faulty mark."""
     columns = measure.columns
@@ -186,7 +192,7 @@ def _worked_out(
     return _Marks(Cells.of(texts), Cells.of(places))
 
 
-def _parts(text: str, scale: Scale | None, job: Job) -> tuple[Decimal, ...] | None:
+def _parts(text: str, scale: Scale | None, job: ReadingJob) -> tuple[Decimal, ...] | None:
     """The marks in one cell, which may hold several, as in `7 8 9`. None if one is faulty."""
     pieces = re.split(r"[ ;]+", text) if re.fullmatch(r"[\d.,; ]+", text) else [text]
     scores = [read_score(piece, scale, job) for piece in pieces]

@@ -13,7 +13,7 @@ from classlens.configs.scale import Scale
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.reading import FileCounts, describe_questions
 from classlens.tasks.exports.cells import Cells, Indices, first_rows, number_groups, pairs
-from classlens.tasks.exports.findings import listed
+from classlens.tasks.exports.problems import listed
 from classlens.tasks.exports.result import Reading
 
 _MARKS_HEADER = ("term", "school", "class", "student_id", "subject", "score")

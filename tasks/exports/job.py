@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from classlens.configs.reading import ReadingSettings
 from classlens.configs.scale import OTHER_SUBJECTS, Scale
 from classlens.configs.vocabulary import Vocabulary, accents, fold, load_vocabulary, name_key
-from classlens.tasks.exports.findings import Findings
+from classlens.tasks.exports.problems import Problems
 from classlens.tasks.exports.term_names import TermParser
 
 #: The month in which a school year starts, unless the config says.
@@ -34,10 +34,10 @@ def once_per_job(function: _Function) -> _Function:
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class ReadingJob:
     settings: ReadingSettings
     attributes: tuple[str, ...] = ()
-    findings: Findings = field(default_factory=Findings)
+    problems: Problems = field(default_factory=Problems)
     results: dict[Hashable, Any] = field(default_factory=dict)
     #: The accents that each subject's letters were first seen with.
     _accents: dict[str, Counter[str]] = field(default_factory=dict)
@@ -106,7 +106,7 @@ class Job:
 
 
 @once_per_job
-def _subject_key(name: str, job: Job) -> Hashable:
+def _subject_key(name: str, job: ReadingJob) -> Hashable:
     name = job._own_spellings.get(name_key(name), name)
     name = job.words.homographs.get(name.casefold(), name)
     letters, own = name_key(name), accents(name)
@@ -119,7 +119,7 @@ def _subject_key(name: str, job: Job) -> Hashable:
 
 
 @once_per_job
-def _is_subject(name: str, job: Job) -> bool:
+def _is_subject(name: str, job: ReadingJob) -> bool:
     if job.is_listed(name) or job.subject_key(name) in job._subject_scales:
         return True
     plain = job.words.subject_words["variants"].anywhere.sub("", fold(name))

@@ -25,11 +25,11 @@ from classlens.tasks.exports.checks.schools import hold_back, name_schools
 from classlens.tasks.exports.checks.students import with_students
 from classlens.tasks.exports.checks.year_groups import with_named_years
 from classlens.tasks.exports.files import list_exports
-from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.formats.documents import Document, open_export
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.oneroster.files import find_bundles, main_document
 from classlens.tasks.exports.oneroster.results import read_bundle
+from classlens.tasks.exports.problems import Refusal, listed
 from classlens.tasks.exports.result import Reading, Term
 from classlens.tasks.exports.tables.detect import detect_layouts
 from classlens.tasks.exports.tables.paths import path_term
@@ -49,7 +49,7 @@ def read_exports(
     """
     taken = {*FIELDS, *EXAM_FIELDS, *_LABELS, *_RESULTS, *_WORKING}
     wanted = dict.fromkeys([*settings.student_groups, *attributes])
-    job = Job(settings, tuple(name for name in wanted if name not in taken))
+    job = ReadingJob(settings, tuple(name for name in wanted if name not in taken))
     batches = _read_files(skip, job)
     if not batches:
         raise _stop(job)
@@ -59,8 +59,8 @@ def read_exports(
 
     held = hold_back(schools, job)
     withheld = {each.school for each in held}
-    if job.findings.passed_over:
-        job.findings.note(None, "passed_over", files=listed(job.findings.passed_over))
+    if job.problems.passed_over:
+        job.problems.note(None, "passed_over", files=listed(job.problems.passed_over))
     schools = {file: own - withheld for file, own in schools.items()}
     frame = _or_stop(keep(frame, ~frame["school"].isin(withheld).to_numpy()), job)
 
@@ -77,17 +77,17 @@ def read_exports(
         files=tuple(count_files(frame, schools, job)),
         notes=general_notes(schools, job),
         held=tuple(held),
-        held_faults=tuple(job.findings.all_faults()),
+        held_faults=tuple(job.problems.all_faults()),
         questions=open_questions(schools, job),
-        unmarked=job.findings.unmarked,
-        spare_exams=tuple(sorted(job.findings.spare_exams)),
+        unmarked=job.problems.unmarked,
+        spare_exams=tuple(sorted(job.problems.spare_exams)),
     )
 
 
 def _check(
-    frame: pd.DataFrame, batches: list[Batch], job: Job
+    frame: pd.DataFrame, batches: list[Batch], job: ReadingJob
 ) -> tuple[pd.DataFrame, marking.Scales]:
-    """From text to one score per student, class and subject. Faults go to the findings."""
+    """From text to one score per student, class and subject. Faults go to the problems."""
     starts = {term: day for batch in batches for term, day in batch.term_starts.items()}
     in_exports = {subject: scale for batch in batches for subject, scale in batch.scales.items()}
     frame = _or_stop(marking.without_pass_fail(keep_wanted(frame, starts, job), job), job)
@@ -104,33 +104,33 @@ def _check(
     return frame, scales
 
 
-def _read_files(skip: Path | None, job: Job) -> list[Batch]:
-    listing, findings = list_exports(job.settings, skip), job.findings
-    findings.passed_over += listing.passed_over
+def _read_files(skip: Path | None, job: ReadingJob) -> list[Batch]:
+    listing, problems = list_exports(job.settings, skip), job.problems
+    problems.passed_over += listing.passed_over
     documents = []
     for export in listing.exports:
         members = [Document.of(export)]  # stands for a zip that will not open
-        with findings.catching(export.name):
+        with problems.catching(export.name):
             members, others = open_export(export)
-            findings.passed_over += others
+            problems.passed_over += others
         documents += members
-    opened = [each for each in documents if each.name not in findings.faults]
+    opened = [each for each in documents if each.name not in problems.faults]
     bundles, singles = find_bundles(opened)
     batches = []
     for bundle in bundles:
-        with findings.catching(main_document(bundle).name):
+        with problems.catching(main_document(bundle).name):
             batches.append(read_bundle(bundle, job))
     for document in singles:
-        with findings.catching(document.name):
+        with problems.catching(document.name):
             batches += _read_document(document, job)
-    unread = findings.faults.keys() - {batch.source.file for batch in batches}
+    unread = problems.faults.keys() - {batch.source.file for batch in batches}
     return name_schools(batches, [each for each in documents if each.name in unread], job)
 
 
-def _read_document(document: Document, job: Job) -> list[Batch]:
+def _read_document(document: Document, job: ReadingJob) -> list[Batch]:
     layouts = detect_layouts(document, job)
     decisions = (line for layout in layouts for line in layout.decisions())
-    job.findings.layouts[document.name] = tuple(dict.fromkeys(decisions))
+    job.problems.layouts[document.name] = tuple(dict.fromkeys(decisions))
     batches = [apply_layout(layout, job) for layout in layouts]
     # Both terms often download under one name, and one is then saved in the wrong folder.
     filed_under = path_term(document.path, job)
@@ -150,45 +150,45 @@ def _schools_by_file(frame: pd.DataFrame) -> dict[str, set[str]]:
     return dict(schools)
 
 
-def _or_stop(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+def _or_stop(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     if frame.empty:
         raise _stop(job)
     return frame
 
 
-def _stop(job: Job) -> InputError:
+def _stop(job: ReadingJob) -> InputError:
     fix = "Check `exports`, `subjects` and `terms`. Pass/fail subjects cannot be compared."
-    return InputError(job.findings.all_faults() or [Fault("exports", "no marks were found", fix)])
+    return InputError(job.problems.all_faults() or [Fault("exports", "no marks were found", fix)])
 
 
-def _check_config_was_met(frame: pd.DataFrame, job: Job) -> None:
+def _check_config_was_met(frame: pd.DataFrame, job: ReadingJob) -> None:
     """A name that no file has is a typo, unless it may be in a file that was refused."""
-    if job.findings.faults:
+    if job.problems.faults:
         return
     subjects = frame["subject"].unique().tolist()
     if unmet := [name for name in job.settings.subjects if name not in subjects]:
         fix = "Check the spelling against the files' headers, and that the marks are entered."
-        job.findings.refuse(None, Fault("subjects", f"no file has marks in {listed(unmet)}", fix))
+        job.problems.refuse(None, Fault("subjects", f"no file has marks in {listed(unmet)}", fix))
     columns = job.settings.columns
     stated = [name for role, names in columns if role != "ignore" for name in names]
-    if unmet := [name for name in stated if name not in job.findings.headers_met]:
+    if unmet := [name for name in stated if name not in job.problems.headers_met]:
         fix = "Write the header as it stands in the files."
-        job.findings.refuse(None, Fault("columns", f"no file has a column {listed(unmet)}", fix))
+        job.problems.refuse(None, Fault("columns", f"no file has a column {listed(unmet)}", fix))
     groups = [name for name in job.settings.student_groups if name in job.attributes]
     if unmet := [name for name in groups if name not in frame]:
         fix = "Write the header as it stands in the files, and check that the column is filled in."
         fault = Fault("student_groups", f"no file has a column {listed(unmet)}", fix)
-        job.findings.refuse(None, fault)
+        job.problems.refuse(None, fault)
 
 
-def _note_letters(scales: marking.Scales, job: Job) -> None:
+def _note_letters(scales: marking.Scales, job: ReadingJob) -> None:
     for scale in scales.values():
         if scale and scale.letters and not scale.is_gcse:
             table = listed(f"{letter} = {points:g}" for letter, points in scale.letters.items())
-            job.findings.note(None, "letters", table=table)
+            job.problems.note(None, "letters", table=table)
 
 
-def _published(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+def _published(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     """Leaves behind names, cell texts, and categories that only dropped rows had."""
     labels = {name: _without_unused(frame[name]) for name in _LABELS}
     extras = {name: frame[name].astype(str) for name in job.attributes if name in frame}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from classlens.configs.scale import Scale
 from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.formats.sheet import UNCALCULATED
-from classlens.tasks.exports.job import Job, once_per_job
+from classlens.tasks.exports.job import ReadingJob, once_per_job
 
 _NUMBER = re.compile(
     r"'?(?P<number>[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d{1,2})?)"
@@ -25,6 +25,8 @@ _WITH_LETTER = [
     for first, second in ((_FIGURE, _LETTER), (_LETTER, _FIGURE))
 ]
 _GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+#: GCSE combined science has two grades, as in 5-4.
+_DOUBLE_AWARD = re.compile(r"([1-9u]) ?[-/:]? ?([1-9u])")
 _TENDENCY = re.compile(r"[1-6] ?[+-]")
 _DASHES = str.maketrans("−–—‐", "----")
 #: With extra credit, a grade system's total may pass its maximum by this factor.
@@ -52,13 +54,19 @@ class Score(NamedTuple):
         return not math.isnan(self.value)
 
 
-def read_score(text: str, scale: Scale | None, job: Job, extra_credit: bool = False) -> Score:
+def read_score(
+    text: str, scale: Scale | None, job: ReadingJob, extra_credit: bool = False
+) -> Score:
     """With no scale, any number will do. `17/20` is put on the scale."""
     figure, letter = _figure_and_letter(text)
     if scale and scale.letters:
         for name, points in scale.letters.items():
             if _plain(name).replace(" ", "") == letter.replace(" ", ""):
                 return Score(points, letter="" if scale.is_gcse else name)
+    if scale and scale.is_gcse and (double := _DOUBLE_AWARD.fullmatch(figure)):
+        first, second = (int(grade.replace("u", "0")) for grade in double.groups())
+        if abs(first - second) <= 1:
+            return Score((first + second) / 2)
     if text == UNCALCULATED:
         return Score(flaw=Flaw.UNCALCULATED)
     if is_no_mark(text, job):
@@ -79,7 +87,7 @@ def has_tendency(text: str, scale: Scale) -> bool:
 
 
 @once_per_job
-def is_no_mark(text: str, job: Job) -> bool:
+def is_no_mark(text: str, job: ReadingJob) -> bool:
     """A blank, a dash, or a code such as `Abs`."""
     codes = job.words.cells
     if not squeeze(text):
@@ -91,7 +99,7 @@ def is_no_mark(text: str, job: Job) -> bool:
 
 
 @once_per_job
-def is_mark(text: str, subject: str, job: Job) -> bool:
+def is_mark(text: str, subject: str, job: ReadingJob) -> bool:
     """Whether it is written like a mark, on the scale or off it."""
     score = read_score(text, job.scale_of(subject), job)
     return score.is_sound or score.flaw not in (None, Flaw.UNREADABLE) or is_number(text)
@@ -122,7 +130,7 @@ def out_of(text: str, maximum: str) -> str:
     return f"{number[0]}/{number_in(maximum):g}" if number and is_bare and maximum else text
 
 
-def is_pass_fail(texts: list[str], subject: str, job: Job) -> bool:
+def is_pass_fail(texts: list[str], subject: str, job: ReadingJob) -> bool:
     """Whether a subject's cells hold only verdicts. `F` alone may be a letter grade."""
     verdicts, scale = job.words.cells["pass_fail"], job.scale_of(subject)
     if not all(text in verdicts or is_no_mark(text, job) for text in texts):

@@ -32,7 +32,7 @@ def as_rows(table):
 
 
 def read_tables(folder, tables, **config):
-    """`tables` is one term's frame or rows, or files by name: each of those, or a dict of sheets."""
+    """`tables` is one term's frame or rows, or files by name, which may also be dicts of sheets."""
 
     def content(table):
         if isinstance(table, dict):

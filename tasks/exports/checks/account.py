@@ -9,10 +9,12 @@ import pandas as pd
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.reading import FileCounts, Question
 from classlens.tasks.exports.cells import Cells, first_rows, number_groups, pairs
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 
 
-def count_files(frame: pd.DataFrame, schools: dict[str, set[str]], job: Job) -> list[FileCounts]:
+def count_files(
+    frame: pd.DataFrame, schools: dict[str, set[str]], job: ReadingJob
+) -> list[FileCounts]:
     """`schools` has each file's schools, also where nothing of theirs was kept."""
     owners = pairs(frame, "file", "school")
 
@@ -33,7 +35,7 @@ def count_files(frame: pd.DataFrame, schools: dict[str, set[str]], job: Job) -> 
     return [
         FileCounts(
             file=file,
-            layout=job.findings.layouts.get(file, ()),
+            layout=job.problems.layouts.get(file, ()),
             school=school,
             terms=tuple(terms[file, school]),
             subjects=tuple(subjects[file, school]),
@@ -52,7 +54,7 @@ def count_files(frame: pd.DataFrame, schools: dict[str, set[str]], job: Job) -> 
     ]
 
 
-def general_notes(schools: dict[str, set[str]], job: Job) -> tuple[Note, ...]:
+def general_notes(schools: dict[str, set[str]], job: ReadingJob) -> tuple[Note, ...]:
     """All warnings, and the notes that are for recipients or about no one file."""
     kept = set().union(*schools.values())
     warnings = [
@@ -62,14 +64,14 @@ def general_notes(schools: dict[str, set[str]], job: Job) -> tuple[Note, ...]:
         for note in _notes_for(file, school, job)
         if note.warning or note.for_recipients
     ]
-    general = [note for note in job.findings.notes.get(None, []) if note.school in {None, *kept}]
+    general = [note for note in job.problems.notes.get(None, []) if note.school in {None, *kept}]
     return _distinct([*warnings, *general])
 
 
-def open_questions(schools: dict[str, set[str]], job: Job) -> tuple[Question, ...]:
+def open_questions(schools: dict[str, set[str]], job: ReadingJob) -> tuple[Question, ...]:
     """Those that the config has not confirmed, once for each school that they concern."""
     questions = []
-    for key, (text, files) in job.findings.questions.items():
+    for key, (text, files) in job.problems.questions.items():
         by_school = defaultdict(list)
         for file in sorted(files):
             for school in sorted(schools.get(file, ())):
@@ -82,8 +84,8 @@ def open_questions(schools: dict[str, set[str]], job: Job) -> tuple[Question, ..
     return tuple(questions)
 
 
-def _notes_for(file: str, school: str, job: Job) -> Iterator[Note]:
-    for note in job.findings.notes.get(file, []):
+def _notes_for(file: str, school: str, job: ReadingJob) -> Iterator[Note]:
+    for note in job.problems.notes.get(file, []):
         if note.school in (None, school):
             yield note.model_copy(update={"school": school})
 

@@ -6,8 +6,8 @@ import pandas as pd
 
 from classlens.configs.faults import Fault
 from classlens.configs.scale import GRADE_POINTS, Scale
-from classlens.tasks.exports.findings import MOST_LISTED, listed
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.problems import MOST_LISTED, listed
 from classlens.tasks.exports.scores import Flaw
 
 #: More faults of one kind than this are no typing mistakes.
@@ -16,7 +16,7 @@ _OR_DROP = "or set `on_bad_marks: drop` to leave it out"
 
 
 def report_bad_marks(
-    bad: pd.DataFrame, frame: pd.DataFrame, scales: dict[str, Scale | None], job: Job
+    bad: pd.DataFrame, frame: pd.DataFrame, scales: dict[str, Scale | None], job: ReadingJob
 ) -> None:
     """`bad` has the faulty rows of the frame, each with its `flaw`."""
     is_formula = bad["flaw"] == Flaw.UNCALCULATED
@@ -24,7 +24,7 @@ def report_bad_marks(
         problem = f"{cell.subject} has no values, only formulas that were never calculated"
         fix = "Open the file in Excel or LibreOffice, save it, and try again."
         where = f"{cell.where}, column {cell.place}"
-        job.findings.refuse(str(cell.file), Fault(where, problem, fix))
+        job.problems.refuse(str(cell.file), Fault(where, problem, fix))
     sound = frame.groupby(["file", "subject"], observed=True)["score"].count()
     in_order = bad[~is_formula].sort_values(["table", "row"])
     for file, cells in in_order.groupby("file", observed=True):
@@ -36,7 +36,7 @@ def report_bad_marks(
             _note_dropped(str(file), cells, job)
         else:
             for fault in _faults(cells, scales):
-                job.findings.refuse(str(file), fault)
+                job.problems.refuse(str(file), fault)
 
 
 def _faults(cells: pd.DataFrame, scales: dict[str, Scale | None]) -> list[Fault]:
@@ -104,13 +104,13 @@ def _wording(kind: object, subject: str, scale: Scale | None, is_typo: bool) -> 
     return "is not a number", f"{fix} {code}"
 
 
-def _note_dropped(file: str, cells: pd.DataFrame, job: Job) -> None:
+def _note_dropped(file: str, cells: pd.DataFrame, job: ReadingJob) -> None:
     for school, own in cells.groupby("school", observed=True):
         names = listed(
             f"{cell.sheet}{'!' * bool(cell.sheet)}{str(cell.place).split()[0]}{cell.row}"
             for cell in own.itertuples()
         )
-        job.findings.warn(
+        job.problems.warn(
             file, "dropped_cells", str(school), file=file, count=len(own), cells=names
         )
-        job.findings.warn(None, "dropped_marks", str(school), count=len(own))
+        job.problems.warn(None, "dropped_marks", str(school), count=len(own))

@@ -8,10 +8,10 @@ import pandas as pd
 
 from classlens.configs.vocabulary import fold
 from classlens.tasks.exports.cells import Cells, first_rows, number_groups, pairs
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 
 _NAMED_AFTER_PEOPLE = "classes named after people"
-_NUMBERED_SECTION = re.compile(r"(?i)(?:(?:section|sec|period|per|block|p)\.? ?)?\d{1,3}")
+_NUMBERED_SECTION = re.compile(r"(?i)(?:(?:section|sec|period|per|block|p)\.? ?)?(?:\d{1,3}|[a-h])")
 #: `Anna Holt`, `Holt, Anna` or `A. Holt`.
 _NAME_PART = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*[.,]?")
 
@@ -19,7 +19,9 @@ _NAME_PART = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*[.,]?")
 def with_sections_apart(frame: pd.DataFrame) -> pd.DataFrame:
     """Section 1 of Algebra and section 1 of Biology are two classes if their students differ."""
     is_numbered = Cells.from_series(frame["class"]).test(_NUMBERED_SECTION.fullmatch)
-    rows = frame[is_numbered & frame["followed"].to_numpy()]
+    if not is_numbered.any():
+        return frame
+    rows = frame[is_numbered & (frame["followed"] | frame["name_hash"].ne(0)).to_numpy()]
     if rows["subject"].nunique() < 2:
         return frame
     name = ["term", "school", "year", "class"]
@@ -34,7 +36,7 @@ def with_sections_apart(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(**{"class": names.categorical()})
 
 
-def without_peoples_names(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+def without_peoples_names(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     """Until the config allows their names, such classes are numbered as they first appear."""
     is_asked_for = any(map(job.words.not_marks.search, job.settings.columns.class_))
     if is_asked_for or _NAMED_AFTER_PEOPLE in job.settings.confirmed:
@@ -60,11 +62,11 @@ def without_peoples_names(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
         "are called Class 1, Class 2 and so on, in the order of the exports."
     )
     for file in frame.loc[classes.test(plain.__contains__) & is_shown, "file"].unique():
-        job.findings.ask(file, _NAMED_AFTER_PEOPLE, question)
+        job.problems.ask(file, _NAMED_AFTER_PEOPLE, question)
     return frame.assign(**{"class": classes.map(lambda name: plain.get(name, name)).categorical()})
 
 
-def _before_person(name: str, job: Job) -> str | None:
+def _before_person(name: str, job: ReadingJob) -> str | None:
     """The 7A of `7A (Mrs Holt)`, or "" for `Anna Holt`. None if it names no person."""
     words = job.words.names
     honorific = words["honorifics"].search(name)

@@ -16,14 +16,14 @@ from classlens.tasks.exports.checks.timeline import (
     wanted_terms,
 )
 from classlens.tasks.exports.classes import with_years
-from classlens.tasks.exports.findings import listed
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.problems import listed
 
 #: Any but one between two digits: `7 A` is 7A, but `1 1` is not 11.
 _SPACE = re.compile(r"(?<!\d) | (?!\d)")
 
 
-def combine(batches: list[Batch], job: Job) -> pd.DataFrame:
+def combine(batches: list[Batch], job: ReadingJob) -> pd.DataFrame:
     """One row per entry, as categories of text, with the `file`, `where` and `row` it came from."""
     attributes = [name for name in job.attributes if any(name in each.fields for each in batches)]
     attributes += EXAM_FIELDS if job.settings.columns.exam else ()
@@ -50,7 +50,7 @@ def combine(batches: list[Batch], job: Job) -> pd.DataFrame:
     return frame.assign(row=np.concatenate([batch.rows for batch in batches]), table=table)
 
 
-def keep_wanted(frame: pd.DataFrame, starts: dict[str, str], job: Job) -> pd.DataFrame:
+def keep_wanted(frame: pd.DataFrame, starts: dict[str, str], job: ReadingJob) -> pd.DataFrame:
     """The rows that have a place in the wanted terms and subjects, in time order."""
     frame = _without_blank_labels(frame, job)
     frame = _in_wanted_terms(frame, starts, job)
@@ -64,12 +64,12 @@ def keep(frame: pd.DataFrame, rows: Mask) -> pd.DataFrame:
     return frame if rows.all() else frame[rows].reset_index(drop=True)
 
 
-def note_by_file(rows: pd.DataFrame, column: str, code: str, job: Job) -> None:
+def note_by_file(rows: pd.DataFrame, column: str, code: str, job: ReadingJob) -> None:
     """Lists the rows' values in that column as the note's `names`, for each file and school."""
     if rows.empty:
         return
     for (file, school), names in rows.groupby(["file", "school"], observed=True)[column]:
-        job.findings.note(str(file), code, str(school), names=listed(names.unique()))
+        job.problems.note(str(file), code, str(school), names=listed(names.unique()))
 
 
 def _one_spelling(cells: Cells[Value], key: Callable[[Value], Hashable]) -> Cells[Value]:
@@ -77,14 +77,14 @@ def _one_spelling(cells: Cells[Value], key: Callable[[Value], Hashable]) -> Cell
     return cells.map(lambda name: first.setdefault(key(name), name))
 
 
-def _name_only_term(terms: Cells[str], job: Job) -> Cells[str]:
+def _name_only_term(terms: Cells[str], job: ReadingJob) -> Cells[str]:
     """Files that name no term take the one that the config names."""
     if len(terms.values) == len(job.settings.terms) == 1 and not job.terms.parse(terms[0]).unit:
         return Cells.repeat(job.settings.terms[0], len(terms))
     return terms
 
 
-def _name_subjects(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+def _name_subjects(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     """The config's spelling, or else the earliest term's, so that a new term renames nothing."""
     own = [*job.settings.subjects, *job.settings.vocabulary.subjects]
     spelled = {job.subject_key(name): name for name in reversed(own)}
@@ -94,7 +94,7 @@ def _name_subjects(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     return frame.assign(subject=subjects.categorical().set_categories(list(listed_first)))
 
 
-def _without_blank_labels(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+def _without_blank_labels(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     is_placed = np.ones(len(frame), dtype=np.bool_)
     for label in ("class", "term", "subject"):
         if "" in frame[label].cat.categories:
@@ -106,7 +106,7 @@ def _without_blank_labels(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     return keep(frame, is_placed)
 
 
-def _refuse_many_blanks(frame: pd.DataFrame, is_placed: Mask, job: Job) -> None:
+def _refuse_many_blanks(frame: pd.DataFrame, is_placed: Mask, job: ReadingJob) -> None:
     """A few are students between classes. Many mean that the column is not what it seems."""
     shares = pd.Series(~is_placed).groupby(frame["where"], observed=True).mean()
     for where, share in shares[shares > 0.25].items():
@@ -114,10 +114,10 @@ def _refuse_many_blanks(frame: pd.DataFrame, is_placed: Mask, job: Job) -> None:
         label = next(label for label in ("class", "term", "subject") if not first[label])
         fix = f"Fill it in, or name another column with `columns: {{{label}: HEADER}}`."
         problem = f"{share:.0%} of the rows have no {label}"
-        job.findings.refuse(first["file"], Fault(f"{where}, row {first['row']}", problem, fix))
+        job.problems.refuse(first["file"], Fault(f"{where}, row {first['row']}", problem, fix))
 
 
-def _in_wanted_terms(frame: pd.DataFrame, starts: dict[str, str], job: Job) -> pd.DataFrame:
+def _in_wanted_terms(frame: pd.DataFrame, starts: dict[str, str], job: ReadingJob) -> pd.DataFrame:
     """Schools that are compared apart may each keep their own calendar."""
     schools = Cells.from_series(frame["school"])
     if "school" not in job.settings.compare_within:
@@ -138,11 +138,11 @@ def _in_wanted_terms(frame: pd.DataFrame, starts: dict[str, str], job: Job) -> p
                 "`school_year_starts: 1`."
             )
             for file in frame.loc[schools.test(school.__eq__), "file"].unique():
-                job.findings.ask(file, "school year starts in August", question)
+                job.problems.ask(file, "school year starts in August", question)
     is_wanted = seats.test(lambda seat: seat[1] in wanted[seat[0]])
     if job.settings.terms and not is_wanted.any():
         fix = f"List terms that they have: {listed(term for _, term in seats.values)}."
-        job.findings.refuse(None, Fault("terms", "the exports have none of these terms", fix))
+        job.problems.refuse(None, Fault("terms", "the exports have none of these terms", fix))
     code = "unlisted_terms" if job.settings.terms else "overlapping_terms"
     note_by_file(frame[~is_wanted], "term", code, job)
     frame = keep(frame, is_wanted)
@@ -155,12 +155,13 @@ def _in_wanted_terms(frame: pd.DataFrame, starts: dict[str, str], job: Job) -> p
     return frame.sort_values("term", kind="stable", ignore_index=True)
 
 
-def _refuse_order(rows: pd.DataFrame, pair: tuple[str, str], job: Job) -> None:
+def _refuse_order(rows: pd.DataFrame, pair: tuple[str, str], job: ReadingJob) -> None:
     file = rows.loc[rows["term"] == pair[0], "file"].iloc[0]
     fault = Fault(
         file,
         f"nothing tells whether term {pair[0]} comes before or after term {pair[1]}",
         "Put the term's number and the school year in each file's name, or list the terms in "
-        "order under `terms`. If these are not terms, say what they are with `file_names`.",
+        "order under `terms`. If these are not terms, say what they are with `file_names`. Take "
+        "out a file or sheet that only repeats or averages the others.",
     )
-    job.findings.refuse(file, fault)
+    job.problems.refuse(file, fault)

@@ -10,15 +10,15 @@ from classlens.configs.scale import PERCENT, ObservedScale, Scale
 from classlens.tasks.exports.cells import Cells, Mask, pairs
 from classlens.tasks.exports.checks.bad_marks import report_bad_marks
 from classlens.tasks.exports.checks.combine import keep, note_by_file
-from classlens.tasks.exports.findings import listed
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.problems import listed
 from classlens.tasks.exports.scores import has_tendency, is_pass_fail, maximum_in, read_score
 
 #: Each subject's scale; None where it is to be observed.
 Scales = dict[str, Scale | None]
 
 
-def without_pass_fail(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+def without_pass_fail(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     topics = pairs(frame, "file", "subject")
     texts = defaultdict(list)
     for topic, text in topics.pair(Cells.from_series(frame["text"])).values:
@@ -28,7 +28,7 @@ def without_pass_fail(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     return keep(frame, ~is_verdict)
 
 
-def stated_scales(frame: pd.DataFrame, in_exports: dict[str, Scale], job: Job) -> Scales:
+def stated_scales(frame: pd.DataFrame, in_exports: dict[str, Scale], job: ReadingJob) -> Scales:
     own = {job.subject_key(subject): scale for subject, scale in in_exports.items()}
     scales, lacking = {}, []
     for subject in frame["subject"].unique():
@@ -40,11 +40,13 @@ def stated_scales(frame: pd.DataFrame, in_exports: dict[str, Scale], job: Job) -
         fix = "State it, as in `scale: {worst: 0, best: 10}`."
         if job.settings.scale:
             fix = "Add each under `scale`, or add `default` there for all other subjects."
-        job.findings.refuse(None, Fault("scale", f"none is given for {listed(lacking)}", fix))
+        job.problems.refuse(None, Fault("scale", f"none is given for {listed(lacking)}", fix))
     return scales
 
 
-def with_scores(frame: pd.DataFrame, scales: Scales, extra_credit: Mask, job: Job) -> pd.DataFrame:
+def with_scores(
+    frame: pd.DataFrame, scales: Scales, extra_credit: Mask, job: ReadingJob
+) -> pd.DataFrame:
     """Adds `score`, `letter`, and `is_bad` for a cell that is neither a mark nor a missing one.
 
     `extra_credit` says of each table whether its marks may pass 100%.
@@ -56,7 +58,9 @@ def with_scores(frame: pd.DataFrame, scales: Scales, extra_credit: Mask, job: Jo
     return _scored(frame, scales, is_allowed, job)
 
 
-def _scored(frame: pd.DataFrame, scales: Scales, extra_credit: Mask, job: Job) -> pd.DataFrame:
+def _scored(
+    frame: pd.DataFrame, scales: Scales, extra_credit: Mask, job: ReadingJob
+) -> pd.DataFrame:
     entries = pairs(frame, "subject", "text")
     scales = scales | dict.fromkeys(_of_several_maxima(entries.values, scales), PERCENT)
     scores = entries.map(lambda entry: read_score(entry[1], scales[entry[0]], job))
@@ -69,7 +73,7 @@ def _scored(frame: pd.DataFrame, scales: Scales, extra_credit: Mask, job: Job) -
         is_bad=scores.test(lambda score: score.flaw),
     )
     if any(has_tendency(text, scale) for name, text in entries.values if (scale := scales[name])):
-        job.findings.note(None, "tendencies")
+        job.problems.note(None, "tendencies")
     if (is_bad := frame["is_bad"].to_numpy()).any():
         flaws = [score.flaw for score in scores.take(is_bad).as_list()]
         report_bad_marks(frame[is_bad].assign(flaw=pd.array(flaws, object)), frame, scales, job)

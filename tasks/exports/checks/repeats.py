@@ -8,8 +8,8 @@ import pandas as pd
 from classlens.configs.faults import Fault
 from classlens.tasks.exports.cells import Cells, Indices, Key, codes_of, first_rows, number_groups
 from classlens.tasks.exports.checks.combine import keep, note_by_file
-from classlens.tasks.exports.findings import MOST_LISTED, listed
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.problems import MOST_LISTED, listed
 
 #: Fewer marks than this may agree by chance.
 _FEWEST_COPIED = 16
@@ -17,7 +17,7 @@ _FEWEST_COPIED = 16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def without_repeats(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+def without_repeats(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     """One row per student, class and subject. Two different marks for one are refused."""
     seat = number_groups(frame["term"], frame["student"], frame["subject"])
     is_twice = np.bincount(seat)[seat] > 1
@@ -37,13 +37,13 @@ def without_repeats(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
     return frame
 
 
-def _by_section(frame: pd.DataFrame, seat: Indices, job: Job) -> Indices:
+def _by_section(frame: pd.DataFrame, seat: Indices, job: ReadingJob) -> Indices:
     """Where nothing names the subjects, a student has a mark in each of several sections."""
     is_named = Cells.from_series(frame["subject"]).test(job.is_subject)
     return number_groups(seat, np.where(is_named, 0, codes_of(frame["class"]).astype(np.intp)))
 
 
-def refuse_copied_terms(frame: pd.DataFrame, job: Job) -> None:
+def refuse_copied_terms(frame: pd.DataFrame, job: ReadingJob) -> None:
     """The same marks under two terms would be reported as no change at all."""
     if len(frame["term"].cat.categories) == 1:
         return
@@ -55,17 +55,17 @@ def refuse_copied_terms(frame: pd.DataFrame, job: Job) -> None:
                 f"its marks for {copy.term} are a copy of those for {first.term} in {first.file}"
             )
             fault = Fault(str(copy.file), problem, f"Export {copy.term} again.")
-            job.findings.refuse(str(copy.file), fault)
+            job.problems.refuse(str(copy.file), fault)
 
 
-def warn_of_copied_classes(frame: pd.DataFrame, job: Job) -> None:
+def warn_of_copied_classes(frame: pd.DataFrame, job: ReadingJob) -> None:
     lists = number_groups(frame["term"], frame["school"], frame["class"], frame["subject"])
     position = pd.Series(lists).groupby(lists).cumcount()
     for copies in _copies(frame, ["school", "term", "class"], [frame["subject"], position]):
         for term, same in copies.groupby("term", observed=True):
             if len(same) > 1:
                 school = same["school"].iloc[0]
-                job.findings.warn(
+                job.problems.warn(
                     None, "copied_classes", school, term=str(term), classes=listed(same["class"])
                 )
 
@@ -89,7 +89,7 @@ def _copies(frame: pd.DataFrame, keys: list[str], contents: list[Key]) -> list[p
     return [copies for _, copies in groups[is_telling].groupby(same, observed=True)]
 
 
-def _refuse_conflicts(twice: pd.DataFrame, job: Job) -> None:
+def _refuse_conflicts(twice: pd.DataFrame, job: ReadingJob) -> None:
     marked = twice.dropna(subset="score")
     first = marked.drop_duplicates("seat").set_index("seat")
     differing = marked[marked["score"].to_numpy() != first["score"][marked["seat"]].to_numpy()]
@@ -99,9 +99,10 @@ def _refuse_conflicts(twice: pd.DataFrame, job: Job) -> None:
         if is_other_file.sum() > MOST_LISTED // 5:
             _refuse_same_term(str(file), others[is_other_file].iloc[0], job)
             continue
-        for row, other in zip(
-            rows.head(MOST_LISTED).itertuples(), others.itertuples(), strict=False
-        ):
+        if len(rows) > MOST_LISTED // 5:
+            _refuse_several_marks(str(file), rows.iloc[0], others.iloc[0], job)
+            continue
+        for row, other in zip(rows.itertuples(), others.itertuples(), strict=True):
             elsewhere = "" if other.where == row.where else f"{row.where}, "
             fault = Fault(
                 f"{other.where}, row {other.row} and {elsewhere}row {row.row}, column {row.place}",
@@ -109,10 +110,22 @@ def _refuse_conflicts(twice: pd.DataFrame, job: Job) -> None:
                 "Delete the row that is wrong, or correct the id if these are two students.",
                 found=f"{other.text} and {row.text}",
             )
-            job.findings.refuse(str(file), fault)
+            job.problems.refuse(str(file), fault)
 
 
-def _refuse_second_lists(frame: pd.DataFrame, job: Job) -> None:
+def _refuse_several_marks(
+    file: str, row: "pd.Series[Any]", other: "pd.Series[Any]", job: ReadingJob
+) -> None:
+    fault = Fault(
+        f"{other['where']}, row {other['row']} and {row['where']}, row {row['row']}",
+        f"many students have several different marks for one subject in {row['term']}",
+        "If a column tells these apart, name it, as in `columns: {term: HEADER}` or "
+        "`columns: {subject: HEADER}`. If they are pieces of work, export the term's totals.",
+    )
+    job.problems.refuse(file, fault)
+
+
+def _refuse_second_lists(frame: pd.DataFrame, job: ReadingJob) -> None:
     """Two files that each list the same classes in full are two years' terms with one name."""
     if len(frame["file"].cat.categories) == 1:
         return
@@ -132,21 +145,21 @@ def _refuse_second_lists(frame: pd.DataFrame, job: Job) -> None:
             )
 
 
-def _refuse_same_term(file: str, other: "pd.Series[Any]", job: Job) -> None:
+def _refuse_same_term(file: str, other: "pd.Series[Any]", job: ReadingJob) -> None:
     fault = Fault(
         file,
         f"it and {other['file']} give different marks for the same classes in {other['term']}",
         "Remove the one that is out of date. If they are different school years or schools, "
         "put that in their names or folders, as in `2025-2026 HK1.xlsx`.",
     )
-    job.findings.refuse(file, fault)
+    job.problems.refuse(file, fault)
 
 
-def _warn_of_two_classes(twice: pd.DataFrame, job: Job) -> None:
+def _warn_of_two_classes(twice: pd.DataFrame, job: ReadingJob) -> None:
     seats = twice.drop_duplicates(["seat", "class"])
     seats = seats[seats.duplicated("seat", keep=False)]
     for (school, term), rows in seats.groupby(["school", "term"], observed=True):
         count, classes = rows["student"].nunique(), listed(rows["class"].unique())
-        job.findings.warn(
+        job.problems.warn(
             None, "two_classes", str(school), term=str(term), count=count, classes=classes
         )

@@ -9,12 +9,12 @@ from classlens.reports.saved.reading import HeldFile, quoted
 from classlens.tasks.exports.batch import Batch
 from classlens.tasks.exports.cells import Cells
 from classlens.tasks.exports.formats.documents import Document
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.tables.paths import match_patterns, read_path
 
 
-def name_schools(batches: list[Batch], unread: list[Document], job: Job) -> list[Batch]:
-    """Fills in the school where a table does not state it, and tells the findings each file's."""
+def name_schools(batches: list[Batch], unread: list[Document], job: ReadingJob) -> list[Batch]:
+    """Fills in the school where a table does not state it, and tells the problems each file's."""
     unread_names = {document.name: _unexplained(document, job) for document in unread}
     everyone = [*(batch.unexplained for batch in batches), *unread_names.values()]
     shared = set.intersection(*map(set, everyone)) if everyone else set()
@@ -59,29 +59,29 @@ def name_schools(batches: list[Batch], unread: list[Document], job: Job) -> list
         schools = own.where(own.is_filled(), Cells.repeat(school, len(own)))
         named.append(replace(batch, fields=batch.fields | {"school": schools}))
     for document in unread:
-        if not job.findings.schools.get(document.name):
+        if not job.problems.schools.get(document.name):
             pattern = match_patterns(job.settings.file_names, document.path)
             name = own_name(unread_names[document.name])
             only = next(iter(known)) if len(known) == 1 and not are_schools else ""
             school = pattern.get("school") or only or school_for(name)
-            job.findings.schools_named(document.name, [school])
+            job.problems.schools_named(document.name, [school])
     return named
 
 
-def hold_back(read: dict[str, set[str]], job: Job) -> list[HeldFile]:
+def hold_back(read: dict[str, set[str]], job: ReadingJob) -> list[HeldFile]:
     """In a district, a faulty file stops only its own school. Anywhere else it stops the run.
 
     `read` has the schools of each file that gave any rows.
     """
-    stop = InputError(job.findings.all_faults())
+    stop = InputError(job.problems.all_faults())
     spelled = {squeeze(school): school for schools in read.values() for school in schools}
     # Where exports hold many schools each, one that cannot be read will too.
     files_are_shared = any(len(schools) > 1 for schools in read.values())
     held = []
-    for file, faults in job.findings.faults.items():
+    for file, faults in job.problems.faults.items():
         if file is None:
             raise stop
-        schools = read.get(file) or job.findings.schools.get(file, set())
+        schools = read.get(file) or job.problems.schools.get(file, set())
         if len(schools) > 1 or (not schools and files_are_shared):
             raise stop
         school = next((spelled.get(squeeze(school), school) for school in schools), None)
@@ -94,7 +94,7 @@ def hold_back(read: dict[str, set[str]], job: Job) -> list[HeldFile]:
     return held
 
 
-def _ask_of_school(name: str, file: str, job: Job) -> None:
+def _ask_of_school(name: str, file: str, job: ReadingJob) -> None:
     question = (
         f"Is {quoted(name)} a school? The name of a file or folder is read as one. If all the "
         "files are one school's, add `school: NAME`."
@@ -104,7 +104,7 @@ def _ask_of_school(name: str, file: str, job: Job) -> None:
             f"Is {file} another school's than the files that name theirs? It names none, and is "
             "kept apart. To say whose it is, add `school: NAME`."
         )
-    job.findings.ask(file, f"school {name}" if name else "school without a name", question)
+    job.problems.ask(file, f"school {name}" if name else "school without a name", question)
 
 
 def _students(batch: Batch, by_name: bool) -> set[tuple[str, str]]:
@@ -123,12 +123,12 @@ def _students_by_school(batches: list[Batch]) -> dict[str, set[tuple[str, str]]]
     return {school: own for school, own in students.items() if school}
 
 
-def _unexplained(document: Document, job: Job) -> tuple[str, ...]:
+def _unexplained(document: Document, job: ReadingJob) -> tuple[str, ...]:
     rests = (name.rest for name in reversed(read_path(document.path, job)))
     return tuple(rest for rest in rests if rest and not job.is_subject(rest))
 
 
-def _are_schools(batches: list[Batch], names: list[str], lost: set[str], job: Job) -> bool:
+def _are_schools(batches: list[Batch], names: list[str], lost: set[str], job: ReadingJob) -> bool:
     """Two names are schools if both have marks for one subject in one term.
 
     So are two that have no student in common. That rules out `sciences.csv` beside

@@ -8,14 +8,14 @@ from pyarrow import compute
 
 from classlens.tasks.exports.cells import Cells, Indices, Mask, first_rows, number_groups
 from classlens.tasks.exports.checks.combine import note_by_file
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 
 #: Where more of a term's marks than this share an id with another class, ids are roll numbers.
 _ROLL_NUMBER_SHARE = 0.2
 _NO_LETTER = r"[^\pL\pN]"
 
 
-def with_students(frame: pd.DataFrame, job: Job) -> pd.DataFrame:
+def with_students(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     """Adds `student`, `followed` and `name_hash`."""
     frame = frame.assign(name_hash=_name_hashes(frame["name"]))
     ids = frame["student_id"].cat

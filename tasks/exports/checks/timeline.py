@@ -8,14 +8,14 @@ from itertools import pairwise
 
 from classlens.algorithms.arrays import natural_order
 from classlens.configs.vocabulary import name_key, squeeze
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.term_names import SIGNED_NUMBER, TermName
 
 _WINTER = ("season", 2)
 _YEAR_LAST_DATE = re.compile(r"(?<!\d)(\d\d?)[-./](\d\d?)[-./](\d{4})(?!\d)")
 
 
-def wanted_terms(names: list[str], job: Job) -> list[str]:
+def wanted_terms(names: list[str], job: ReadingJob) -> list[str]:
     """Those that the config lists. By default: all but whole years, and quarters of a semester."""
     if job.settings.terms:
         return [name for name in names if _listed_at(name, job) is not None]
@@ -32,7 +32,7 @@ def wanted_terms(names: list[str], job: Job) -> list[str]:
     return [name for name in names if not is_covered(terms[name])]
 
 
-def in_time_order(names: list[str], starts: dict[str, str], job: Job) -> list[str]:
+def in_time_order(names: list[str], starts: dict[str, str], job: ReadingJob) -> list[str]:
     """`starts` has the first day of terms whose export states it."""
     years = _school_years(names, job)
     is_by_year = None not in years.values()
@@ -60,7 +60,7 @@ def in_time_order(names: list[str], starts: dict[str, str], job: Job) -> list[st
 
 
 def unordered_pairs(
-    ordered: list[str], starts: dict[str, str], job: Job
+    ordered: list[str], starts: dict[str, str], job: ReadingJob
 ) -> Iterator[tuple[str, str]]:
     """Neighbours whose names do not tell which came first."""
     are_dated = starts.keys() >= set(ordered) or bool(_by_date(ordered))
@@ -74,13 +74,13 @@ def unordered_pairs(
             yield first, second
 
 
-def rests_on_first_month(ordered: list[str], starts: dict[str, str], job: Job) -> bool:
+def rests_on_first_month(ordered: list[str], starts: dict[str, str], job: ReadingJob) -> bool:
     """Whether a school year that starts in January would put them in another order."""
     if job.settings.school_year_starts or any(map(job.words.terms["northern"].search, ordered)):
         return False
     if not any(job.terms.parse(name).unit in ("season", "month") for name in ordered):
         return False
-    in_january = Job(job.settings.model_copy(update={"school_year_starts": 1}))
+    in_january = ReadingJob(job.settings.model_copy(update={"school_year_starts": 1}))
     return in_time_order(ordered, starts, in_january) != ordered
 
 
@@ -105,7 +105,7 @@ def _are_counted(first: str, second: str) -> bool:
     return all(re.match(r"\d\d?\D", name) for name in (first, second)) and one[1] != other[1]
 
 
-def _can_compare(one: str, other: str, job: Job) -> bool:
+def _can_compare(one: str, other: str, job: ReadingJob) -> bool:
     first, second = job.terms.parse(one), job.terms.parse(other)
     if first.school_year != second.school_year:
         return None not in (first.school_year, second.school_year)
@@ -115,7 +115,7 @@ def _can_compare(one: str, other: str, job: Job) -> bool:
     return are_placed and job.terms.position(first) != job.terms.position(second)
 
 
-def _listed_at(name: str, job: Job) -> int | None:
+def _listed_at(name: str, job: ReadingJob) -> int | None:
     """`HK1` in the config's `terms` stands for that term in every year."""
     term = job.terms.parse(name)
     entries = [job.terms.parse(entry) for entry in job.settings.terms]
@@ -129,7 +129,7 @@ def _listed_at(name: str, job: Job) -> int | None:
     return None
 
 
-def _school_years(names: list[str], job: Job) -> dict[str, int | None]:
+def _school_years(names: list[str], job: ReadingJob) -> dict[str, int | None]:
     """Winter 2025 starts in January, unless the only school year around is that of Fall 2025."""
     terms = {name: job.terms.parse(name) for name in names}
     years = {name: term.school_year for name, term in terms.items()}

@@ -7,14 +7,14 @@ from itertools import combinations
 
 from classlens.tasks.exports.batch import Batch
 from classlens.tasks.exports.classes import plain_year, year_of
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 
 #: Shorter ids may be roll numbers, which every year group has.
 _SHORTEST_OWN_ID = 4
 _FIRST_YEAR = re.compile(r"y\D*0?1", re.IGNORECASE)
 
 
-def with_named_years(batches: list[Batch], job: Job) -> list[Batch]:
+def with_named_years(batches: list[Batch], job: ReadingJob) -> list[Batch]:
     """Adds the year to the names of the terms, or else gives it to the classes."""
     named = [batch for batch in batches if batch.year_group]
     if len({plain_year(batch.year_group) for batch in named}) < 2:

@@ -11,8 +11,8 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from classlens.tasks.exports.cells import Cells
-from classlens.tasks.exports.findings import Refusal
 from classlens.tasks.exports.formats.sheet import Sheet, check_size, column_letter, tidy
+from classlens.tasks.exports.problems import Refusal
 
 _SEPARATORS = "\t;|,"
 #: How much of the start and the end shows the file's shape. Under the csv module's field limit.

@@ -15,7 +15,6 @@ from python_calamine import PasswordError
 
 from classlens.tasks.exports.cells import Cells
 from classlens.tasks.exports.files import UNFINISHED_SUFFIXES, ExportFile, is_litter, is_table
-from classlens.tasks.exports.findings import Refusal
 from classlens.tasks.exports.formats import sheet
 from classlens.tasks.exports.formats.delimited import read_delimited
 from classlens.tasks.exports.formats.sheet import (
@@ -28,6 +27,7 @@ from classlens.tasks.exports.formats.sheet import (
 )
 from classlens.tasks.exports.formats.web_page import read_web_page
 from classlens.tasks.exports.formats.workbook import read_workbook
+from classlens.tasks.exports.problems import Refusal
 
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _SAMPLE, _LONGEST_WORD = 100_000, 30

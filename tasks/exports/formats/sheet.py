@@ -10,7 +10,7 @@ from itertools import zip_longest
 import numpy as np
 
 from classlens.tasks.exports.cells import Cells, Indices
-from classlens.tasks.exports.findings import Refusal
+from classlens.tasks.exports.problems import Refusal
 
 MEGABYTE = 2**20
 MAX_FILE_BYTES = 500 * MEGABYTE

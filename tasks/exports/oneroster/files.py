@@ -8,9 +8,9 @@ import numpy as np
 
 from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.cells import Cells, Indices
-from classlens.tasks.exports.findings import Refusal, listed
 from classlens.tasks.exports.formats.documents import Document, read_sheets
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.problems import Refusal, listed
 
 #: The tables that marks need, each with the columns that it must have.
 NEEDED = {
@@ -64,7 +64,7 @@ def main_document(bundle: Bundle) -> Document:
     return bundle.get("results") or next(iter(bundle.values()))
 
 
-def read_table(bundle: Bundle, name: str, job: Job) -> RosterTable:
+def read_table(bundle: Bundle, name: str, job: ReadingJob) -> RosterTable:
     if name not in bundle:
         return RosterTable({}, np.arange(0))
     try:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from classlens.configs.vocabulary import squeeze
 from classlens.reports.saved.reading import quoted
-from classlens.tasks.exports.findings import Refusal, listed
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.oneroster.files import EXPORT_AGAIN, Bundle, Record, read_table
+from classlens.tasks.exports.problems import Refusal, listed
 from classlens.tasks.exports.scores import read_score
 from classlens.tasks.exports.term_names import with_year
 
@@ -30,7 +30,7 @@ class LineItem:
     ends_of_scale: tuple[float, float] | None
 
 
-def term_grades(bundle: Bundle, file: str, job: Job) -> tuple[dict[str, LineItem], set[str]]:
+def term_grades(bundle: Bundle, file: str, job: ReadingJob) -> tuple[dict[str, LineItem], set[str]]:
     """The line items that are term grades, and the ids of those that are assignments."""
     sessions = ("gradingPeriodSourcedId", "academicSessionSourcedId")
     ends = ("resultValueMin", "resultValueMax")
@@ -44,7 +44,7 @@ def term_grades(bundle: Bundle, file: str, job: Job) -> tuple[dict[str, LineItem
     classes, terms = _classes(bundle, job), _terms(bundle, job)
     chosen = _choose_lines(lines, classes, file, job)
     titles = listed(line["title"] for line in chosen.values())
-    job.findings.layouts[file] = ("System: OneRoster (by its files)", f"Marks: line item {titles}")
+    job.problems.layouts[file] = ("System: OneRoster (by its files)", f"Marks: line item {titles}")
     items = {}
     for key, line in chosen.items():
         if line["classSourcedId"] not in classes or line["session"] not in terms:
@@ -62,7 +62,7 @@ def term_grades(bundle: Bundle, file: str, job: Job) -> tuple[dict[str, LineItem
 
 
 def _choose_lines(
-    lines: dict[str, Record], classes: dict[str, Record], file: str, job: Job
+    lines: dict[str, Record], classes: dict[str, Record], file: str, job: ReadingJob
 ) -> dict[str, Record]:
     """One for each class and term. Titles are free text, so each class's are looked at apart."""
     by_seat: dict[tuple[str, str], dict[str, Record]] = defaultdict(dict)
@@ -89,14 +89,14 @@ def _choose_lines(
             "titled as the term's grade. If one is, add its title to `columns: {score: [...]}`, "
             f"beside {listed(quoted(line['title']) for line in chosen.values())}."
         )
-        job.findings.ask(file, f"no term grade in {listed(lacking)}", question)
+        job.problems.ask(file, f"no term grade in {listed(lacking)}", question)
     return chosen
 
 
-def _is_term_grade(title: str, job: Job) -> bool:
+def _is_term_grade(title: str, job: ReadingJob) -> bool:
     stated = job.settings.columns.score
     if met := [name for name in stated if squeeze(name) == squeeze(title)]:
-        job.findings.headers_met.update(met)
+        job.problems.headers_met.update(met)
         return True
     if stated:
         return "final_exam" in stated and title in job.words.measures["final_exam"]
@@ -106,7 +106,7 @@ def _is_term_grade(title: str, job: Job) -> bool:
     return bool(is_named_by_term or job.words.measures["term_mark"].search(title))
 
 
-def _the_only_one(lines: dict[str, Record], file: str, job: Job) -> dict[str, Record]:
+def _the_only_one(lines: dict[str, Record], file: str, job: ReadingJob) -> dict[str, Record]:
     """A class's single line item, unless it is a piece of work."""
     title, *others = (line["title"] for line in lines.values())
     if others or job.settings.columns.score or title in job.words.measures["assignment"]:
@@ -116,7 +116,7 @@ def _the_only_one(lines: dict[str, Record], file: str, job: Job) -> dict[str, Re
             f"Is line item {quoted(title)} the term's grade? It is its class's only one, and is "
             "read as that. If it is not, export again once the term's grades are in."
         )
-        job.findings.ask(file, f"marks in {title}", question)
+        job.problems.ask(file, f"marks in {title}", question)
     return lines
 
 
@@ -128,7 +128,7 @@ def _no_term_grade(start: str, lines: dict[str, Record]) -> Refusal:
     )
 
 
-def _classes(bundle: Bundle, job: Job) -> dict[str, Record]:
+def _classes(bundle: Bundle, job: ReadingJob) -> dict[str, Record]:
     schools = read_table(bundle, "orgs", job).records("name")
     courses = read_table(bundle, "courses", job).records("title")
     classes = read_table(bundle, "classes", job).records(
@@ -151,7 +151,7 @@ def _classes(bundle: Bundle, job: Job) -> dict[str, Record]:
     }
 
 
-def _terms(bundle: Bundle, job: Job) -> dict[str, Record]:
+def _terms(bundle: Bundle, job: ReadingJob) -> dict[str, Record]:
     sessions = read_table(bundle, "academicSessions", job).records(
         "title", "type", "startDate", "endDate", "schoolYear"
     )

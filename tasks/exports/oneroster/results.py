@@ -8,9 +8,8 @@ from classlens.configs.scale import PERCENT, Scale
 from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.batch import Batch, Source
 from classlens.tasks.exports.cells import Cells
-from classlens.tasks.exports.findings import NO_MARKS, Refusal, listed
 from classlens.tasks.exports.formats.sheet import column_letter
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.oneroster.files import (
     EXPORT_AGAIN,
     NEEDED,
@@ -19,10 +18,11 @@ from classlens.tasks.exports.oneroster.files import (
     read_table,
 )
 from classlens.tasks.exports.oneroster.line_items import LineItem, term_grades
+from classlens.tasks.exports.problems import NO_MARKS, Refusal, listed
 from classlens.tasks.exports.scores import number_in, out_of
 
 
-def read_bundle(bundle: Bundle, job: Job) -> Batch:
+def read_bundle(bundle: Bundle, job: ReadingJob) -> Batch:
     if missing := [f"{name}.csv" for name in NEEDED if name not in bundle]:
         raise Refusal(f"this OneRoster export lacks {listed(missing)}", EXPORT_AGAIN)
     manifest = read_table(bundle, "manifest", job)
@@ -67,7 +67,7 @@ def read_bundle(bundle: Bundle, job: Job) -> Batch:
     )
 
 
-def _scores(results: RosterTable, job: Job) -> Cells[str]:
+def _scores(results: RosterTable, job: ReadingJob) -> Cells[str]:
     """A score is required, so work that is excused or not yet marked carries a 0."""
     is_excused = results["scoreStatus"].test(job.words.cells["excused"].__contains__)
     for flag in ("incomplete", "missing", "inProgress"):
@@ -80,7 +80,7 @@ def _scores(results: RosterTable, job: Job) -> Cells[str]:
 
 
 def _without_results(
-    bundle: Bundle, items: dict[str, LineItem], marked: set[tuple[str, str]], job: Job
+    bundle: Bundle, items: dict[str, LineItem], marked: set[tuple[str, str]], job: ReadingJob
 ) -> list[tuple[str, str]]:
     """Line item and student, for those who were enrolled in the term but have no result."""
     by_class = defaultdict(list)
@@ -99,14 +99,14 @@ def _without_results(
     ]
 
 
-def _school_ids(students: Cells[str], bundle: Bundle, job: Job) -> Cells[str]:
+def _school_ids(students: Cells[str], bundle: Bundle, job: ReadingJob) -> Cells[str]:
     """The ids that the school knows its students by, if all have one of their own."""
     users = read_table(bundle, "users", job).records("identifier")
     known = students.map(lambda key: users.get(key, {}).get("identifier", ""))
     return known if all(known.values) and len(known.values) == len(students.values) else students
 
 
-def _attributes(students: Cells[str], bundle: Bundle, job: Job) -> dict[str, Cells[str]]:
+def _attributes(students: Cells[str], bundle: Bundle, job: ReadingJob) -> dict[str, Cells[str]]:
     wanted = [name for name in job.attributes if name in job.words.attributes["gender"]]
     if not wanted or "demographics" not in bundle:
         return {}
@@ -131,7 +131,7 @@ def _scales(items: list[LineItem]) -> dict[str, Scale]:
     }
 
 
-def _other_maximum(item: LineItem, scales: dict[str, Scale], job: Job) -> str:
+def _other_maximum(item: LineItem, scales: dict[str, Scale], job: ReadingJob) -> str:
     scale = job.scale_of(item.subject) or scales.get(item.subject)
     if not (scale and item.ends_of_scale) or scale.letters or item.ends_of_scale[1] == scale.high:
         return ""

@@ -9,6 +9,8 @@ from classlens.tasks.exports.cells import Indices, Mask, Numbers, first_rows
 
 #: With fewer students, any pattern may be chance.
 FEWEST_ROWS = 8
+#: A row that a student would have less often than this is no student's.
+BY_CHANCE = 0.0002
 #: Enough students to show how one column is made from others.
 _SAMPLE = 2_000
 
@@ -52,11 +54,14 @@ def is_ranking(values: Numbers, classes: Indices) -> bool:
 def follows(values: Numbers, other: Numbers, classes: Indices) -> bool:
     """Whether it puts each class in the other's order, as a rank or a percentile does."""
     rows = np.flatnonzero(~np.isnan(values + other))[:_SAMPLE]
-    order = rows[np.lexsort((values[rows], other[rows].round(6), classes[rows]))]
-    is_step = (np.diff(classes[order]) == 0) & (np.diff(other[order]) > 1e-6)
-    steps = np.diff(values[order])[is_step]
-    changes = steps[steps != 0]
-    return len(changes) >= FEWEST_ROWS and (all(changes > 0) or all(changes < 0))
+    for own in (values, -values):
+        order = rows[np.lexsort((own[rows], other[rows].round(6), classes[rows]))]
+        in_class = np.diff(classes[order]) == 0
+        steps, is_tie = np.diff(own[order])[in_class], np.diff(other[order])[in_class] < 1e-6
+        changes, broken_ties = np.count_nonzero(steps[~is_tie]), np.count_nonzero(steps[is_tie])
+        if np.all(steps >= 0) and changes >= max(FEWEST_ROWS + 1, 4 * broken_ties):
+            return True
+    return False
 
 
 def row_means(columns: list[Numbers]) -> Numbers:
@@ -75,7 +80,7 @@ def made_from(values: Numbers, others: list[Numbers]) -> Mask:
     spread = values[has_value].std()
     # On a coarse scale a real subject is often within half a mark of the mean.
     rounding = 0.5 if is_whole(values) and (spread > 2 or has_value.sum() > 40) else 0.05
-    extremes = np.fmax.reduce(parts), np.fmin.reduce(parts)
+    extremes = [np.fmax.reduce(parts), np.fmin.reduce(parts)] if has_value.sum() > 20 else []
     for made in (row_means(parts), np.nansum(parts, axis=0), *extremes):
         if np.mean(np.abs(made - values)[has_value] <= rounding + 1e-6) >= 0.98:
             return ~found
@@ -93,13 +98,24 @@ def are_bands(values: Numbers, groups: Indices) -> bool:
     """Whether the groups are cuts of these marks, which real classes hardly ever are."""
     has_value = ~np.isnan(values)
     count, marks, members = len(first_rows(groups)), values[has_value], groups[has_value]
-    if count < 2 or len(marks) < 2 * FEWEST_ROWS or len(np.unique(marks)) <= count:
+    if count < 2 or len(marks) < max(FEWEST_ROWS, 4 * count) or len(np.unique(marks)) <= count:
         return False
     sizes = np.bincount(members)
     means = np.bincount(members, marks) / np.maximum(sizes, 1)
     places = np.argsort(np.argsort(means))[members]
     in_order = places[np.lexsort((places, marks))]
     return bool(np.mean(in_order == np.sort(in_order)) > 0.95)
+
+
+def is_their_mean(row: int, others: Indices, columns: list[Numbers]) -> bool:
+    """Whether the row has the others' mean in every column, which can hardly be chance."""
+    for column in columns:
+        marks = column[others]
+        marks = marks[~np.isnan(marks)]
+        if len(marks) < FEWEST_ROWS or not abs(marks.mean() - column[row]) <= 0.05 + 1e-6:
+            return False
+    table = np.transpose(columns)
+    return chance_of_summing_up(table[row], table[others]) < BY_CHANCE
 
 
 def chance_of_summing_up(row: Numbers, above: Numbers) -> float:
@@ -112,19 +128,31 @@ def chance_of_summing_up(row: Numbers, above: Numbers) -> float:
     if not len(row):
         return 1
     low, high = np.nanmin(above, axis=0), np.nanmax(above, axis=0)
-    figures = [np.nanmean(above, axis=0), np.nanmedian(above, axis=0), low, high, high - low]
-    figures += [np.nansum(above, axis=0), *(np.nanstd(above, axis=0, ddof=n) for n in (0, 1))]
-    rounding = 0.5 if is_whole(row) and np.all(high - low > 10) else 0.05
-    if not any(np.all(np.abs(figure - row) <= rounding + 1e-6) for figure in figures):
+    middles = [np.nanmean(above, axis=0), np.nanmedian(above, axis=0)]
+    others = [low, high, high - low, np.nansum(above, axis=0)]
+    others += [np.nanstd(above, axis=0, ddof=ddof) for ddof in (0, 1)]
+    rounding = (0.5 if is_whole(row) and np.all(high - low > 10) else 0.05) + 1e-6
+    is_middle, is_other = (
+        np.all(np.abs(np.array(figures) - row) <= rounding, axis=1).any()
+        for figures in (middles, others)
+    )
+    if not (is_middle or is_other):
         return 1
+    step = next((step for step in (1, 0.5, 0.25, 0.1) if _are_multiples(above, step)), 0.01)
+    if not _are_multiples(row, step):
+        return 0  # no student has decimals that nobody else has
     # In each column: one of the marks that can be given, or a mark that many have.
-    steps = np.array([np.diff(np.unique(own[~np.isnan(own)])).min(initial=1) for own in above.T])
-    any_mark = np.minimum(1, 1.5 * steps / np.maximum(high - low, steps))
+    any_mark = np.minimum(1, 1.5 * max(step, rounding) / np.maximum(high - low, step))
     common = (np.sum(above == row, axis=0) - 1) / len(above)
-    # Marks go together, so that two students may well have the best in everything.
+    # Marks go together: two students may have the best in everything, and many are middling.
     twins = np.all(above == row, axis=1).sum()
     if twins > 1 or (twins and any_mark.max() > 0.1):
         return 1
     chance = float(np.prod(np.maximum(any_mark, common)))
-    # No student has decimals that nobody else has.
-    return chance / 1000 if is_whole(above) and not is_whole(row) else chance
+    if not is_middle:
+        return chance
+    return chance**0.6 if step <= 0.1 else max(chance**0.6, 2 * BY_CHANCE)
+
+
+def _are_multiples(values: Numbers, step: float) -> bool:
+    return not np.any(np.abs(values / step - np.round(values / step)) > 1e-6)

@@ -12,8 +12,8 @@ from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.cells import Cells, number_groups
 from classlens.tasks.exports.classes import year_of
-from classlens.tasks.exports.findings import Refusal, listed
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.problems import Refusal, listed
 from classlens.tasks.exports.tables.arithmetic import are_bands, row_means
 from classlens.tasks.exports.tables.columns import YEAR_GROUP, Rivals, Roles, best_of
 from classlens.tasks.exports.tables.headers import Column
@@ -27,7 +27,7 @@ _AND = re.compile(r",? and |, ?")
 _MOST_BANDS = 8
 
 
-def with_settled_classes(roles: Roles, source: Source, job: Job) -> Roles:
+def with_settled_classes(roles: Roles, source: Source, job: ReadingJob) -> Roles:
     if not roles.classes:
         return _with_years_as_classes(roles) if job.settings.student_groups else roles
     rivals = roles.classes
@@ -59,23 +59,25 @@ def _with_years_as_classes(roles: Roles) -> Roles:
     return roles.with_label("class", replace(year, cells=names), roles.bases["year"])
 
 
-def _without_bands(roles: Roles, source: Source, job: Job) -> Rivals:
+def _without_bands(roles: Roles, source: Source, job: ReadingJob) -> Rivals:
     """A column headed `Class` may hold each student's result, such as L, M or H."""
     rivals = []
     for rank, column in roles.classes:
         names = [name for name in column.cells.values if name]
-        is_named_so = all(name in job.words.cells["bands"] for name in names)
+        is_named_so = len(names) > 1 and all(name in job.words.cells["bands"] for name in names)
         may_be = len(names) <= _MOST_BANDS and not any(map(year_of, names))
+        if len(roles.classes) > 1 and rank > min(dict(roles.classes)) and not is_named_so:
+            may_be = False  # it would not be used anyway
         is_cut = may_be and _cuts_the_marks(column, roles)
         has_rival = len(roles.classes) > 1
-        if is_cut and not is_named_so:
+        if (is_cut and not is_named_so) or (is_named_so and not (is_cut or has_rival)):
             use = "It is not used." if has_rival else "It is read as the classes."
             question = (
-                f"The groups under {quoted(column.title)} never overlap in their marks, as bands "
-                f"of results would. {use} Is that right? If not, name the column that holds the "
+                f"By their names or their marks, the groups under {quoted(column.title)} could be "
+                f"bands of results. {use} Is that right? If not, name the column that holds the "
                 "classes with `columns: {class: HEADER}`."
             )
-            job.findings.ask(source.file, f"bands or classes in {column.title}", question)
+            job.problems.ask(source.file, f"bands or classes in {column.title}", question)
         if not (is_cut and is_named_so) and not (has_rival and (is_cut or is_named_so)):
             rivals.append((rank, column))
     if not rivals:
@@ -99,7 +101,7 @@ def _cuts_the_marks(column: Column, roles: Roles) -> bool:
 
 
 def _with_teaching_groups(
-    roles: Roles, rivals: Rivals, source: Source, job: Job
+    roles: Roles, rivals: Rivals, source: Source, job: ReadingJob
 ) -> tuple[Roles, Rivals]:
     """In a long table, a column that changes with a student's subject outranks their form."""
     if not {"subject", "student_id"} <= roles.labels.keys():
@@ -121,7 +123,7 @@ def _with_teaching_groups(
             f"Does {quoted(column.title)} hold each subject's classes? It changes with the "
             f"subject, and is read so. If not, add `columns: {{ignore: {quoted(column.title)}}}`."
         )
-        job.findings.ask(source.file, f"classes in {column.title}", question)
+        job.problems.ask(source.file, f"classes in {column.title}", question)
     return replace(roles, sets=sets), forms
 
 
@@ -142,7 +144,7 @@ def _unswapped(roles: Roles, column: Column) -> Roles:
     )
 
 
-def _with_year_column(roles: Roles, source: Source, job: Job) -> Roles:
+def _with_year_column(roles: Roles, source: Source, job: ReadingJob) -> Roles:
     """Beside classes A, B and C, a column of 7s and 8s in blocks is likely their year group."""
     classes = roles.labels["class"].cells
     if "year" in roles.labels or roles.profile or any(map(year_of, classes.values)):
@@ -164,12 +166,12 @@ def _with_year_column(roles: Roles, source: Source, job: Job) -> Roles:
                 f"Does {quoted(column.title)} hold the year group? It is read so, which parts the "
                 f"classes by year. If not, add `columns: {{ignore: {quoted(column.title)}}}`."
             )
-            job.findings.ask(source.file, f"year group in {column.title}", question)
+            job.problems.ask(source.file, f"year group in {column.title}", question)
             return roles.with_label("year", column, "likely")
     return roles
 
 
-def _without_dates(column: Column, source: Source, job: Job) -> Cells[str]:
+def _without_dates(column: Column, source: Source, job: ReadingJob) -> Cells[str]:
     """Excel turns a typed 10/1 into 10 January or 1 October. Only one reading numbers from 1."""
     dates = {name: pair for name in column.cells.values if (pair := _day_and_month(name))}
     if not dates:
@@ -186,11 +188,11 @@ def _without_dates(column: Column, source: Source, job: Job) -> Cells[str]:
         )
     names = {name: f"{year}/{number}" for name, (year, number) in readings[0].items()}
     values = {"file": source.file, "column": column.title, "classes": listed(names.values())}
-    job.findings.warn(source.file, "classes_as_dates", **values)
+    job.problems.warn(source.file, "classes_as_dates", **values)
     return column.cells.map(lambda name: names.get(name, name))
 
 
-def _one_class_each(classes: Cells[str], source: Source, job: Job) -> Cells[str]:
+def _one_class_each(classes: Cells[str], source: Source, job: ReadingJob) -> Cells[str]:
     """`9A and Study Support` is a student in two sections, who counts in the larger."""
     sizes = classes.counts()
     main = {}
@@ -200,7 +202,7 @@ def _one_class_each(classes: Cells[str], source: Source, job: Job) -> Cells[str]
         if len(parts) > 1 and own:
             main[name] = max(own, key=lambda part: sizes.get(part, 0))
     for name, counted in main.items():
-        job.findings.warn(source.file, "two_sections", classes=name, counted=counted)
+        job.problems.warn(source.file, "two_sections", classes=name, counted=counted)
     return classes.map(lambda name: main.get(name, name))
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from classlens.configs.vocabulary import Profile, Words, fold
 from classlens.tasks.exports.cells import Cells, Indices, Mask, number_groups
-from classlens.tasks.exports.findings import Refusal
-from classlens.tasks.exports.job import Job, once_per_job
+from classlens.tasks.exports.job import ReadingJob, once_per_job
+from classlens.tasks.exports.problems import Refusal
 from classlens.tasks.exports.scores import is_number
 from classlens.tasks.exports.tables.arithmetic import FEWEST_ROWS
 from classlens.tasks.exports.tables.headers import (
@@ -99,7 +99,7 @@ class Roles:
         )
 
 
-def assign_roles(table: Table, job: Job) -> Roles:
+def assign_roles(table: Table, job: ReadingJob) -> Roles:
     fitting = _profiles(tuple(column.labels for column in table.columns), job)
     profile = next((own for own in fitting if not own.points_row or _points(own, table)), None)
     sets = {} if profile else _subject_classes(table, job)
@@ -166,7 +166,7 @@ def with_sound_ids(roles: Roles) -> Roles:
     return replace(roles, labels=roles.labels | {"student_id": replace(column, cells=ids)})
 
 
-def _subject_classes(table: Table, job: Job) -> dict[Hashable, Column]:
+def _subject_classes(table: Table, job: ReadingJob) -> dict[Hashable, Column]:
     """Columns such as `Maths Set`, whose subject heads another column too."""
     found: dict[Hashable, Column] = {}
     for column in table.columns:
@@ -185,7 +185,7 @@ def _subject_classes(table: Table, job: Job) -> dict[Hashable, Column]:
 
 
 @once_per_job
-def _beside_class_word(header: str, job: Job) -> str:
+def _beside_class_word(header: str, job: ReadingJob) -> str:
     word = job.words.subject_classes.search(header)
     if not word or role_of(header, job):
         return ""
@@ -202,7 +202,7 @@ def _rank_in(words: Words, labels: tuple[str, ...]) -> int | None:
 
 
 @once_per_job
-def _profiles(headers: tuple[tuple[str, ...], ...], job: Job) -> list[Profile]:
+def _profiles(headers: tuple[tuple[str, ...], ...], job: ReadingJob) -> list[Profile]:
     """Those with a signature of which each line matches one of the headers."""
 
     def fits(signature: Words) -> bool:
@@ -222,7 +222,7 @@ def _points(profile: Profile, table: Table) -> dict[int, str]:
     return {}
 
 
-def _found_role(column: Column, profile: Profile | None, job: Job) -> tuple[str, int] | None:
+def _found_role(column: Column, profile: Profile | None, job: ReadingJob) -> tuple[str, int] | None:
     if profile:
         ranks = ((role, rank_in(words, column)) for role, words in profile.labels.items())
         return next(((role, rank) for role, rank in ranks if rank is not None), None)
@@ -233,13 +233,13 @@ def _found_role(column: Column, profile: Profile | None, job: Job) -> tuple[str,
 
 
 @once_per_job
-def _role_by_header(words: tuple[str, ...], job: Job) -> tuple[str, int] | None:
+def _role_by_header(words: tuple[str, ...], job: ReadingJob) -> tuple[str, int] | None:
     if not words or any(map(job.is_subject, words)):
         return None
     return role_of(" ".join(words), job) or role_of(words[-1], job)
 
 
-def _by_content(claim: tuple[str, int], column: Column, job: Job) -> tuple[str, int] | None:
+def _by_content(claim: tuple[str, int], column: Column, job: ReadingJob) -> tuple[str, int] | None:
     """Some headers, such as `Student`, `Year` and `Course`, mean two things."""
     role, cells = claim[0], column.cells
     if role not in ("student_id", "row_number") and _holds_marks(column, role):
@@ -265,9 +265,9 @@ def _holds_marks(column: Column, role: str) -> bool:
     if len(cells.values) <= FEWEST_ROWS or not all(map(is_number, filter(None, cells.values[:3]))):
         return False
     has_decimals = _most_of(cells, _DECIMAL.fullmatch, 0.3)
-    if role == "subject":
-        return has_decimals or bool(column.is_numeric and np.nanmax(column.numbers) <= 100)
-    return has_decimals and 3 * len(cells.values) > min(len(cells), 600)
+    are_small = role != "name" and column.is_numeric and np.nanmax(column.numbers) <= 100
+    are_many = role == "subject" or 3 * len(cells.values) > min(len(cells), 150)
+    return bool(are_many and (has_decimals or (are_small and len(cells.values) > 13)))
 
 
 def _most_of(cells: Cells[str], rule: Callable[[str], object], share: float) -> bool:
@@ -327,7 +327,7 @@ def _is_sparse(column: Column) -> bool:
     return bool(column.cells.test(bool).mean() < 0.5)
 
 
-def _attribute(name: str, columns: list[Column], job: Job) -> Column | None:
+def _attribute(name: str, columns: list[Column], job: ReadingJob) -> Column | None:
     spellings = next((words for words in job.words.attributes.values() if name in words), Words())
     return next(
         (each for each in columns if each.is_called(name) or rank_in(spellings, each) is not None),
@@ -335,7 +335,7 @@ def _attribute(name: str, columns: list[Column], job: Job) -> Column | None:
     )
 
 
-def _with_year_group(roles: Roles, job: Job) -> Roles:
+def _with_year_group(roles: Roles, job: ReadingJob) -> Roles:
     """`Grade` is the year group where it holds years and other columns hold the marks."""
     grade = next((column for column in roles.others if column.is_called("grade")), None)
     if grade is None or roles.profile or "year" in roles.labels:

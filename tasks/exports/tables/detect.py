@@ -8,20 +8,24 @@ import numpy as np
 from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.cells import Indices, Mask
-from classlens.tasks.exports.findings import NO_MARKS, Refusal, listed
 from classlens.tasks.exports.formats.documents import Document, read_sheets
 from classlens.tasks.exports.formats.sheet import Sheet
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.layout import Layout
-from classlens.tasks.exports.scores import is_number, is_pass_fail, number_in
+from classlens.tasks.exports.problems import NO_MARKS, Refusal, listed
+from classlens.tasks.exports.scores import is_number, is_pass_fail
 from classlens.tasks.exports.tables.class_columns import with_settled_classes
 from classlens.tasks.exports.tables.columns import Roles, assign_roles, with_sound_ids
 from classlens.tasks.exports.tables.headers import MAX_TITLE_ROWS, Column, Table, find_tables
-from classlens.tasks.exports.tables.maxima import find_maximum
-from classlens.tasks.exports.tables.measures import Measure, choose_measures
+from classlens.tasks.exports.tables.measures import choose_measures
 from classlens.tasks.exports.tables.placing import Placing, is_filed_by_subject, place_table
 from classlens.tasks.exports.tables.repeated_sheets import without_repeated_sheets
-from classlens.tasks.exports.tables.rows import rows_of_no_subject, student_rows, with_blocks_filled
+from classlens.tasks.exports.tables.rows import (
+    student_rows,
+    with_blocks_filled,
+    without_other_subjects,
+)
+from classlens.tasks.exports.tables.scaling import with_fractions, with_maximum
 from classlens.tasks.exports.tables.students import outsiders, summary_rows
 from classlens.tasks.exports.tables.titles import Clues, read_titles
 
@@ -35,47 +39,52 @@ _UTF_8 = "set `encoding`, or save the file as CSV UTF-8."
 _NEAREST_ROWS = 12
 
 
-def detect_layouts(document: Document, job: Job) -> list[Layout]:
-    """Raises `Refusal` for a fault of the whole file. A sheet's fault goes to the findings."""
+def detect_layouts(document: Document, job: ReadingJob) -> list[Layout]:
+    """Raises `Refusal` for a fault of the whole file. A sheet's fault goes to the problems."""
     file, sheets = document.name, read_sheets(document, job.settings.encoding)
     found = [(sheet, [] if sheet.is_hidden else find_tables(sheet, job)) for sheet in sheets]
     if not any(tables for _, tables in found):
         if document.path.suffix.lower() == ".txt" and not _holds_numbers(sheets[0]):
-            job.findings.passed_over.append(file)
+            job.problems.passed_over.append(file)
             return []
         raise _no_header(sheets[0])
     unplaced: list[Layout] = []
     for sheet, tables in found:
         source = Source(file, document.path, sheet.name, sum(bool(own) for _, own in found) > 1)
-        with job.findings.catching(file, source.where):
+        with job.problems.catching(file, source.where):
             own = list(_sheet_layouts(sheet, tables, source, job))
             unplaced += own
             if not own and len(sheets) > 1:
                 _note_unread(sheet, bool(tables), file, job)
     layouts = []
     for layout in without_repeated_sheets(unplaced, job):
-        with job.findings.catching(file, layout.source.where):
+        with job.problems.catching(file, layout.source.where):
             placing = place_table(
                 layout.source, layout.roles, layout.placing, _needs(layout, job), job
             )
             layouts.append(replace(layout, placing=placing))
-    if not layouts and file not in job.findings.faults:
+    if not layouts and file not in job.problems.faults:
         raise Refusal(*NO_MARKS)
     if sheets[0].guessed_encoding:
         _ask_of_encoding(sheets[0].guessed_encoding, layouts, job)
     return layouts
 
 
-def _sheet_layouts(sheet: Sheet, tables: list[Table], source: Source, job: Job) -> Iterator[Layout]:
+def _sheet_layouts(
+    sheet: Sheet, tables: list[Table], source: Source, job: ReadingJob
+) -> Iterator[Layout]:
     clues, read_until = Clues(), 0
     for table in filter(lambda table: len(table.rows), tables):
         if table.top < read_until:  # it stands beside the one before
             read_until = 0
         titles = list(_rows(table.sheet, read_until, table.top))
         clues = read_titles(titles, clues, job)
-        job.findings.schools_named(source.file, [clues.school])
+        if table.heading and read_titles([[table.heading]], Clues(), job) == Clues():
+            role = "Subject" if job.is_subject(table.heading) else "Class"
+            clues = read_titles([[f"{role}: {table.heading}"]], clues, job)
+        job.problems.schools_named(source.file, [clues.school])
         roles = with_blocks_filled(assign_roles(table, job))
-        is_listed = _listed_rows(table, roles, source, job)
+        roles, is_listed = _listed_rows(table, roles, source, job)
         read_until = table.rows[0]
         for part in _parts(table, roles, is_listed, job):
             rows = table.rows[part]
@@ -83,9 +92,9 @@ def _sheet_layouts(sheet: Sheet, tables: list[Table], source: Source, job: Job) 
             read_until = rows[-1] + 1
             people = roles if len(part) == len(table.rows) else roles.take(part)
             if (is_summary := summary_rows(people, rows, source, job)).any():
-                job.findings.note(source.file, "summary_rows", rows=listed(rows[is_summary] + 1))
+                job.problems.note(source.file, "summary_rows", rows=listed(rows[is_summary] + 1))
                 people, rows = people.take(~is_summary), rows[~is_summary]
-            job.findings.schools_named(source.file, people.values("school"))
+            job.problems.schools_named(source.file, people.values("school"))
             _check_shape(table, people, rows, job)
             around = _rows_around(table, rows, titles)
             if len(rows) and (layout := _layout(people, rows, around, clues, sheet, source, job)):
@@ -99,7 +108,7 @@ def _layout(
     title: Clues,
     sheet: Sheet,
     source: Source,
-    job: Job,
+    job: ReadingJob,
 ) -> Layout | None:
     """None if the table offers no marks. Its `placing` has only what the titles say."""
     if _is_class_summary(roles):
@@ -110,12 +119,12 @@ def _layout(
     if not measures:
         return None
     is_only = len({measure.subject for measure in measures}) == 1
-    measures = [_on_scale(own, roles, around, is_only, sheet, source, job) for own in measures]
-    used = [column for measure in measures for column in _columns_of(measure)]
-    for measure in measures:
-        _tell_of(measure, roles, source, job)
+    measures = [with_maximum(own, roles, around, is_only, source, job) for own in measures]
+    if sheet.hides_percent_signs:
+        measures = [with_fractions(own, roles, job) for own in measures]
+    used = [column for measure in measures for column in measure.all_columns]
     if sheet.has_hidden_cells:
-        job.findings.note(source.file, "hidden_cells", file=source.label)
+        job.problems.note(source.file, "hidden_cells", file=source.label)
     maxima = {measure.maximum.name for measure in measures if measure.maximum}
     unread = {
         column: reasons.get(column, "pass/fail" if _holds_verdicts(column, roles, job) else "")
@@ -126,92 +135,14 @@ def _layout(
     return Layout(source, rows, is_student, roles, measures, unread, Placing(**vars(title)))
 
 
-def _columns_of(measure: Measure | None) -> list[Column]:
-    if measure is None:
-        return []
-    return [*measure.columns, *_columns_of(measure.override), *_columns_of(measure.exam)]
-
-
-def _on_scale(
-    measure: Measure,
-    roles: Roles,
-    around: list[list[str]],
-    is_only: bool,
-    sheet: Sheet,
-    source: Source,
-    job: Job,
-) -> Measure:
-    """With what its marks are out of, where the file says or shows it."""
-    if measure.formula:
-        return measure
-    column, scale = measure.columns[0], job.scale_of(measure.subject)
-    changes = {
-        name: _on_scale(own, roles, around, False, sheet, source, job)
-        for name, own in (("override", measure.override), ("exam", measure.exam))
-        if own
-    }
-    maximum = find_maximum(column, roles, [] if roles.profile else around, is_only, job)
-    if maximum and not maximum.is_certain:
-        if not scale or {number_in(text) for text in maximum.values.values} == {scale.high}:
-            maximum = None
-        else:
-            question = (
-                f"Are the marks under {quoted(column.title)} out of {quoted(maximum.name)}? They "
-                "are read so, and put on the scale. If not, take that out of the file."
-            )
-            job.findings.ask(source.file, f"{column.title} out of {maximum.name}", question)
-    is_fraction = None
-    if sheet.hides_percent_signs and scale and scale.high == 100 and not maximum:
-        is_fraction = _fractions(column, roles)
-    if not (changes or maximum) and is_fraction is None:
-        return measure
-    return replace(measure, maximum=maximum, is_fraction=is_fraction, **changes)  # type: ignore[arg-type]
-
-
-def _fractions(column: Column, roles: Roles) -> Mask:
-    """Marks between 0 and 1 out of 100 are percentages. So is a 1 in a class that has such."""
-    is_between = (column.numbers > 0) & (column.numbers < 1)
-    in_such_class = np.bincount(roles.papers, is_between)[roles.papers] > 0
-    return np.asarray(is_between | (in_such_class & (column.numbers == 1)))
-
-
-def _tell_of(measure: Measure, roles: Roles, source: Source, job: Job) -> None:
-    column, scale = measure.columns[0], job.scale_of(measure.subject)
-    if measure.formula:
-        job.findings.note(source.file, measure.formula)
-    elif measure.subject and not job.is_subject(measure.subject):
-        question = (
-            f"Is {quoted(measure.subject)} a subject? It is read as one. If it is not, add "
-            f"`columns: {{ignore: {quoted((column.words or column.labels)[-1])}}}`."
-        )
-        job.findings.ask(source.file, f"subject {measure.subject}", question)
-    elif measure.basis == "likely" and not measure.subject:
-        question = (
-            f"Does {quoted(column.title)} hold the term's mark? It is read as that. If it does "
-            "not, name the column that does with `columns: {score: HEADER}`."
-        )
-        job.findings.ask(source.file, f"marks in {column.title}", question)
-    elif scale and _is_unscaled(column, roles) and np.nanmax(column.numbers) <= 0.8 * scale.high:
-        question = (
-            f"Is {quoted(column.title)} out of {scale.high:g} in {source.where}? The file does "
-            "not say, and no mark comes near that. If not, export the total as a percentage."
-        )
-        key = f"{column.title} out of {scale.high:g} in {source.label}"
-        job.findings.ask(source.file, key, question)
-
-
-def _is_unscaled(column: Column, roles: Roles) -> bool:
-    return bool(roles.profile and column.is_numeric and column.labels[-1] in roles.profile.unscaled)
-
-
-def _holds_verdicts(column: Column, roles: Roles, job: Job) -> bool:
+def _holds_verdicts(column: Column, roles: Roles, job: ReadingJob) -> bool:
     if "subject" in roles.labels or len(column.cells.values) >= 10:
         return False
     is_barred = job.words.not_marks.search(column.title)
     return not is_barred and is_pass_fail(column.cells.values, column.title, job)
 
 
-def _needs(layout: Layout, job: Job) -> set[str]:
+def _needs(layout: Layout, job: ReadingJob) -> set[str]:
     """Those of "class", "subject" and "term" that no column gives."""
     measures, roles = layout.measures, layout.roles
     in_headers = {
@@ -222,15 +153,16 @@ def _needs(layout: Layout, job: Job) -> set[str]:
     return {role for role, is_given in in_headers.items() if not is_given} - roles.labels.keys()
 
 
-def _listed_rows(table: Table, roles: Roles, source: Source, job: Job) -> Mask:
+def _listed_rows(table: Table, roles: Roles, source: Source, job: ReadingJob) -> tuple[Roles, Mask]:
     is_listed, is_stray = student_rows(roles, job)
     if is_stray.any():
         rows = listed(table.rows[is_stray] + 1)
-        job.findings.warn(source.file, "stray_rows", file=source.label, rows=rows)
-    if (is_other := rows_of_no_subject(roles, job)).any():
+        job.problems.warn(source.file, "stray_rows", file=source.label, rows=rows)
+    roles, is_other = without_other_subjects(roles, job)
+    if is_other.any():
         names = listed(roles.labels["subject"].cells.take(is_other).values)
-        job.findings.note(source.file, "not_subjects", names=names)
-    return is_listed & ~is_other
+        job.problems.note(source.file, "not_subjects", names=names)
+    return roles, is_listed & ~is_other
 
 
 def _is_class_summary(roles: Roles) -> bool:
@@ -240,7 +172,7 @@ def _is_class_summary(roles: Roles) -> bool:
     return int(roles.papers.max()) + 1 == roles.height
 
 
-def _parts(table: Table, roles: Roles, is_listed: Mask, job: Job) -> list[Indices]:
+def _parts(table: Table, roles: Roles, is_listed: Mask, job: ReadingJob) -> list[Indices]:
     """The students' rows, split wherever a heading such as `Class 7B` stands between them."""
     students = np.flatnonzero(is_listed)
     if "class" in roles.labels or len(students) in (0, len(is_listed)):
@@ -270,7 +202,7 @@ def _rows_around(table: Table, students: Indices, titles: list[list[str]]) -> li
     return [*map(table.sheet.row, [*above, *below]), *titles[::-1][:_NEAREST_ROWS]]
 
 
-def _check_shape(table: Table, students: Roles, rows: Indices, job: Job) -> None:
+def _check_shape(table: Table, students: Roles, rows: Indices, job: ReadingJob) -> None:
     if students.names and not {"student_id", "class"} & students.labels.keys():
         names = students.names[0].cells
         if len(names.values) < 40 and names.share(job.is_subject) > 0.8:
@@ -295,7 +227,7 @@ def _no_header(sheet: Sheet) -> Refusal:
     return Refusal(problem, fix)
 
 
-def _ask_of_encoding(encoding: str, layouts: list[Layout], job: Job) -> None:
+def _ask_of_encoding(encoding: str, layouts: list[Layout], job: ReadingJob) -> None:
     """A known word that is not plain ASCII proves the encoding. Without one, names may be wrong."""
     for layout in layouts:
         roles, placing = layout.roles, layout.placing
@@ -311,17 +243,17 @@ def _ask_of_encoding(encoding: str, layouts: list[Layout], job: Job) -> None:
                 f"Is {quoted(doubtful[0])} spelled right? The text is not Unicode, and its "
                 f"encoding was taken for {encoding}. If that is wrong, {_UTF_8}"
             )
-            job.findings.ask(layout.source.file, f"encoding {encoding}", question)
+            job.problems.ask(layout.source.file, f"encoding {encoding}", question)
 
 
 def _holds_numbers(sheet: Sheet) -> bool:
     return any(column.test(is_number).sum() >= 5 for column in sheet.columns)
 
 
-def _note_unread(sheet: Sheet, has_header: bool, file: str, job: Job) -> None:
+def _note_unread(sheet: Sheet, has_header: bool, file: str, job: ReadingJob) -> None:
     if sheet.is_hidden:
-        job.findings.note(file, "hidden_sheet", sheet=sheet.name)
+        job.problems.note(file, "hidden_sheet", sheet=sheet.name)
     elif has_header or _holds_numbers(sheet):
-        job.findings.warn(file, "unread_sheet", file=file, sheet=sheet.name)
+        job.problems.warn(file, "unread_sheet", file=file, sheet=sheet.name)
     else:
-        job.findings.note(file, "empty_sheet", sheet=sheet.name)
+        job.problems.note(file, "empty_sheet", sheet=sheet.name)

@@ -11,7 +11,7 @@ import numpy as np
 from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.cells import Cells, Indices, Mask, Numbers
 from classlens.tasks.exports.formats.sheet import Sheet, column_letter
-from classlens.tasks.exports.job import Job, once_per_job
+from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.scores import is_number, number_in
 
 #: How many filled rows may stand above the header.
@@ -81,6 +81,8 @@ class Table:
     #: Positions in the sheet, from 0: where the header starts, and the rows below it.
     top: int
     rows: Indices
+    #: What tells it from the tables beside it.
+    heading: str = ""
 
 
 @lru_cache(maxsize=4096)
@@ -100,15 +102,15 @@ def _names(labels: tuple[str, ...], index: int) -> set[str]:
     return set(map(squeeze, names)) - {""}
 
 
-def stated_role(column: Column, job: Job) -> tuple[str, int] | None:
+def stated_role(column: Column, job: ReadingJob) -> tuple[str, int] | None:
     """The role that the config gives a column, which outranks any other."""
     met = [(role, name) for role, name in job.stated_roles if column.is_called(name)]
-    job.findings.headers_met.update(name for _, name in met)
+    job.problems.headers_met.update(name for _, name in met)
     return (met[0][0], STATED) if met else None
 
 
 @once_per_job
-def role_of(label: str, job: Job) -> tuple[str, int] | None:
+def role_of(label: str, job: ReadingJob) -> tuple[str, int] | None:
     """The role that the vocabulary gives a header, and its rank among headers for that role."""
     texts = dict.fromkeys((label, unbracketed(label)))
     if not any(text in job.words.any_label for text in texts):
@@ -120,14 +122,22 @@ def role_of(label: str, job: Job) -> tuple[str, int] | None:
     return None
 
 
-def find_tables(sheet: Sheet, job: Job) -> list[Table]:
+def find_tables(sheet: Sheet, job: ReadingJob) -> list[Table]:
     """One table for each time that the header stands in the sheet."""
     filled = sheet.filled_rows
     anchor = _best_header(sheet, filled[: MAX_TITLE_ROWS + 1].tolist(), job)
     if anchor is None:
         return []
     if len(pieces := _side_by_side(sheet, anchor, job)) > 1:
-        return [table for piece in pieces for table in find_tables(piece, job)]
+        above = [
+            " ".join(filter(None, piece.row(anchor - 1))) if anchor else "" for piece in pieces
+        ]
+        headings = above if all(above) and len(set(above)) == len(above) else [""] * len(pieces)
+        return [
+            replace(table, heading=heading)
+            for piece, heading in zip(pieces, headings, strict=True)
+            for table in find_tables(piece, job)
+        ]
     who = [index for index, role in _roles(sheet.row(anchor), job).items() if role in WHO]
     key = sheet.columns[who[0]]
     headers: list[range] = []
@@ -142,7 +152,7 @@ def find_tables(sheet: Sheet, job: Job) -> list[Table]:
     ]
 
 
-def _side_by_side(sheet: Sheet, anchor: int, job: Job) -> list[Sheet]:
+def _side_by_side(sheet: Sheet, anchor: int, job: ReadingJob) -> list[Sheet]:
     """Where the header that names the students stands again over other students."""
     header, roles = sheet.row(anchor), _roles(sheet.row(anchor), job)
     who = [index for index, role in roles.items() if role in ("student_id", "name")]
@@ -163,7 +173,7 @@ def _side_by_side(sheet: Sheet, anchor: int, job: Job) -> list[Sheet]:
     ]
 
 
-def _best_header(sheet: Sheet, rows: list[int], job: Job) -> int | None:
+def _best_header(sheet: Sheet, rows: list[int], job: ReadingJob) -> int | None:
     scores: dict[int, tuple[bool, int, int]] = {}
     records = 0
     for index in rows:
@@ -181,7 +191,7 @@ def _best_header(sheet: Sheet, rows: list[int], job: Job) -> int | None:
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def _roles(row: list[str], job: Job) -> dict[int, str]:
+def _roles(row: list[str], job: ReadingJob) -> dict[int, str]:
     roles = {}
     for index, cell in enumerate(row):
         if not _WORDY.search(cell):
@@ -192,7 +202,7 @@ def _roles(row: list[str], job: Job) -> dict[int, str]:
     return roles
 
 
-def _header_score(row: list[str], job: Job) -> tuple[bool, int, int] | None:
+def _header_score(row: list[str], job: ReadingJob) -> tuple[bool, int, int] | None:
     """How much the row looks like a header; None if it cannot be one."""
     roles = set(_roles(row, job).values())
     texts = [cell for cell in row if _WORDY.search(cell)]
@@ -204,7 +214,7 @@ def _header_score(row: list[str], job: Job) -> tuple[bool, int, int] | None:
     return names_students, len(roles) + any(map(job.is_subject, texts)), len(texts)
 
 
-def _header_top(sheet: Sheet, anchor: int, job: Job) -> int:
+def _header_top(sheet: Sheet, anchor: int, job: ReadingJob) -> int:
     """The row above belongs to the header if the header cannot be understood without it."""
     if anchor == 0:
         return anchor
@@ -221,7 +231,7 @@ def _header_top(sheet: Sheet, anchor: int, job: Job) -> int:
     return anchor - ((repeats or fills_gaps or names_parts) and not is_title)
 
 
-def _header_end(sheet: Sheet, anchor: int, who: list[int], job: Job) -> int:
+def _header_end(sheet: Sheet, anchor: int, who: list[int], job: ReadingJob) -> int:
     end = anchor + 1
     for index in range(end, min(anchor + MAX_HEADER_ROWS, sheet.height)):
         row = sheet.row(index)

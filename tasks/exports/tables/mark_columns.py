@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from classlens.configs.vocabulary import fold, squeeze
-from classlens.tasks.exports.job import Job, once_per_job
+from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.scores import is_mark, is_no_mark
 from classlens.tasks.exports.tables.columns import Roles, rank_in
 from classlens.tasks.exports.tables.headers import Column, unbracketed
@@ -45,7 +45,7 @@ class MarkColumn(Header):
         return not any(self.column.cells.values)
 
 
-def find_mark_columns(roles: Roles, names_subject: bool, job: Job) -> list[MarkColumn]:
+def find_mark_columns(roles: Roles, names_subject: bool, job: ReadingJob) -> list[MarkColumn]:
     """`names_subject`: whether a column, a title or the file's name gives the subject."""
     columns = [column for column in roles.others if column.labels]
     labels = tuple(tuple(column.words or column.labels) for column in columns)
@@ -65,7 +65,7 @@ def find_mark_columns(roles: Roles, names_subject: bool, job: Job) -> list[MarkC
     return found
 
 
-def _as_stated(mark: MarkColumn, names: tuple[str, ...], job: Job) -> MarkColumn | None:
+def _as_stated(mark: MarkColumn, names: tuple[str, ...], job: ReadingJob) -> MarkColumn | None:
     """The column, if the config names its header, its kind, or what stands beside its subject."""
     column = mark.column
     for name in names:
@@ -75,13 +75,13 @@ def _as_stated(mark: MarkColumn, names: tuple[str, ...], job: Job) -> MarkColumn
             subject = "" if squeeze(subject) == squeeze(name) and column.words[1:] else subject
         elif not (subject := _beside(name, column.title, job)):
             continue
-        job.findings.headers_met.add(name)
+        job.problems.headers_met.add(name)
         is_settled = not subject or job.is_subject(subject)
         return replace(mark, subject=subject, basis="config" if is_settled else "likely")
     return None
 
 
-def _beside(name: str, header: str, job: Job) -> str:
+def _beside(name: str, header: str, job: ReadingJob) -> str:
     """The subject of `Maths Classwork`, given `Classwork`."""
     match = re.search(rf"\b{re.escape(fold(name).strip())}\b", fold(header))
     rest = (header[: match.start()] + header[match.end() :]).strip(_EDGES) if match else ""
@@ -90,7 +90,7 @@ def _beside(name: str, header: str, job: Job) -> str:
 
 @once_per_job
 def _read_headers(
-    headers: tuple[tuple[str, ...], ...], names_subject: bool, job: Job
+    headers: tuple[tuple[str, ...], ...], names_subject: bool, job: ReadingJob
 ) -> list[Header]:
     # Words that several headers share may be their subject. A lower label that they share is not.
     pieces = Counter(
@@ -107,7 +107,7 @@ def _read_headers(
 
 
 def _read_header(
-    labels: tuple[str, ...], stems: set[str], ends_alike: bool, names_subject: bool, job: Job
+    labels: tuple[str, ...], stems: set[str], ends_alike: bool, names_subject: bool, job: ReadingJob
 ) -> Header:
     subject = term = kind = ""
     unknown = []
@@ -130,7 +130,7 @@ def _read_header(
     return Header(subject, term, kind, rank)
 
 
-def _read_label(label: str, stems: set[str], expects_term: bool, job: Job) -> Header:
+def _read_label(label: str, stems: set[str], expects_term: bool, job: ReadingJob) -> Header:
     """Splits a label such as `Toán HK1` or `TBM HKII` into subject, term and kind."""
     label = without_maximum(_WEIGHT.sub("", label) or label)
     if job.is_subject(label):
@@ -148,7 +148,7 @@ def _read_label(label: str, stems: set[str], expects_term: bool, job: Job) -> He
     return _subject_and_kind(label, stems, job)
 
 
-def _subject_and_kind(text: str, stems: set[str], job: Job) -> Header:
+def _subject_and_kind(text: str, stems: set[str], job: ReadingJob) -> Header:
     if job.is_subject(text):
         return Header(text)
     gaps = re.finditer(r" +", fold(text))
@@ -165,13 +165,13 @@ def _subject_and_kind(text: str, stems: set[str], job: Job) -> Header:
     return next(shared, Header(text))
 
 
-def kind_of(label: str, job: Job) -> str:
+def kind_of(label: str, job: ReadingJob) -> str:
     kinds = job.words.measures.items()
     texts = (label, unbracketed(label))
     return next((kind for text in texts for kind, words in kinds if text in words), "")
 
 
-def _holds_marks(mark: MarkColumn, job: Job) -> bool:
+def _holds_marks(mark: MarkColumn, job: ReadingJob) -> bool:
     if mark.kind in ("not_a_mark", "whole_year"):
         return False
     if job.is_subject(mark.subject) or mark.kind in PARTS or (mark.kind and mark.column.is_numeric):

@@ -8,7 +8,7 @@ import numpy as np
 
 from classlens.configs.vocabulary import fold
 from classlens.tasks.exports.cells import Cells
-from classlens.tasks.exports.job import Job, once_per_job
+from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.scores import is_number, number_in
 from classlens.tasks.exports.tables.arithmetic import is_constant_in
 from classlens.tasks.exports.tables.columns import Roles
@@ -22,12 +22,13 @@ _WORDS = (
 _IN_WORDS = re.compile(rf"{_WORDS}{_FIGURE}(?! percentage)", re.IGNORECASE)
 #: `/50`, `max 50` or `50 marks`, with any brackets.
 _STATED = re.compile(
-    rf" ?[(\[]? ?(?:(?:(?<!\d)/ ?|{_WORDS}){_FIGURE}(?! percentage)"
-    rf"|{_FIGURE} ?(?:marks|points|pts|分)(?!\w)) ?[)\]]?",
+    rf" ?[(\[（]? ?(?:(?:(?<!\d)/ ?|{_WORDS}){_FIGURE}(?! percentage)"
+    rf"|{_FIGURE} ?(?:marks|points|pts|分)(?!\w)) ?[)\]）]?",
     re.IGNORECASE,
 )
 #: `(50)`, `[20.0]` or `(60%)` may also be a code, a coefficient or a weight.
 _BARE = re.compile(rf" ?(?:[(\[（]|^){_FIGURE} ?%?(?:[)\]）]|$)$")
+_ROUND = range(10, 2001, 5)
 _PERCENT = re.compile(r"(?<![\d ]) ?%|percent|pct", re.IGNORECASE)
 _EXTREME = re.compile(r"max(imum)?( marks?| score)?\.?", re.IGNORECASE)
 
@@ -41,14 +42,18 @@ class Maximum:
     is_certain: bool = True
 
 
+@lru_cache(maxsize=4096)
 def without_maximum(label: str) -> str:
-    return _BARE.sub("", _STATED.sub("", label)).strip() or label
+    spaced = label.replace("_", " ")
+    return (
+        _BARE.sub("", _STATED.sub("", spaced) if _STATED.search(spaced) else label).strip() or label
+    )
 
 
 @lru_cache(maxsize=4096)
 def stated_in(labels: tuple[str, ...]) -> str:
     """The 50 of `Maths /50`; "" if the header states no maximum."""
-    matches = (match for label in labels if (match := _STATED.search(label)))
+    matches = (match for label in labels if (match := _STATED.search(label.replace("_", " "))))
     return next((match[1] or match[2] for match in matches), "")
 
 
@@ -57,11 +62,14 @@ def is_percentage(column: Column) -> bool:
 
 
 def find_maximum(
-    column: Column, roles: Roles, other_rows: list[list[str]], is_only_mark: bool, job: Job
+    column: Column, roles: Roles, other_rows: list[list[str]], is_only_mark: bool, job: ReadingJob
 ) -> Maximum | None:
     """`other_rows` are the titles and footers around the students, nearest first."""
     if stated := stated_in(column.labels):
         return Maximum(Cells.repeat(stated, roles.height), stated)
+    if any(stated_in((subject,)) for subject in roles.values("subject")):
+        subjects = roles.labels["subject"]
+        return Maximum(subjects.cells.map(lambda name: stated_in((name,))), subjects.title)
     if is_percentage(column):
         return None
     if beside := _in_a_column(column, roles, is_only_mark, job):
@@ -69,12 +77,14 @@ def find_maximum(
     if stated := _in_a_row(column, roles, other_rows, job):
         return Maximum(Cells.repeat(stated, roles.height), stated)
     for match in filter(None, map(_BARE.search, column.labels)):
-        if number_in(match[1]) >= 10 and _is_reached(column, number_in(match[1])):
+        if number_in(match[1]) in _ROUND and _is_reached(column, number_in(match[1])):
             return Maximum(Cells.repeat(match[1], roles.height), match[1], is_certain=False)
     return None
 
 
-def _in_a_column(column: Column, roles: Roles, is_only_mark: bool, job: Job) -> Maximum | None:
+def _in_a_column(
+    column: Column, roles: Roles, is_only_mark: bool, job: ReadingJob
+) -> Maximum | None:
     header = fold(" ".join(column.words)).split()
     rest = [other for other in roles.others if other is not column and other.is_numeric]
     # Of several, the nearest on the right is its own.
@@ -96,14 +106,14 @@ def _in_a_column(column: Column, roles: Roles, is_only_mark: bool, job: Job) -> 
 
 
 @once_per_job
-def _before_maximum(header: str, job: Job) -> list[str] | None:
+def _before_maximum(header: str, job: ReadingJob) -> list[str] | None:
     """The words before `Max` or `Out of`. None if the header does not end in such words."""
     words = fold(header).split()
     ends = (at for at in range(len(words)) if " ".join(words[at:]) in job.words.maximum)
     return next((words[:at] for at in ends), None)
 
 
-def _behaves_as_maximum(other: Column, column: Column, roles: Roles, job: Job) -> bool:
+def _behaves_as_maximum(other: Column, column: Column, roles: Roles, job: ReadingJob) -> bool:
     """A round number for each paper, which no mark passes."""
     is_barred = job.words.not_marks.search(other.title)
     if is_barred and other.title not in job.words.measures["overall"]:
@@ -114,7 +124,7 @@ def _behaves_as_maximum(other: Column, column: Column, roles: Roles, job: Job) -
     return _is_reached(column, np.nanmax(most)) and is_constant_in(most, roles.papers)
 
 
-def _in_a_row(column: Column, roles: Roles, rows: list[list[str]], job: Job) -> str:
+def _in_a_row(column: Column, roles: Roles, rows: list[list[str]], job: ReadingJob) -> str:
     for row in rows:
         labels = [cell.rstrip(": ") for cell in row if cell and not is_number(cell)]
         label = next((label for label in labels if label in job.words.maximum), "")

@@ -8,8 +8,8 @@ import numpy as np
 
 from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.cells import Mask
-from classlens.tasks.exports.findings import Refusal, listed
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.problems import Refusal, listed
 from classlens.tasks.exports.scores import is_number, is_pass_fail, number_in, read_score
 from classlens.tasks.exports.tables.columns import Roles, rank_in
 from classlens.tasks.exports.tables.headers import Column
@@ -46,6 +46,11 @@ class Measure:
     is_excused: Mask | None = None
     is_fraction: Mask | None = None
 
+    @property
+    def all_columns(self) -> list[Column]:
+        others = filter(None, (self.override, self.exam))
+        return [*self.columns, *(column for other in others for column in other.columns)]
+
     def __str__(self) -> str:
         text = " + ".join(column.title for column in self.columns)
         text += f" out of {self.maximum.name}" if self.maximum else ""
@@ -53,9 +58,10 @@ class Measure:
 
 
 def choose_measures(
-    roles: Roles, title: Clues, is_filed_by_subject: bool, file: str, job: Job
+    roles: Roles, title: Clues, is_filed_by_subject: bool, file: str, job: ReadingJob
 ) -> tuple[list[Measure], Reasons]:
     if roles.points and not job.settings.columns.score:
+        job.problems.note(file, "percent_of_points")
         return _from_points(roles), {}
     is_long = "subject" in roles.labels
     names_subject = is_long or is_filed_by_subject or bool(title.subject)
@@ -64,7 +70,7 @@ def choose_measures(
     # An exam still counts towards an average that is worked out from its parts.
     marks = [mark for mark in marks if not mark.is_exam or mark.kind in PARTS]
     if is_long or _is_one_subject(marks, names_subject, job):
-        marks = _for_one_subject(marks, title, "" if names_subject else file, job)
+        marks = _for_one_subject(marks, title, names_subject, file, job)
     else:
         marks = _for_many_subjects(marks, reasons, file, job)
     rivals: dict[tuple[Hashable, str], list[MarkColumn]] = defaultdict(list)
@@ -73,20 +79,21 @@ def choose_measures(
     measures = []
     for own in rivals.values():
         if measure := _choose(own, own[0].subject or title.subject, roles, job):
-            _note_spare_exams(measure, own, job)
+            _tell_of(measure, own, file, job)
             measures.append(_completed(measure, exams, roles, job))
     return measures, reasons
 
 
-def _is_one_subject(marks: list[MarkColumn], names_subject: bool, job: Job) -> bool:
+def _is_one_subject(marks: list[MarkColumn], names_subject: bool, job: ReadingJob) -> bool:
     """Whether it is one subject's mark book, and not a table with a column for each subject."""
     named = [mark for mark in marks if mark.subject]
     unnamed = [mark for mark in marks if not mark.subject]
     if not named or any(mark.is_chosen for mark in unnamed):
         return True
-    if any(job.is_subject(mark.subject) for mark in named):
-        return False
     kinds = [mark.kind for mark in unnamed if not mark.is_empty]
+    if any(job.is_subject(mark.subject) for mark in named):
+        # In the English book, Reading and Writing are parts of the `Final Grade`.
+        return names_subject and "term_mark" in kinds
     parts = sum(kind in PARTS for kind in kinds)
     results = set(kinds) & set(TERM_MARKS)
     if names_subject or parts > 1 or (results and parts):
@@ -96,7 +103,7 @@ def _is_one_subject(marks: list[MarkColumn], names_subject: bool, job: Job) -> b
 
 
 def _for_many_subjects(
-    marks: list[MarkColumn], reasons: Reasons, file: str, job: Job
+    marks: list[MarkColumn], reasons: Reasons, file: str, job: ReadingJob
 ) -> list[MarkColumn]:
     subjects = []
     for mark in (_as_subject_if_work(mark, job) for mark in marks):
@@ -111,7 +118,7 @@ def _for_many_subjects(
     return subjects
 
 
-def _as_subject_if_work(mark: MarkColumn, job: Job) -> MarkColumn:
+def _as_subject_if_work(mark: MarkColumn, job: ReadingJob) -> MarkColumn:
     """Among subjects, `Chemistry Lab` is likely one too."""
     rest = mark.column.title.split()[1:]
     is_work = rest and rest[-1] in job.words.subject_words["work"] and len(mark.column.words) == 1
@@ -126,14 +133,13 @@ def _as_subject_if_work(mark: MarkColumn, job: Job) -> MarkColumn:
 
 
 def _for_one_subject(
-    marks: list[MarkColumn], title: Clues, file: str, job: Job
+    marks: list[MarkColumn], title: Clues, names_subject: bool, file: str, job: ReadingJob
 ) -> list[MarkColumn]:
-    """`file` is given where nothing names the subject, so that another column could be one."""
     unnamed = [mark for mark in marks if not mark.subject]
     if not any(mark.kind != "assignment" or mark.is_chosen for mark in unnamed):
         # No header is understood, so the mark is whichever column holds marks.
         unnamed += [replace(mark, subject="") for mark in marks if mark.subject]
-    elif file and len(unnamed) == len(marks) - 1 == 1 and not unnamed[0].is_chosen:
+    elif not names_subject and len(unnamed) == len(marks) - 1 == 1 and not unnamed[0].is_chosen:
         other = next(mark for mark in marks if mark.subject)
         _ask_if_left_out(other.subject, f"{unnamed[0].column.title} is read as the mark", file, job)
     if job.settings.columns.score and unnamed and not any(mark.is_chosen for mark in unnamed):
@@ -151,16 +157,18 @@ def _for_one_subject(
     return [mark for mark in unnamed if mark.term] or unnamed
 
 
-def _ask_if_left_out(header: str, reason: str, file: str, job: Job) -> None:
+def _ask_if_left_out(header: str, reason: str, file: str, job: ReadingJob) -> None:
     question = (
         f"Is it right to leave out {quoted(header)}? It is not read, since {reason}. If it is a "
         f"subject, add `vocabulary: {{subjects: {{{quoted(header)}: []}}}}`, and give it a "
         "`scale` of its own if it needs one."
     )
-    job.findings.ask(file, f"no subject {header}", question)
+    job.problems.ask(file, f"no subject {header}", question)
 
 
-def _choose(rivals: list[MarkColumn], subject: str, roles: Roles, job: Job) -> Measure | None:
+def _choose(
+    rivals: list[MarkColumn], subject: str, roles: Roles, job: ReadingJob
+) -> Measure | None:
     filled = [mark for mark in rivals if not mark.is_empty]
     best = [mark for mark in rivals if mark.is_chosen] or _term_marks(filled, subject, job)
     if not best:
@@ -183,7 +191,7 @@ def _choose(rivals: list[MarkColumn], subject: str, roles: Roles, job: Job) -> M
     return Measure(first.subject, first.term, (first.column,), basis)
 
 
-def _term_marks(marks: list[MarkColumn], subject: str, job: Job) -> list[MarkColumn]:
+def _term_marks(marks: list[MarkColumn], subject: str, job: ReadingJob) -> list[MarkColumn]:
     """The best-ranked columns, those on the stated scale first: a percent, say, over a letter."""
     marks = [mark for mark in marks if mark.kind in TERM_MARKS]
     if len(marks) < 2:
@@ -198,7 +206,9 @@ def _term_marks(marks: list[MarkColumn], subject: str, job: Job) -> list[MarkCol
     return [mark for mark, own in zip(marks, standings, strict=True) if own == min(standings)]
 
 
-def _from_parts(rivals: list[MarkColumn], subject: str, roles: Roles, job: Job) -> Measure | None:
+def _from_parts(
+    rivals: list[MarkColumn], subject: str, roles: Roles, job: ReadingJob
+) -> Measure | None:
     regular, midterms, finals = (
         [mark.column for mark in rivals if mark.kind == kind]
         for kind in ("regular", "midterm", "final_exam")
@@ -222,15 +232,31 @@ def _from_points(roles: Roles) -> list[Measure]:
     return [Measure("", "", columns, "vendor", "percent_of_points", points)] if columns else []
 
 
-def _note_spare_exams(measure: Measure, rivals: list[MarkColumn], job: Job) -> None:
-    job.findings.spare_exams.update(
+def _tell_of(measure: Measure, rivals: list[MarkColumn], file: str, job: ReadingJob) -> None:
+    column = measure.columns[0]
+    if measure.formula:
+        job.problems.note(file, measure.formula)
+    if measure.subject and not job.is_subject(measure.subject):
+        header = measure.subject if column.is_called(measure.subject) else column.labels[-1]
+        question = (
+            f"Is {quoted(measure.subject)} a subject? It is read as one. If it is not, add "
+            f"`columns: {{ignore: {quoted(header)}}}`."
+        )
+        job.problems.ask(file, f"subject {measure.subject}", question)
+    elif measure.basis == "likely":
+        question = (
+            f"Does {quoted(column.title)} hold the term's mark? It is read as that. If it does "
+            "not, name the column that does with `columns: {score: HEADER}`."
+        )
+        job.problems.ask(file, f"marks in {column.title}", question)
+    job.problems.spare_exams.update(
         mark.column.words[-1]
         for mark in rivals
         if mark.kind == "final_exam" and not mark.is_empty and measure.columns != (mark.column,)
     )
 
 
-def _completed(measure: Measure, exams: list[MarkColumn], roles: Roles, job: Job) -> Measure:
+def _completed(measure: Measure, exams: list[MarkColumn], roles: Roles, job: ReadingJob) -> Measure:
     """With its exam, a vendor's override, and the students whose number is no mark."""
     for exam in exams:
         is_own = job.subject_key(exam.subject) == job.subject_key(measure.subject)
@@ -247,7 +273,7 @@ def _completed(measure: Measure, exams: list[MarkColumn], roles: Roles, job: Job
     return replace(measure, is_excused=is_excused) if is_excused.any() else measure
 
 
-def _excused(measure: Measure, roles: Roles, job: Job) -> Mask:
+def _excused(measure: Measure, roles: Roles, job: ReadingJob) -> Mask:
     """Systems store a 0 beside `W`, `exempt`, or a letter that was typed by hand."""
     own, codes = measure.columns[0], job.words.cells
     grades = [

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from classlens.configs.reading import PATTERN_FIELD
 from classlens.configs.vocabulary import fold, squeeze
-from classlens.tasks.exports.job import Job, once_per_job
+from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.term_names import MASK, TermName, masked, with_year
 
 _EDGES = f" {MASK}-–_.,"
@@ -29,7 +29,7 @@ class NameParts:
 
 
 @once_per_job
-def read_path(path: PurePosixPath, job: Job) -> list[NameParts]:
+def read_path(path: PurePosixPath, job: ReadingJob) -> list[NameParts]:
     """The file's name, then its folders from the inside out."""
     *names, root = (read_name(text, job) for text in (path.stem, *reversed(path.parts[:-1])))
     # Beside `HK1` or `Term 1`, the likes of `S2` are a school or a course.
@@ -41,18 +41,18 @@ def read_path(path: PurePosixPath, job: Job) -> list[NameParts]:
     return [*names, NameParts(term=root.term)] if is_term else names
 
 
-def path_term(path: PurePosixPath, job: Job) -> TermName:
+def path_term(path: PurePosixPath, job: ReadingJob) -> TermName:
     return _filed_under(tuple(name.term for name in read_path(path, job)), job)
 
 
 @once_per_job
-def _filed_under(terms: tuple[TermName, ...], job: Job) -> TermName:
+def _filed_under(terms: tuple[TermName, ...], job: ReadingJob) -> TermName:
     part = next((term for term in terms if term.part_text), TermName())
     return job.terms.find(with_year(part, *terms))
 
 
 @once_per_job
-def read_name(text: str, job: Job) -> NameParts:
+def read_name(text: str, job: ReadingJob) -> NameParts:
     text = _COPY_NUMBER.sub("", text)
     found = job.terms.find(text)
     parts = _take_apart(text, found, job)
@@ -80,11 +80,11 @@ def match_patterns(patterns: tuple[str, ...], path: PurePosixPath) -> dict[str, 
     return {}
 
 
-def _without_term(text: str, job: Job) -> NameParts:
+def _without_term(text: str, job: ReadingJob) -> NameParts:
     return _take_apart(text, TermName(rest=text), job)
 
 
-def _take_apart(text: str, term: TermName, job: Job) -> NameParts:
+def _take_apart(text: str, term: TermName, job: ReadingJob) -> NameParts:
     rest, class_name, year_group = term.rest, "", ""
     if match := job.words.names["class"].search(rest):
         class_name, rest = text[slice(*match.span())], masked(rest, match.span())
@@ -95,7 +95,7 @@ def _take_apart(text: str, term: TermName, job: Job) -> NameParts:
     return NameParts(text, term, class_name, year_group, " ".join(filter(squeeze, pieces)))
 
 
-def _without_filler(text: str, job: Job) -> str:
+def _without_filler(text: str, job: ReadingJob) -> str:
     """Trims the ends only, so that a name keeps its inner words."""
     filler, endings = job.words.names["filler"].anywhere, job.words.names["endings"].anywhere
     text = text.strip(_EDGES)

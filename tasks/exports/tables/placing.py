@@ -7,8 +7,8 @@ from classlens.configs.vocabulary import squeeze
 from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.classes import plain_year, year_of
-from classlens.tasks.exports.findings import Refusal
-from classlens.tasks.exports.job import Job, once_per_job
+from classlens.tasks.exports.job import ReadingJob, once_per_job
+from classlens.tasks.exports.problems import Refusal
 from classlens.tasks.exports.tables.columns import Roles
 from classlens.tasks.exports.tables.paths import NameParts, match_patterns, read_name, read_path
 from classlens.tasks.exports.tables.titles import Clues
@@ -30,7 +30,9 @@ class Placing(Clues):
     origins: dict[str, str] = field(default_factory=dict)
 
 
-def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job: Job) -> Placing:
+def place_table(
+    source: Source, roles: Roles, title: Clues, needs: set[str], job: ReadingJob
+) -> Placing:
     """`needs` holds those of "class", "subject" and "term" that no column gives."""
     stated = match_patterns(job.settings.file_names, source.path)
     names, vendor = _names(source, roles, stated, job)
@@ -78,7 +80,7 @@ def place_table(source: Source, roles: Roles, title: Clues, needs: set[str], job
     )
 
 
-def is_filed_by_subject(source: Source, job: Job) -> bool:
+def is_filed_by_subject(source: Source, job: ReadingJob) -> bool:
     names = [read_name(source.sheet, job), *read_path(source.path, job)]
     if any(job.is_subject(name.rest) for name in names):
         return True
@@ -86,7 +88,7 @@ def is_filed_by_subject(source: Source, job: Job) -> bool:
 
 
 def _names(
-    source: Source, roles: Roles, stated: dict[str, str], job: Job
+    source: Source, roles: Roles, stated: dict[str, str], job: ReadingJob
 ) -> tuple[list[NameParts], dict[str, str]]:
     """The sheet's, file's and folders' names, and the fields of the vendor's file name."""
     stem, *folders = read_path(source.path, job)
@@ -106,7 +108,9 @@ def _names(
     return [*sheets, stem, *folders], vendor
 
 
-def _read_course(name: str, folders: list[NameParts], classes: list[str], job: Job) -> NameParts:
+def _read_course(
+    name: str, folders: list[NameParts], classes: list[str], job: ReadingJob
+) -> NameParts:
     """A course's name may hold its term or class. `Algebra 2A` and `Physics H2` only seem to."""
     parts = read_name(name, job)
     is_term = parts.term.unit and all(
@@ -117,7 +121,7 @@ def _read_course(name: str, folders: list[NameParts], classes: list[str], job: J
 
 
 def _known_term(
-    source: Source, stated: dict[str, str], title: Clues, names: list[NameParts], job: Job
+    source: Source, stated: dict[str, str], title: Clues, names: list[NameParts], job: ReadingJob
 ) -> TermName:
     sheet = read_name(source.sheet, job).term
     if sheet.is_whole_year and source.is_one_of_several:
@@ -137,11 +141,11 @@ def _known_term(
 
 
 @once_per_job
-def _subject_in(name: str, job: Job) -> re.Match[str] | None:
+def _subject_in(name: str, job: ReadingJob) -> re.Match[str] | None:
     return job.words.subjects.search(name)
 
 
-def _apart_from_subjects(free: list[NameParts], job: Job) -> list[NameParts]:
+def _apart_from_subjects(free: list[NameParts], job: ReadingJob) -> list[NameParts]:
     """`BIO SS1A` is a subject and a class, if the rest has a number or names a folder too."""
     names = []
     for name in free:
@@ -158,11 +162,11 @@ def _apart_from_subjects(free: list[NameParts], job: Job) -> list[NameParts]:
 
 
 @once_per_job
-def _is_teachers(name: str, job: Job) -> bool:
+def _is_teachers(name: str, job: ReadingJob) -> bool:
     return job.words.names["honorifics"].search(name) is not None
 
 
-def _without_teachers(free: list[NameParts], needs_class: bool, job: Job) -> list[NameParts]:
+def _without_teachers(free: list[NameParts], needs_class: bool, job: ReadingJob) -> list[NameParts]:
     """Of `Maths - Mrs Holt`, only the subject counts. `Mrs Holt` may have to name the class."""
     names = []
     for name in free:
@@ -175,7 +179,7 @@ def _without_teachers(free: list[NameParts], needs_class: bool, job: Job) -> lis
     return names
 
 
-def _take_subject(free: list[NameParts], has_term: bool, source: Source, job: Job) -> str:
+def _take_subject(free: list[NameParts], has_term: bool, source: Source, job: ReadingJob) -> str:
     """A name with a known subject in it, or else one that is not needed for the term."""
     known = [name for name in free if _subject_in(name.rest, job)]
     known.sort(key=lambda name: not job.is_subject(name.rest))
@@ -190,7 +194,7 @@ def _take_subject(free: list[NameParts], has_term: bool, source: Source, job: Jo
             f"Is {quoted(name.rest)} a subject? The name of a sheet, file or folder is read as "
             "one. If it is not, rename it, or say how the files are named with `file_names`."
         )
-        job.findings.ask(source.file, f"subject {name.rest}", question)
+        job.problems.ask(source.file, f"subject {name.rest}", question)
     return name.rest
 
 
@@ -212,7 +216,9 @@ def _take_class(free: list[NameParts], is_spare: bool, roles: Roles) -> str:
     raise Refusal("nothing says which class these students are in", fix)
 
 
-def _take_term(free: list[NameParts], names: list[NameParts], classes: list[str], job: Job) -> str:
+def _take_term(
+    free: list[NameParts], names: list[NameParts], classes: list[str], job: ReadingJob
+) -> str:
     """With no term words anywhere: a date, or the innermost name that means nothing else."""
     for name in names:
         if date := job.terms.find_date(name.text):
@@ -227,7 +233,7 @@ def _take_term(free: list[NameParts], names: list[NameParts], classes: list[str]
     return ""
 
 
-def _last_resort(source: Source, roles: Roles, job: Job) -> str:
+def _last_resort(source: Source, roles: Roles, job: ReadingJob) -> str:
     """A file such as `marks.csv` is a term by itself. Files per class or subject share one."""
     stem = read_name(source.path.stem, job)
     is_part = stem.rest or stem.class_name or stem.year_group or roles.profile

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
 
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.layout import Layout
 from classlens.tasks.exports.tables.arithmetic import FEWEST_ROWS
 from classlens.tasks.exports.tables.paths import read_name
 
 
-def without_repeated_sheets(layouts: list[Layout], job: Job) -> list[Layout]:
+def without_repeated_sheets(layouts: list[Layout], job: ReadingJob) -> list[Layout]:
     sheets = {layout.source.sheet: Counter[Hashable]() for layout in layouts}
     spare = [name for name in reversed(sheets) if not read_name(name, job).term.part_text]
     if len(sheets) > 1 and spare:
@@ -28,7 +28,7 @@ def without_repeated_sheets(layouts: list[Layout], job: Job) -> list[Layout]:
         )
         if own.total() >= FEWEST_ROWS // 2 and (is_part or _is_whole(own, list(others.values()))):
             del sheets[name]
-            job.findings.note(layouts[0].source.file, "repeated_sheet", sheet=name)
+            job.problems.note(layouts[0].source.file, "repeated_sheet", sheet=name)
     return [
         replace(layout, source=replace(layout.source, is_one_of_several=False))
         if len(sheets) == 1 and layout.source.is_one_of_several
@@ -43,7 +43,7 @@ def _is_whole(own: Counter[Hashable], others: list[Counter[Hashable]]) -> bool:
     return sum(map(Counter.total, parts)) >= own.total() and own <= sum(parts, Counter())
 
 
-def _entries(layout: Layout, by_id: bool, job: Job) -> list[Hashable]:
+def _entries(layout: Layout, by_id: bool, job: ReadingJob) -> list[Hashable]:
     """Each mark, with whose it is and in what subject."""
     roles, sheet = layout.roles, layout.source.sheet
     who = roles.label("student_id") if by_id else roles.full_names

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 
 from classlens.tasks.exports.cells import Mask
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.scores import is_mark
 from classlens.tasks.exports.tables.columns import ID, Roles
 from classlens.tasks.exports.tables.headers import Column
@@ -18,7 +18,7 @@ _LONG_ID = r"[\d@][^ ]{3,}|[^ ][\d@][^ ]{2,}|[^ ]{2}[\d@][^ ]+|[^ ]{3,}[\d@][^ ]
 _EXTREME = re.compile(r"(max|min)\.?", re.IGNORECASE)
 
 
-def student_rows(roles: Roles, job: Job) -> tuple[Mask, Mask]:
+def student_rows(roles: Roles, job: ReadingJob) -> tuple[Mask, Mask]:
     """The rows of students, and the rows that hold marks yet could not be given to one."""
     # Nearly every row has an id too long to be a footer's count. Only the rest need the slow look.
     is_student = _has_id(roles, _LONG_ID)
@@ -74,7 +74,7 @@ def _has_id(roles: Roles, shape: str) -> Mask:
     return has_id
 
 
-def _judge(roles: Roles, above_an_id: Mask | None, job: Job) -> tuple[Mask, Mask]:
+def _judge(roles: Roles, above_an_id: Mask | None, job: ReadingJob) -> tuple[Mask, Mask]:
     """`above_an_id` is None where no row has one."""
     who, numbers = [*roles.names, *roles.columns("student_id")], roles.columns("row_number")
     has_class = _any(roles, roles.columns("class"), bool)
@@ -102,7 +102,7 @@ def _judge(roles: Roles, above_an_id: Mask | None, job: Job) -> tuple[Mask, Mask
     return is_student, has_mark & ~is_student & ~is_footer & ~in_footer
 
 
-def _sums_up(roles: Roles, who: list[Column], job: Job) -> Mask:
+def _sums_up(roles: Roles, who: list[Column], job: ReadingJob) -> Mask:
     """A row labelled with a word such as `Average`. A student called Tống has a given name too."""
     words = job.words.summary_rows
     labels = [*who, *roles.columns("class", "school", "term")]
@@ -116,22 +116,36 @@ def _sums_up(roles: Roles, who: list[Column], job: Job) -> Mask:
     return sums_up
 
 
-def _heads_a_summary(roles: Roles, job: Job) -> Mask:
+def _heads_a_summary(roles: Roles, job: ReadingJob) -> Mask:
     """The header of a second table, with a row for each class."""
     labels = [*roles.names, *roles.columns("student_id", "class", "row_number")]
     is_header = _any(roles, roles.others, job.words.subjects.__contains__)
     return is_header & _any(roles, labels, job.words.labels["class"].__contains__)
 
 
-def rows_of_no_subject(roles: Roles, job: Job) -> Mask:
-    """A long table may list each student's average or attendance among the subjects."""
+def without_other_subjects(roles: Roles, job: ReadingJob) -> tuple[Roles, Mask]:
+    """A long table may list averages, attendance, or a total's parts among the subjects.
+
+    Returns the roles with `Physics Total` renamed Physics, and the rows that are no subject's.
+    """
+    if "subject" not in roles.labels:
+        return roles, np.zeros(roles.height, dtype=np.bool_)
+    column, overall = roles.labels["subject"], job.words.measures["overall"]
+    halves = (name.rpartition(" ") for name in column.cells.values)
+    totals = {
+        f"{start} {end}": start
+        for start, _, end in halves
+        if job.is_subject(start) and end in overall
+    }
+    starts = tuple(f"{subject} " for subject in totals.values())
 
     def is_no_subject(name: str) -> bool:
-        is_other = name in job.words.not_marks or name in job.words.measures["overall"]
-        return is_other and not job.is_subject(name)
+        is_other = name in job.words.not_marks or name in overall or name.startswith(starts)
+        return is_other and not job.is_subject(name) and name not in totals
 
-    rows = _any(roles, roles.columns("subject"), is_no_subject)
-    return rows & ~rows.all()
+    rows = column.cells.test(is_no_subject)
+    column = replace(column, cells=column.cells.map(lambda name: totals.get(name, name)))
+    return replace(roles, labels=roles.labels | {"subject": column}), rows & ~rows.all()
 
 
 def _may_be_a_name(text: str) -> bool:

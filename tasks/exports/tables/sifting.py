@@ -6,7 +6,7 @@ import numpy as np
 
 from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.cells import Indices
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.tables import arithmetic
 from classlens.tasks.exports.tables.columns import Roles
 from classlens.tasks.exports.tables.headers import Column
@@ -19,7 +19,7 @@ SUMS_UP = "sums up other columns"
 
 
 def sift(
-    marks: list[MarkColumn], roles: Roles, names_subject: bool, job: Job
+    marks: list[MarkColumn], roles: Roles, names_subject: bool, job: ReadingJob
 ) -> tuple[list[MarkColumn], Reasons]:
     """Leaves out what arithmetic shows to be no mark, and makes one subject of parts and total."""
     if all(mark.basis != "likely" for mark in marks):
@@ -45,7 +45,7 @@ def sift(
     return marks, reasons
 
 
-def unlike_the_marks(mark: MarkColumn, marks: list[MarkColumn], job: Job) -> str:
+def unlike_the_marks(mark: MarkColumn, marks: list[MarkColumn], job: ReadingJob) -> str:
     """How the numbers under an unknown header differ from the other marks; "" if they do not."""
     scale, values = job.scale_of(mark.subject), mark.column.numbers
     peers = _peers(mark, marks, job)
@@ -69,7 +69,7 @@ def _unknown(marks: list[MarkColumn]) -> list[MarkColumn]:
     return [mark for mark in marks if mark.basis == "likely" and mark.column.is_numeric]
 
 
-def _peers(mark: MarkColumn, marks: list[MarkColumn], job: Job) -> list[Column]:
+def _peers(mark: MarkColumn, marks: list[MarkColumn], job: ReadingJob) -> list[Column]:
     """The other subjects on its scale: the known ones, if there are any."""
     scale = job.scale_of(mark.subject)
     others = [
@@ -81,7 +81,7 @@ def _peers(mark: MarkColumn, marks: list[MarkColumn], job: Job) -> list[Column]:
     return [other.column for other in known or others]
 
 
-def _by_itself(mark: MarkColumn, marks: list[MarkColumn], classes: Indices, job: Job) -> str:
+def _by_itself(mark: MarkColumn, marks: list[MarkColumn], classes: Indices, job: ReadingJob) -> str:
     values = mark.column.numbers
     if len(marks) == 1:
         return ""
@@ -102,7 +102,7 @@ def _by_itself(mark: MarkColumn, marks: list[MarkColumn], classes: Indices, job:
 
 
 def _repeats_an_order(
-    mark: MarkColumn, others: list[MarkColumn], classes: Indices, job: Job
+    mark: MarkColumn, others: list[MarkColumn], classes: Indices, job: ReadingJob
 ) -> str:
     """Of two unknown columns in one order, the right-hand one goes."""
     numbers = [other.column.numbers for other in others]
@@ -114,7 +114,7 @@ def _repeats_an_order(
     return "ranks or restates other columns" if follows else ""
 
 
-def _sums_up(mark: MarkColumn, others: list[MarkColumn], classes: Indices, job: Job) -> str:
+def _sums_up(mark: MarkColumn, others: list[MarkColumn], classes: Indices, job: ReadingJob) -> str:
     subjects = [other for other in others if job.is_subject(other.subject)]
     before = [other for other in others if other.column.index < mark.column.index]
     for group in (others, subjects, before):
@@ -123,7 +123,7 @@ def _sums_up(mark: MarkColumn, others: list[MarkColumn], classes: Indices, job: 
     return ""
 
 
-def _joined_parts(marks: list[MarkColumn], reasons: Reasons, job: Job) -> list[MarkColumn]:
+def _joined_parts(marks: list[MarkColumn], reasons: Reasons, job: ReadingJob) -> list[MarkColumn]:
     """`Physics Theory` and `Physics Practical` give way to the column that adds them up."""
     families: dict[tuple[int, str], list[MarkColumn]] = {}
     for end in (0, -1):
@@ -146,7 +146,7 @@ def _joined_parts(marks: list[MarkColumn], reasons: Reasons, job: Job) -> list[M
     return [mark for mark in marks if mark.column not in reasons or mark.is_exam]
 
 
-def _total_of(family: list[MarkColumn], job: Job) -> MarkColumn | None:
+def _total_of(family: list[MarkColumn], job: ReadingJob) -> MarkColumn | None:
     """The one that is called a total, or else is one."""
     if any(mark.is_chosen or mark.term for mark in family):
         return None

@@ -8,38 +8,45 @@ import numpy as np
 from classlens.configs.vocabulary import fold
 from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.batch import Source
-from classlens.tasks.exports.cells import Indices, Mask, Numbers
-from classlens.tasks.exports.findings import listed
-from classlens.tasks.exports.job import Job
-from classlens.tasks.exports.tables.arithmetic import FEWEST_ROWS, chance_of_summing_up, is_whole
-from classlens.tasks.exports.tables.columns import Roles
+from classlens.tasks.exports.cells import Cells, Indices, Mask, Numbers
+from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.problems import listed
+from classlens.tasks.exports.tables.arithmetic import (
+    BY_CHANCE,
+    FEWEST_ROWS,
+    chance_of_summing_up,
+    is_their_mean,
+    is_whole,
+)
+from classlens.tasks.exports.tables.columns import ID, Roles
 from classlens.tasks.exports.tables.headers import Column
 
 #: How many rows may sum up one class.
 _LONGEST_FOOTER = 8
-#: The chance below which a row's figures make it a summary: alone, and if its label stands out.
-_BY_CHANCE, _STANDING_OUT = 0.0002, 0.01
+#: As `BY_CHANCE`, for a row whose label is unlike the students'.
+_STANDING_OUT = 0.01
+#: Longer tables come from a system, which adds no average with an id.
+_LONGEST_LIST = 5_000
 #: A column with more values than this tells no status.
 _MOST_STATUSES = 12
 
 
-def summary_rows(roles: Roles, rows: Indices, source: Source, job: Job) -> Mask:
+def summary_rows(roles: Roles, rows: Indices, source: Source, job: ReadingJob) -> Mask:
     """Rows that look like a student's, but sum up a class or give a mark to compare it with."""
-    names, is_summary = roles.full_names, np.zeros(roles.height, dtype=np.bool_)
-    if not roles.names:
+    ids, names = roles.label("student_id"), roles.full_names
+    is_summary = _closing_averages(roles, job)
+    if (all(ids.values) and all(names.values)) or not any([*ids.values, *names.values]):
         return is_summary
-    # Even with an id, the last row of a class may be its average.
-    classes = roles.label("class")
-    last_rows = np.zeros(len(classes.values), dtype=np.intp)
-    last_rows[classes.codes] = np.arange(roles.height)
-    for last in last_rows.tolist():
-        is_summary[last] = names[last] in job.words.summary_rows and _has_word(names[last], job)
-    if "student_id" in roles.labels and all(roles.values("student_id")):
+    # The label may stand where the id would.
+    is_label = ids.is_filled() & ~names.is_filled() & ~ids.fits(ID.pattern)
+    is_label &= is_label.mean() < 0.4
+    names = ids.where(is_label, names)
+    is_listed = (ids.is_filled() & ~is_label) | roles.label("row_number").is_filled()
+    if is_listed.all():
         return is_summary
-    is_listed = roles.label("student_id").is_filled() | roles.label("row_number").is_filled()
     has_ids = is_listed.mean() > 0.5
     if has_ids:
-        is_summary |= ~is_listed & (_in_every_class(roles, ~is_listed))
+        is_summary |= ~is_listed & _in_every_class(names, roles, ~is_listed)
         is_summary[~is_listed] |= names.take(~is_listed).test(lambda name: _has_word(name, job))
     numeric = [column.numbers for column in roles.others if column.is_numeric]
     marks = np.transpose(numeric) if numeric else np.empty((roles.height, 0))
@@ -56,17 +63,33 @@ def summary_rows(roles: Roles, rows: Indices, source: Source, job: Job) -> Mask:
             f"In {source.where}, is row {listed(rows[is_doubtful] + 1)} a student's? It has no id, "
             "and is read as one. If it is not, add its label to `vocabulary: {not_students: ...}`."
         )
-        job.findings.ask(source.file, f"students without an id in {source.label}", question)
+        job.problems.ask(source.file, f"students without an id in {source.label}", question)
     return is_summary
 
 
-def _has_word(label: str, job: Job) -> bool:
+def _closing_averages(roles: Roles, job: ReadingJob) -> Mask:
+    """Even with an id, the last row of a class may be its average, or that of the whole table."""
+    classes, names = roles.label("class").codes, roles.full_names
+    last_rows = np.zeros(classes.max() + 1, dtype=np.intp)
+    last_rows[classes] = np.arange(roles.height)
+    is_average = np.zeros(roles.height, dtype=np.bool_)
+    marks = [column.numbers for column in roles.others if column.is_numeric]
+    for last in last_rows.tolist():
+        is_average[last] = names[last] in job.words.summary_rows and _has_word(names[last], job)
+        if roles.height <= _LONGEST_LIST and any(own[last] % 0.25 > 0 for own in marks):
+            own_class = np.flatnonzero(classes[:last] == classes[last])
+            above = own_class if len(own_class) else np.arange(last)
+            is_average[last] |= is_their_mean(last, above, marks)
+    return is_average
+
+
+def _has_word(label: str, job: ReadingJob) -> bool:
     return job.words.summary_words.search(label) is not None
 
 
-def _in_every_class(roles: Roles, lacks_id: Mask) -> Mask:
+def _in_every_class(names: Cells[str], roles: Roles, lacks_id: Mask) -> Mask:
     """Rows under a label that three classes have, or all of them."""
-    classes, names = roles.label("class"), roles.full_names
+    classes = roles.label("class")
     seats = names.pair(classes).take(lacks_id).values
     counts = Counter(name for name, _ in seats if name)
     enough = max(2, min(3, len(classes.values))) if "subject" not in roles.labels else np.inf
@@ -74,27 +97,30 @@ def _in_every_class(roles: Roles, lacks_id: Mask) -> Mask:
 
 
 def _footer_start(
-    labels: list[str], marks: Numbers, is_listed: Mask, has_ids: bool, job: Job
+    labels: list[str], marks: Numbers, is_listed: Mask, has_ids: bool, job: ReadingJob
 ) -> int:
     """Whatever follows the first row that sums up a class is no student either."""
     start = len(labels)
     for at in range(len(labels) - 1, max(len(labels) - 1 - _LONGEST_FOOTER, 2), -1):
         if is_listed[at]:
             break
-        stands_out = _is_one_word(at, labels) or _has_word(labels[at], job)
-        stands_out |= has_ids or start == at + 1 < len(labels)
-        if _is_all_summary_words(labels[at], job):
+        stands_out = has_ids or _is_one_word(at, labels) or _has_word(labels[at], job)
+        limit = _STANDING_OUT if stands_out else BY_CHANCE * (start == at + 1)
+        if (
+            _is_all_summary_words(labels[at], job)
+            or chance_of_summing_up(marks[at], marks[:at]) <= limit
+        ):
             start = min(start, at)
-        # A count of passes or the like may stand between the students and their mean.
-        for end in range(at, at - 1 if is_whole(marks[at]) else max(at - 3, 2), -1):
-            limit = _STANDING_OUT if stands_out and end == at else _BY_CHANCE
-            if not is_listed[end] and chance_of_summing_up(marks[at], marks[:end]) < limit:
-                start = min(start, end)
-                break
+        elif (
+            not is_listed[at - 1]
+            and _is_one_word(at - 1, labels)
+            and chance_of_summing_up(marks[at], marks[: at - 1]) == 0
+        ):
+            start = at - 1  # a count of passes stands between the students and their mean
     return start
 
 
-def _is_all_summary_words(label: str, job: Job) -> bool:
+def _is_all_summary_words(label: str, job: ReadingJob) -> bool:
     rest = job.words.summary_words.anywhere.sub("", fold(label))
     fillers = job.words.names["filler"], job.words.names["class_words"]
     is_filler = (word.isdecimal() or any(word in own for own in fillers) for word in rest.split())
@@ -106,7 +132,7 @@ def _is_one_word(at: int, labels: list[str]) -> bool:
     return " " not in labels[at] and sum(" " in label for label in usual) > 0.7 * len(usual)
 
 
-def _is_odd(at: int, labels: list[str], marks: Numbers, job: Job) -> bool:
+def _is_odd(at: int, labels: list[str], marks: Numbers, job: ReadingJob) -> bool:
     """In a list of bare names: unlike the others in its label or in its numbers."""
     row, others = marks[at], np.delete(marks, at, axis=0)
     if len(labels) < FEWEST_ROWS:
@@ -115,12 +141,12 @@ def _is_odd(at: int, labels: list[str], marks: Numbers, job: Job) -> bool:
         len(row) > 2 and np.ptp(row) == 0 == row[0] % 5 and not np.any(np.ptp(others, axis=1) <= 1)
     )
     has_decimals = is_whole(others) and not is_whole(row)
-    is_figure = at > 0 and chance_of_summing_up(row, others) < 10 * _BY_CHANCE
+    is_figure = at > 0 and chance_of_summing_up(row, others) < 10 * BY_CHANCE
     stands_out = _is_one_word(at, labels) or _has_word(labels[at], job)
     return stands_out or is_level or has_decimals or is_figure
 
 
-def outsiders(roles: Roles, marks: list[Column], source: Source, job: Job) -> Mask:
+def outsiders(roles: Roles, marks: list[Column], source: Source, job: ReadingJob) -> Mask:
     """The rows that a column shows to be those of leavers or staff."""
     is_out = np.zeros(roles.height, dtype=np.bool_)
     others = [column for column in roles.others if column not in marks and column.labels]
@@ -135,7 +161,7 @@ def outsiders(roles: Roles, marks: list[Column], source: Source, job: Job) -> Ma
         if not found.any() and is_zero.any():
             found = _with_only_zeros(column, is_zero & ~is_out, len(marks), source, job)
         if found.any() and not found.all():
-            tell = job.findings.warn if np.any(found & has_marks) else job.findings.note
+            tell = job.problems.warn if np.any(found & has_marks) else job.problems.note
             statuses = listed(column.cells.take(found).values[:_MOST_STATUSES])
             statuses = statuses if len(column.cells.values) <= _MOST_STATUSES else "…"
             values = {"file": source.label, "column": column.title, "statuses": statuses}
@@ -144,11 +170,21 @@ def outsiders(roles: Roles, marks: list[Column], source: Source, job: Job) -> Ma
     return is_out
 
 
-def _by_status(column: Column, is_status: bool, has_marks: Mask, source: Source, job: Job) -> Mask:
+def _by_status(
+    column: Column, is_status: bool, has_marks: Mask, source: Source, job: ReadingJob
+) -> Mask:
     words, cells = job.words.standing, column.cells
     for header, answer in (("is_in", "no"), ("is_out", "yes")):
         if column.title in words[header]:
             return cells.test(words[answer].__contains__)
+    if column.title in words["left_on"] and cells.is_filled().mean() < 0.5:
+        if np.any(cells.is_filled() & has_marks):
+            question = (
+                f"Do the marks of students with a date under {quoted(column.title)} count? They "
+                "are read. If not, export the current students only."
+            )
+            job.problems.ask(source.file, f"students with {column.title}", question)
+        return cells.is_filled() & ~has_marks
     if (column.is_numeric and not is_status) or len(cells.values) > 5 * _MOST_STATUSES:
         return np.zeros(len(cells), dtype=np.bool_)
     is_out = cells.test(words["out"].__contains__)
@@ -169,22 +205,22 @@ def _by_status(column: Column, is_status: bool, has_marks: Mask, source: Source,
     return is_stated | (is_out & ~has_marks)
 
 
-def _is_known_status(text: str, job: Job) -> bool:
+def _is_known_status(text: str, job: ReadingJob) -> bool:
     lists = (*job.words.standing.values(), *job.words.cells.values())
     return any(text in words for words in lists)
 
 
-def _ask_of_statuses(column: Column, statuses: list[str], source: Source, job: Job) -> None:
+def _ask_of_statuses(column: Column, statuses: list[str], source: Source, job: ReadingJob) -> None:
     for status in statuses[:_MOST_STATUSES]:
         question = (
             f"Are the rows with {quoted(status)} under {quoted(column.title)} current students? "
             f"They are read. If not, add `vocabulary: {{not_students: [{quoted(status)}]}}`."
         )
-        job.findings.ask(source.file, f"students with {column.title} {status}", question)
+        job.problems.ask(source.file, f"students with {column.title} {status}", question)
 
 
 def _with_only_zeros(
-    column: Column, is_zero: Mask, subjects: int, source: Source, job: Job
+    column: Column, is_zero: Mask, subjects: int, source: Source, job: ReadingJob
 ) -> Mask:
     """In any language: a value that only stands beside zeros."""
     found = np.zeros_like(is_zero)
@@ -197,7 +233,7 @@ def _with_only_zeros(
             "only zeros, and are left out. If not, add "
             f"`columns: {{ignore: {quoted(column.title)}}}`."
         )
-        job.findings.ask(source.file, f"not students by {column.title}", question)
+        job.problems.ask(source.file, f"not students by {column.title}", question)
     return found
 
 

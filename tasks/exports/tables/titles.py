@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from classlens.configs.vocabulary import fold, squeeze
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.term_names import MASK, TermName
 
 #: Longer cells are prose.
@@ -30,7 +30,7 @@ class Clues:
     year: TermName = field(default_factory=TermName)
 
 
-def read_titles(rows: Iterable[list[str]], earlier: Clues, job: Job) -> Clues:
+def read_titles(rows: Iterable[list[str]], earlier: Clues, job: ReadingJob) -> Clues:
     """Later lines overrule earlier ones, as where one class's list follows another's."""
     clues = earlier
     for row in rows:
@@ -39,7 +39,7 @@ def read_titles(rows: Iterable[list[str]], earlier: Clues, job: Job) -> Clues:
     return clues
 
 
-def _lines(row: list[str], job: Job) -> Iterator[str]:
+def _lines(row: list[str], job: ReadingJob) -> Iterator[str]:
     """Each cell, with a label such as `Class:` joined to the value beside it."""
     cells = [cell.lstrip("# ") for cell in row if 0 < len(cell) <= _LONGEST_TITLE]
     labels = [job.words.titles[role] for role in ("class", "subject", "school", "term", "other")]
@@ -49,7 +49,7 @@ def _lines(row: list[str], job: Job) -> Iterator[str]:
         yield f"{cell.rstrip(': ')}: {cells.pop(0)}" if is_label and cells else cell
 
 
-def _read_line(line: str, clues: Clues, job: Job) -> Clues:
+def _read_line(line: str, clues: Clues, job: ReadingJob) -> Clues:
     found = job.terms.find(line)
     is_term = _is_clear(found)
     if is_term:
@@ -78,7 +78,7 @@ def _is_clear(found: TermName) -> bool:
     return found.is_whole_year and len(found.part_text) > 5 and "annu" not in fold(found.part_text)
 
 
-def _labelled_values(line: str, job: Job) -> Iterator[tuple[str, str, bool]]:
+def _labelled_values(line: str, job: ReadingJob) -> Iterator[tuple[str, str, bool]]:
     """Each label's role, the text up to the next label, and whether a colon stands between."""
     labels = sorted(
         (match.start(), match.end(), role)
@@ -92,7 +92,7 @@ def _labelled_values(line: str, job: Job) -> Iterator[tuple[str, str, bool]]:
         yield role, value.lstrip(": ").rstrip(_EDGES), value.startswith(":")
 
 
-def _with_value(clues: Clues, role: str, value: str, has_colon: bool, job: Job) -> Clues:
+def _with_value(clues: Clues, role: str, value: str, has_colon: bool, job: ReadingJob) -> Clues:
     first = _BREAK.split(value)[0].strip(_EDGES)
     if not first or ":" in first:
         return clues

@@ -50,14 +50,14 @@ def test_a_class_in_two_columns(tmp_path, header, years, is_asked):
 
 
 @pytest.mark.parametrize("gap", [[], [""]])
-@pytest.mark.parametrize("has_titles", [True, False])
-def test_lists_side_by_side(tmp_path, gap, has_titles):
-    book = BOOK.drop(index=[20, 21])
+@pytest.mark.parametrize("heading", ["Class: {}", "{}", ""])
+def test_lists_side_by_side(tmp_path, gap, heading):
+    book = gradebook(classes=["Ash", "Elm", "Oak"]).drop(index=[20, 21])
     lists = []
     for name, own in book.groupby("Class"):
-        table = as_rows(own.drop(columns="Class") if has_titles else own)
+        table = as_rows(own.drop(columns="Class") if heading else own)
         width = len(table[0])
-        title = [[f"Class {name}", *[""] * (width - 1)]] if has_titles else []
+        title = [[heading.format(name), *[""] * (width - 1)]] if heading else []
         lists.append([row + gap for row in (*title, *table, *[[""] * width] * (12 - len(own)))])
     reading = read_tables(tmp_path, [[*chain(*row)] for row in zip(*lists, strict=True)])
     assert (marks_of(reading), asked(reading)) == (marks_of(book), [])

@@ -183,6 +183,18 @@ def test_open_document(tmp_path):
     assert rows(reading, "term", "student_id", "score") == [("HK1", "007", "5.5")]
 
 
+def test_open_document_percentages(tmp_path):
+    text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    share = '<table:table-cell office:value-type="percentage" office:value="0.63"/>'
+    cells = [
+        "".join(map(text.format, ["id", "class", "Math"])),
+        text.format(1) + text.format("7A") + share,
+    ]
+    data = open_document("".join(f"<table:table-row>{row}</table:table-row>" for row in cells))
+    reading = read(tmp_path, {"marks.ods": data}, scale={"worst": 0, "best": 100})
+    assert rows(reading, "score") == [("63",)]
+
+
 def test_a_web_page_with_titles_and_merged_cells(tmp_path):
     page = """<style>td {color: red}</style><h2>Lớp 7A</h2><p>Học kỳ II</p><table>
         <tr><th rowspan=2>Họ<br>tên<th colspan=2>Điểm<tr><th>To&aacute;n<th>Văn

@@ -49,8 +49,10 @@ def test_init_offers_the_exam_column_and_confirms_its_questions(tmp_path):
 
 
 def test_on_the_gcse_scale_u_is_zero(tmp_path):
-    reading = read(tmp_path, {"T1.csv": "id,class,Maths\n1,9A,U\n2,9A,9\n3,9A,4.0\n"}, scale="gcse")
-    assert reading.marks["score"].tolist() == [0, 9, 4]
+    reading = read(
+        tmp_path, {"T1.csv": "id,class,Maths\n1,9A,U\n2,9A,9\n3,9A,4.0\n4,9A,5-4\n"}, scale="gcse"
+    )
+    assert reading.marks["score"].tolist() == [0, 9, 4, 4.5]
     assert reading.scales["T1", "Maths"].is_gcse
 
 

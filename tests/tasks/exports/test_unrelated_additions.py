@@ -16,9 +16,9 @@ from kits.gradebooks import (
 from classlens.configs import InputError
 from classlens.configs.reading import ReadingSettings
 from classlens.configs.scale import PERCENT
-from classlens.tasks.exports.findings import Refusal
 from classlens.tasks.exports.formats.web_page import read_web_page
-from classlens.tasks.exports.job import Job
+from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.problems import Refusal
 from classlens.tasks.exports.scores import read_score
 from classlens.tasks.exports.tables.titles import Clues, read_titles
 
@@ -118,7 +118,7 @@ TAGS += ["</td>", "</tr>", "<br>", "<script>", "<!--", "&#x0;", "<![", "<th rows
 
 
 def fuzz_parsers(seed, rounds):
-    draw, job = random.Random(seed), Job(ReadingSettings(exports="exports"))
+    draw, job = random.Random(seed), ReadingJob(ReadingSettings(exports="exports"))
     for _ in range(rounds):
         text = "".join(draw.choices(PIECES, k=draw.randint(0, 7)))
         assert job.terms.position(job.terms.parse(text))[0] >= 0

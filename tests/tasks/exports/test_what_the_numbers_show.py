@@ -1,5 +1,7 @@
 """Columns, rows and sheets that hold no marks, under labels that no vocabulary knows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,8 @@ from kits.exports import all_notes, term_names
 from kits.gradebooks import SUBJECTS, as_rows, asked, gradebook, in_long_form, marks_of, read_tables
 
 from classlens.configs import InputError
+from classlens.tasks.exports import read_sheets
+from classlens.tasks.exports.tables import detect
 
 BOOK = gradebook()
 MARKS = BOOK[SUBJECTS]
@@ -56,8 +60,10 @@ def test_several_such_columns_beside_unknown_subjects(tmp_path):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_real_marks_under_unknown_headers_are_kept(tmp_path, seed):
-    """On a coarse scale and in one small class, where patterns come about most easily."""
-    book = gradebook(seed, ["7A"], 10 + seed).rename(columns={"Science": "Natuur"})
+    """On a coarse scale and in small classes, where patterns come about most easily."""
+    book = gradebook(seed, ["7A", "7B", "7C"][: 1 + seed % 4], 10 + seed).rename(
+        columns={"Science": "Natuur"}
+    )
     book.iloc[:, 3:] = book.iloc[:, 3:] // [1, 10, 20][seed % 3]
     book = book.sort_values("Natuur") if seed % 2 else book
     scale = {"worst": 0, "best": [100, 10, 5][seed % 3]}
@@ -108,6 +114,38 @@ def test_parts_beside_their_total_are_one_subject(tmp_path, headers, is_known):
     assert asked(reading) == ([] if is_known else ["subject Natuur"])
 
 
+def test_a_books_final_grade_outranks_parts_named_like_subjects(tmp_path):
+    table = BOOK.rename(
+        columns={"Maths": "Reading", "Science": "Writing", "English": "Final Grade"}
+    )
+    reading = read_tables(tmp_path, {"Term 1/English.csv": table})
+    assert marks_of(reading) == marks_of(BOOK.drop(columns=["Maths", "Science"]))
+
+
+def test_parts_and_their_total_as_rows(tmp_path):
+    parts = {"Maths Oral": 10, "Maths Written": BOOK["Maths"] - 10}
+    table = in_long_form(BOOK.assign(**parts).rename(columns={"Maths": "Maths Total"}))
+    assert marks_of(read_tables(tmp_path, table)) == marks_of(BOOK)
+
+
+@pytest.mark.parametrize("header", ["course", "term", "Period", "Year"])
+def test_marks_under_the_header_of_a_label(tmp_path, header):
+    book = BOOK.rename(columns={"Science": header})
+    reading = read_tables(tmp_path, book)
+    assert (marks_of(reading), asked(reading)) == (marks_of(book), [f"subject {header}"])
+
+
+def test_percentages_in_a_format_that_drops_their_sign(tmp_path, monkeypatch):
+    def as_binary_excel(document, encoding):
+        return [replace(sheet, hides_percent_signs=True) for sheet in read_sheets(document)]
+
+    table = BOOK.assign(Maths=BOOK["Maths"].where(BOOK["Class"] != "7B", BOOK["Maths"] / 100))
+    with pytest.raises(InputError, match="class 7B exceeds 1"):
+        read_tables(tmp_path, table)
+    monkeypatch.setattr(detect, "read_sheets", as_binary_excel)
+    assert marks_of(read_tables(tmp_path, table)) == marks_of(BOOK)
+
+
 @pytest.mark.parametrize("labels", [("Cijfer", "Plaats"), ("Mark", "Rank")])
 def test_a_subject_over_its_mark_and_rank(tmp_path, labels):
     ranks = MARKS.rank(ascending=False, method="min")
@@ -151,15 +189,26 @@ FOOTERS = [
 
 
 @pytest.mark.parametrize("footers", FOOTERS, ids=lambda footers: next(iter(footers)))
-@pytest.mark.parametrize("layout", ["ids", "names", "sheets"])
+@pytest.mark.parametrize("layout", ["ids", "labels as ids", "names", "sheets"])
 def test_a_row_that_sums_up_is_no_student(tmp_path, footers, layout):
     table = with_footers(BOOK, footers)
-    table = table if layout == "ids" else table.drop(columns="Student ID")
+    if layout == "labels as ids":
+        table["Student ID"] = table["Student ID"].where(
+            table["Student ID"].notna(), table.pop("Name")
+        )
+    elif layout != "ids":
+        table = table.drop(columns="Student ID")
     if layout == "sheets":
         sheets = {name: own.drop(columns="Class") for name, own in table.groupby("Class")}
         table = {"Term 1.xlsx": sheets}
     reading = read_tables(tmp_path, table)
     assert (marks_of(reading), asked(reading)) == (marks_of(BOOK), [])
+
+
+@pytest.mark.parametrize(("room", "above"), [("7C", 24), ("Alle", 0)])
+def test_a_mean_is_no_student_even_with_an_id(tmp_path, room, above):
+    table = [*as_rows(BOOK), [99999, "Gemiddelde", room, *MARKS[above:].mean().round(1)]]
+    assert marks_of(read_tables(tmp_path, table)) == marks_of(BOOK)
 
 
 def test_the_last_student_may_be_the_best_or_lack_an_id(tmp_path):
@@ -187,7 +236,8 @@ IS_OUT = BOOK.index.isin([3, 14, 15, 30])
         ("Leaver", "", "Yes", False),
         ("Ghi chú", "", "Chuyển trường", False),
         ("Status", "A", "Z", True),
-        ("Leaving date", "", "2025-10-03", True),
+        ("Leaving date", "", "2025-10-03", False),
+        ("Uitgeschreven op", "", "2025-10-03", True),
         ("Situação", "Cursando", "Transferido", True),
     ],
 )
@@ -247,6 +297,7 @@ HALVED = BOOK.assign(Maths=BOOK["Maths"] / 2)
         "Maths [50 pts]",
         "Maths (Max. Marks: 50)",
         "Maths (50)",
+        "Maths_out_of_50",
     ],
 )
 def test_a_maximum_in_a_header_is_used(tmp_path, header):
@@ -273,6 +324,7 @@ MAXIMA = {
     "subject's column": HALVED.assign(**{"Maths Max": 50}),
     "highest marks": [*as_rows(BOOK), ["", "Max", "", *MARKS.max()]],
     **{name: with_own_maxima(name) for name in ("Max Score", "PointsPossible", "Total Marks")},
+    "subject's name": in_long_form(HALVED.rename(columns={"Maths": "Maths (/50)"})),
     "percent too": with_own_maxima("Out of").assign(Percent=in_long_form(BOOK)["Score"]),
 }
 

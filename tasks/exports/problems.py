@@ -1,4 +1,4 @@
-"""Collects the faults and notes of one reading, so that all are reported together."""
+"""Collects the faults, questions and notes of one reading, so that all are reported together."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -29,7 +29,7 @@ class Refusal(Exception):
 
 
 @dataclass
-class Findings:
+class Problems:
     """Each is kept under the name of its file, or under None if it concerns no one file."""
 
     faults: dict[str | None, dict[Fault, None]] = field(default_factory=dict)
