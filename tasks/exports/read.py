@@ -58,7 +58,7 @@ def read_exports(
     frame, scales = _check(frame, batches, job)
 
     held = hold_back(schools, job)
-    withheld = {each.school for each in held}
+    withheld = {file.school for file in held}
     if job.problems.passed_over:
         job.problems.note(None, "passed_over", files=listed(job.problems.passed_over))
     schools = {file: own - withheld for file, own in schools.items()}
@@ -114,7 +114,7 @@ def _read_files(skip: Path | None, job: ReadingJob) -> list[Batch]:
             members, others = open_export(export)
             problems.passed_over += others
         documents += members
-    opened = [each for each in documents if each.name not in problems.faults]
+    opened = [document for document in documents if document.name not in problems.faults]
     bundles, singles = find_bundles(opened)
     batches = []
     for bundle in bundles:
@@ -124,7 +124,9 @@ def _read_files(skip: Path | None, job: ReadingJob) -> list[Batch]:
         with problems.catching(document.name):
             batches += _read_document(document, job)
     unread = problems.faults.keys() - {batch.source.file for batch in batches}
-    return name_schools(batches, [each for each in documents if each.name in unread], job)
+    return name_schools(
+        batches, [document for document in documents if document.name in unread], job
+    )
 
 
 def _read_document(document: Document, job: ReadingJob) -> list[Batch]:

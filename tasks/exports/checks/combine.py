@@ -25,7 +25,7 @@ _SPACE = re.compile(r"(?<!\d) | (?!\d)")
 
 def combine(batches: list[Batch], job: ReadingJob) -> pd.DataFrame:
     """One row per entry, as categories of text, with the `file`, `where` and `row` it came from."""
-    attributes = [name for name in job.attributes if any(name in each.fields for each in batches)]
+    attributes = [name for name in job.attributes if any(name in batch.fields for batch in batches)]
     attributes += EXAM_FIELDS if job.settings.columns.exam else ()
     fields = {
         name: Cells.join([batch[name] for batch in batches]) for name in (*FIELDS, *attributes)
@@ -147,7 +147,7 @@ def _in_wanted_terms(frame: pd.DataFrame, starts: dict[str, str], job: ReadingJo
     note_by_file(frame[~is_wanted], "term", code, job)
     frame = keep(frame, is_wanted)
     order = in_time_order(
-        list(dict.fromkeys(term for each in wanted.values() for term in each)), starts, job
+        list(dict.fromkeys(term for own in wanted.values() for term in own)), starts, job
     )
     frame = frame.assign(term=frame["term"].cat.set_categories(order, ordered=True))
     if frame["term"].is_monotonic_increasing:

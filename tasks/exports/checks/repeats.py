@@ -50,7 +50,7 @@ def refuse_copied_terms(frame: pd.DataFrame, job: ReadingJob) -> None:
     contents: list[Key] = [frame["class"], frame["student_id"], frame["subject"]]
     for copies in _copies(frame, ["school", "term", "file"], contents):
         first, *others = copies.itertuples()
-        for copy in (each for each in others if each.term != first.term):
+        for copy in (other for other in others if other.term != first.term):
             problem = (
                 f"its marks for {copy.term} are a copy of those for {first.term} in {first.file}"
             )

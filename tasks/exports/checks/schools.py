@@ -27,9 +27,9 @@ def name_schools(batches: list[Batch], unread: list[Document], job: ReadingJob) 
     for batch, name in zip(batches, candidates, strict=True):
         stated[squeeze(name)].update(filter(None, batch["school"].values))
     lost = {
-        squeeze(own_name(unread_names[each.name]))
-        for each in unread
-        if own_name(unread_names[each.name]) not in each.path.stem
+        squeeze(own_name(unread_names[document.name]))
+        for document in unread
+        if own_name(unread_names[document.name]) not in document.path.stem
     }
     known = {school for schools in stated.values() for school in schools}
     are_schools = not job.settings.school and _are_schools(batches, candidates, lost, job)
@@ -86,7 +86,7 @@ def hold_back(read: dict[str, set[str]], job: ReadingJob) -> list[HeldFile]:
             raise stop
         school = next((spelled.get(squeeze(school), school) for school in schools), None)
         held.append(HeldFile(file=file, school=school, faults=len(faults)))
-    withheld = {each.school for each in held if each.school}
+    withheld = {file.school for file in held if file.school}
     sound = set(spelled.values()) - withheld
     is_district = len(sound | withheld) > 1 and "school" in job.settings.compare_within
     if held and not (is_district and sound):

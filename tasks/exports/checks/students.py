@@ -61,7 +61,7 @@ def _id_numbers(frame: pd.DataFrame) -> Indices:
     if loose.max(initial=-1) + 1 == len(loose):
         return exact
     apart, merged = (
-        number_groups(frame["term"], frame["school"], each) for each in (exact, loose[exact])
+        number_groups(frame["term"], frame["school"], ids) for ids in (exact, loose[exact])
     )
     return loose[exact] if apart.max() == merged.max() else exact
 

@@ -91,7 +91,7 @@ def read_sheets(document: Document, encoding: str | None = None) -> list[Sheet]:
     """
     with _parsing():
         sheets = _read_content(document.load(), document.path.suffix.lower(), encoding)
-    sheets = [replace(each, name=tidy(each.name)) for each in sheets if not each.is_blank]
+    sheets = [replace(page, name=tidy(page.name)) for page in sheets if not page.is_blank]
     if not sheets:
         raise Refusal("the file is empty", "Export it again, or remove it.")
     return sheets
@@ -168,7 +168,7 @@ def _open_zip(data: bytes) -> ZipFile:
     if len(members) > sheet.MAX_ZIP_MEMBERS:
         problem = f"it holds {len(members):,} files, past the limit of {sheet.MAX_ZIP_MEMBERS:,}"
         raise Refusal(problem, sheet.SPLIT_IT)
-    check_bytes(sum(each.file_size for each in members), sheet.MAX_UNPACKED_BYTES, "unpacks to")
+    check_bytes(sum(member.file_size for member in members), sheet.MAX_UNPACKED_BYTES, "unpacks to")
     if any(member.flag_bits & 1 for member in members):
         raise PasswordError
     return archive

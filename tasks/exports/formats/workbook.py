@@ -172,9 +172,9 @@ def _percent_styles(package: ZipFile) -> list[bytes]:
         return []
     styles = ElementTree.fromstring(package.read(_STYLES))
     formats = {"9", "10"} | {
-        each.get("numFmtId")
-        for each in styles.iterfind("{*}numFmts/*")
-        if re.search(r"[0#] ?%", each.get("formatCode", ""))
+        form.get("numFmtId")
+        for form in styles.iterfind("{*}numFmts/*")
+        if re.search(r"[0#] ?%", form.get("formatCode", ""))
     }
     used = enumerate(styles.iterfind("{*}cellXfs/*"))
     return [b"%d" % index for index, style in used if style.get("numFmtId") in formats]

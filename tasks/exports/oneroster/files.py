@@ -74,7 +74,7 @@ def read_table(bundle: Bundle, name: str, job: ReadingJob) -> RosterTable:
     filled = sheet.filled_rows
     top = next((row for row in filled[:10] if "sourcedid" in map(squeeze, sheet.row(row))), 0)
     columns = dict(zip(map(squeeze, sheet.row(top)), sheet.columns, strict=True))
-    if lacking := [each for each in NEEDED.get(name, ()) if squeeze(each) not in columns]:
+    if lacking := [header for header in NEEDED.get(name, ()) if squeeze(header) not in columns]:
         raise Refusal(f"{name}.csv has no column {listed(lacking)}", EXPORT_AGAIN)
     rows = filled[filled > top]
     if "status" in columns:

@@ -135,19 +135,21 @@ def _classes(bundle: Bundle, job: ReadingJob) -> dict[str, Record]:
         "title", "grades", "courseSourcedId", "schoolSourcedId", "termSourcedIds"
     )
     seats = {
-        key: (each["schoolSourcedId"], each["title"], each["termSourcedIds"])
-        for key, each in classes.items()
+        key: (entry["schoolSourcedId"], entry["title"], entry["termSourcedIds"])
+        for key, entry in classes.items()
     }
     namesakes = Counter(seats.values())
     return {
         key: {
-            "school": schools.get(each["schoolSourcedId"], {}).get("name", each["schoolSourcedId"]),
-            "class_name": each["title"] + (f" ({key})" if namesakes[seats[key]] > 1 else ""),
-            "year": "" if "," in each["grades"] else each["grades"],
-            "subject": courses[each["courseSourcedId"]]["title"],
+            "school": schools.get(entry["schoolSourcedId"], {}).get(
+                "name", entry["schoolSourcedId"]
+            ),
+            "class_name": entry["title"] + (f" ({key})" if namesakes[seats[key]] > 1 else ""),
+            "year": "" if "," in entry["grades"] else entry["grades"],
+            "subject": courses[entry["courseSourcedId"]]["title"],
         }
-        for key, each in classes.items()
-        if each["courseSourcedId"] in courses
+        for key, entry in classes.items()
+        if entry["courseSourcedId"] in courses
     }
 
 

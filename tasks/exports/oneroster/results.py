@@ -90,12 +90,12 @@ def _without_results(
         "classSourcedId", "userSourcedId", "role", "beginDate", "endDate"
     )
     return [
-        (key, each["userSourcedId"])
-        for each in enrolments.values()
-        if each["role"].lower() == "student"
-        for key in by_class[each["classSourcedId"]]
-        if (key, each["userSourcedId"]) not in marked
-        and each["beginDate"] <= items[key].ends <= (each["endDate"] or items[key].ends)
+        (key, entry["userSourcedId"])
+        for entry in enrolments.values()
+        if entry["role"].lower() == "student"
+        for key in by_class[entry["classSourcedId"]]
+        if (key, entry["userSourcedId"]) not in marked
+        and entry["beginDate"] <= items[key].ends <= (entry["endDate"] or items[key].ends)
     ]
 
 

@@ -59,7 +59,7 @@ def follows(values: Numbers, other: Numbers, classes: Indices) -> bool:
         in_class = np.diff(classes[order]) == 0
         steps, is_tie = np.diff(own[order])[in_class], np.diff(other[order])[in_class] < 1e-6
         changes, broken_ties = np.count_nonzero(steps[~is_tie]), np.count_nonzero(steps[is_tie])
-        if np.all(steps >= 0) and changes >= max(FEWEST_ROWS + 1, 4 * broken_ties):
+        if np.all(steps >= 0) and changes > FEWEST_ROWS and changes >= 4 * broken_ties:
             return True
     return False
 

@@ -177,7 +177,7 @@ def _without_dates(column: Column, source: Source, job: ReadingJob) -> Cells[str
     if not dates:
         return column.cells
     swapped = {name: (month, day) for name, (day, month) in dates.items()}
-    readings = [each for each in (dates, swapped) if _numbers_from_one(list(each.values()))]
+    readings = [order for order in (dates, swapped) if _numbers_from_one(list(order.values()))]
     if "".join(dates).isdecimal() and not (readings and len(dates) == len(column.cells.values) > 1):
         return column.cells
     if not readings or (len(readings) == 2 and dates != swapped):

@@ -330,7 +330,11 @@ def _is_sparse(column: Column) -> bool:
 def _attribute(name: str, columns: list[Column], job: ReadingJob) -> Column | None:
     spellings = next((words for words in job.words.attributes.values() if name in words), Words())
     return next(
-        (each for each in columns if each.is_called(name) or rank_in(spellings, each) is not None),
+        (
+            column
+            for column in columns
+            if column.is_called(name) or rank_in(spellings, column) is not None
+        ),
         None,
     )
 
