@@ -1,9 +1,12 @@
 """Writes a first config from what the exports hold, for `classlens init`."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
+
+from ruamel.yaml import YAML
 
 from classlens.configs.faults import Fault, InputError
 from classlens.configs.reading import ReadingSettings
@@ -71,6 +74,10 @@ def draft_config(exports: Path, folder: Path) -> Draft:
     reading, faults = _try_scales(settings, folder / "out")
     if reading:
         scale, seen = _guess_scale(reading)
+        # Some questions arise only once there is a scale to hold the numbers against.
+        with suppress(InputError):
+            stated = ReadingSettings(**dict(settings) | {"scale": YAML(typ="safe").load(scale)})
+            reading = read_exports(stated, folder / "out")
     else:
         scale, seen = "{worst: 0, best: 10}", "No marks could be read yet, so this is an example."
     questions = {question.key: question.text for question in reading.questions} if reading else {}

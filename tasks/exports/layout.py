@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.cells import Indices, Mask
 from classlens.tasks.exports.problems import listed
-from classlens.tasks.exports.tables.columns import Roles
 from classlens.tasks.exports.tables.headers import Column
 from classlens.tasks.exports.tables.measures import Measure
 from classlens.tasks.exports.tables.placing import Placing
+from classlens.tasks.exports.tables.roles import Roles
 
 _ROLE_NAMES = {
     "student_id": "Ids",

@@ -29,7 +29,7 @@ _FOR_THE_OPERATOR = {
     "not_subjects": N_("Left out as not subjects: {names}."),
     "pass_fail": N_("Left out as pass/fail subjects: {names}."),
     "repeated_sheet": N_("Sheet {sheet} only repeats other sheets, and was left out."),
-    "hidden_cells": N_("{file} has hidden rows or columns. They were read like the others."),
+    "hidden_cells": N_("There are hidden rows or columns. They were read like the others."),
     "summary_rows": N_("Left out as rows that sum up a class: {rows}."),
     "not_students": N_(
         "In {file}, rows were left out as leavers or staff ({count}), since {column} says: "

@@ -10,6 +10,7 @@ from classlens.configs.vocabulary import fold
 from classlens.tasks.exports.cells import Cells, first_rows, number_groups, pairs
 from classlens.tasks.exports.job import ReadingJob
 
+#: Under `confirmed`, this lets reports show such names.
 _NAMED_AFTER_PEOPLE = "classes named after people"
 _NUMBERED_SECTION = re.compile(r"(?i)(?:(?:section|sec|period|per|block|p)\.? ?)?(?:\d{1,3}|[a-h])")
 #: `Anna Holt`, `Holt, Anna` or `A. Holt`.
@@ -58,11 +59,12 @@ def without_peoples_names(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     seats = first_rows(number_groups(classes.codes, frame["student"]))
     is_shown = np.bincount(classes.codes[seats])[classes.codes] > 2
     question = (
-        "May reports show the names of classes that look like people's names? Until then they "
-        "are called Class 1, Class 2 and so on, in the order of the exports."
+        "Some classes' names look like people's. Is it right to call them Class 1, Class 2 and so "
+        "on, in the order of the exports? To show their names in reports instead, list "
+        f'"{_NAMED_AFTER_PEOPLE}" under `confirmed`.'
     )
     for file in frame.loc[classes.test(plain.__contains__) & is_shown, "file"].unique():
-        job.problems.ask(file, _NAMED_AFTER_PEOPLE, question)
+        job.problems.ask(file, "classes numbered to hide names", question)
     return frame.assign(**{"class": classes.map(lambda name: plain.get(name, name)).categorical()})
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from classlens.configs.faults import InputError
-from classlens.configs.vocabulary import squeeze
+from classlens.configs.vocabulary import fold, squeeze
 from classlens.reports.saved.reading import HeldFile, quoted
 from classlens.tasks.exports.batch import Batch
 from classlens.tasks.exports.cells import Cells
@@ -14,7 +14,7 @@ from classlens.tasks.exports.tables.paths import match_patterns, read_path
 
 
 def name_schools(batches: list[Batch], unread: list[Document], job: ReadingJob) -> list[Batch]:
-    """Fills in the school where a table does not state it, and tells the problems each file's."""
+    """Fills in the school where a table does not state it, and records that of each unread file."""
     unread_names = {document.name: _unexplained(document, job) for document in unread}
     everyone = [*(batch.unexplained for batch in batches), *unread_names.values()]
     shared = set.intersection(*map(set, everyone)) if everyone else set()
@@ -42,7 +42,7 @@ def name_schools(batches: list[Batch], unread: list[Document], job: ReadingJob) 
         own = _students(batch, by_name=bool(name)) if batch and known else set()
         same = [school for school, others in students.items() if 2 * len(own & others) > len(own)]
         name = job.settings.school or name
-        alike = [school for school in known if name and squeeze(name) in squeeze(school)]
+        alike = [school for school in known if name and _is_called(school, name, job)]
         if len(same) == 1 or len(alike) == 1:
             return (same if len(same) == 1 else alike)[0]
         return name if job.settings.school or are_schools or known else ""
@@ -92,6 +92,13 @@ def hold_back(read: dict[str, set[str]], job: ReadingJob) -> list[HeldFile]:
     if held and not (is_district and sound):
         raise stop
     return held
+
+
+def _is_called(school: str, name: str, job: ReadingJob) -> bool:
+    """The config may say `Riverside` for what a title calls Riverside High School."""
+    if job.settings.school:
+        return set(fold(name).split()) <= set(fold(school).split())
+    return squeeze(name) == squeeze(school)
 
 
 def _ask_of_school(name: str, file: str, job: ReadingJob) -> None:

@@ -15,8 +15,9 @@ from classlens.tasks.exports.classes import year_of
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.problems import Refusal, listed
 from classlens.tasks.exports.tables.arithmetic import are_bands, row_means
-from classlens.tasks.exports.tables.columns import YEAR_GROUP, Rivals, Roles, best_of
+from classlens.tasks.exports.tables.columns import YEAR_GROUP, best_of
 from classlens.tasks.exports.tables.headers import Column
+from classlens.tasks.exports.tables.roles import Rivals, Roles
 
 #: A date cell, and the ways in which Excel writes one to CSV.
 _DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y")

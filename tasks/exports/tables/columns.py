@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, reduce
+from dataclasses import replace
 
 import numpy as np
 
 from classlens.configs.vocabulary import Profile, Words, fold
-from classlens.tasks.exports.cells import Cells, Indices, Mask, number_groups
+from classlens.tasks.exports.cells import Cells
 from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.problems import Refusal
 from classlens.tasks.exports.scores import is_number
@@ -22,6 +21,7 @@ from classlens.tasks.exports.tables.headers import (
     stated_role,
     unbracketed,
 )
+from classlens.tasks.exports.tables.roles import Rivals, Roles
 
 _LAST_RESORT = 99
 #: Unlike a name or a footer, an id is one word with a digit or an @ in it.
@@ -30,73 +30,6 @@ YEAR_GROUP = re.compile(r"(?i)(?:[^\W\d]+[ .-]?)?(0?[1-9]|1[0-3])(?:st|nd|rd|th)
 _FORMATTED_NUMBER = re.compile(r"(\d+)[.,]0|[1-9]\d{0,2}([., ])\d{3}(?:\2\d{3})*")
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _DECIMAL = re.compile(r"\d+[.,]\d*[1-9]")
-#: Columns that claim one role, each with its rank.
-Rivals = list[tuple[int, Column]]
-
-
-@dataclass(frozen=True)
-class Roles:
-    height: int
-    #: The one column for each role or attribute that the table has.
-    labels: dict[str, Column]
-    #: What each role rests on: "config", "vendor", "vocabulary", "arithmetic" or "likely".
-    bases: dict[str, str]
-    names: list[Column]
-    #: All that may give the class. Only the students' rows can show which does.
-    classes: Rivals
-    #: The class column of each subject that has its own, by the subject's key.
-    sets: dict[Hashable, Column]
-    statuses: list[Column]
-    #: Columns that may hold marks, and those that lost their role to a better one.
-    others: list[Column]
-    unused: list[Column]
-    profile: Profile | None
-    #: What each assignment is out of, by column index, where the mark is a percent of points.
-    points: dict[int, str]
-
-    def columns(self, *roles: str) -> list[Column]:
-        return [self.labels[role] for role in roles if role in self.labels]
-
-    def values(self, role: str) -> list[str]:
-        return self.labels[role].cells.values if role in self.labels else []
-
-    def label(self, role: str, otherwise: str = "") -> Cells[str]:
-        if role not in self.labels:
-            return Cells.repeat(otherwise, self.height)
-        cells = self.labels[role].cells
-        return cells.map(lambda text: text or otherwise) if otherwise else cells
-
-    @cached_property
-    def full_names(self) -> Cells[str]:
-        def join(left: Cells[str], right: Cells[str]) -> Cells[str]:
-            return left.pair(right).map(lambda parts: " ".join(parts).strip())
-
-        parts = [column.cells for column in self.names]
-        return reduce(join, parts) if parts else Cells.repeat("", self.height)
-
-    @cached_property
-    def papers(self) -> Indices:
-        """A number for each class, and in a long table for each of its terms and subjects."""
-        keys = [column.cells.codes for column in self.columns("school", "term", "class", "subject")]
-        return number_groups(*keys) if keys else np.zeros(self.height, dtype=np.intp)
-
-    def with_label(self, role: str, column: Column, basis: str) -> "Roles":
-        others = [other for other in self.others if other is not column]
-        labels, bases = self.labels | {role: column}, self.bases | {role: basis}
-        return replace(self, labels=labels, bases=bases, others=others)
-
-    def take(self, rows: Indices | Mask) -> "Roles":
-        take = cache(lambda column: column.take(rows))
-        return replace(
-            self,
-            height=int(rows.sum()) if rows.dtype == bool else len(rows),
-            labels={role: take(column) for role, column in self.labels.items()},
-            names=list(map(take, self.names)),
-            classes=[(rank, take(column)) for rank, column in self.classes],
-            sets={subject: take(column) for subject, column in self.sets.items()},
-            statuses=list(map(take, self.statuses)),
-            others=list(map(take, self.others)),
-        )
 
 
 def assign_roles(table: Table, job: ReadingJob) -> Roles:

@@ -15,11 +15,12 @@ from classlens.tasks.exports.layout import Layout
 from classlens.tasks.exports.problems import NO_MARKS, Refusal, listed
 from classlens.tasks.exports.scores import is_number, is_pass_fail
 from classlens.tasks.exports.tables.class_columns import with_settled_classes
-from classlens.tasks.exports.tables.columns import Roles, assign_roles, with_sound_ids
+from classlens.tasks.exports.tables.columns import assign_roles, with_sound_ids
 from classlens.tasks.exports.tables.headers import MAX_TITLE_ROWS, Column, Table, find_tables
 from classlens.tasks.exports.tables.measures import choose_measures
 from classlens.tasks.exports.tables.placing import Placing, is_filed_by_subject, place_table
 from classlens.tasks.exports.tables.repeated_sheets import without_repeated_sheets
+from classlens.tasks.exports.tables.roles import Roles
 from classlens.tasks.exports.tables.rows import (
     student_rows,
     with_blocks_filled,
@@ -124,7 +125,7 @@ def _layout(
         measures = [with_fractions(own, roles, job) for own in measures]
     used = [column for measure in measures for column in measure.all_columns]
     if sheet.has_hidden_cells:
-        job.problems.note(source.file, "hidden_cells", file=source.label)
+        job.problems.note(source.file, "hidden_cells")
     maxima = {measure.maximum.name for measure in measures if measure.maximum}
     unread = {
         column: reasons.get(column, "pass/fail" if _holds_verdicts(column, roles, job) else "")

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from classlens.configs.vocabulary import fold, squeeze
 from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.scores import is_mark, is_no_mark
-from classlens.tasks.exports.tables.columns import Roles, rank_in
+from classlens.tasks.exports.tables.columns import rank_in
 from classlens.tasks.exports.tables.headers import Column, unbracketed
 from classlens.tasks.exports.tables.maxima import without_maximum
+from classlens.tasks.exports.tables.roles import Roles
 from classlens.tasks.exports.term_names import MASK
 
 #: Kinds that can stand as the term's mark, best first. "" is a column headed by its subject alone.

@@ -11,8 +11,8 @@ from classlens.tasks.exports.cells import Cells
 from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.scores import is_number, number_in
 from classlens.tasks.exports.tables.arithmetic import is_constant_in
-from classlens.tasks.exports.tables.columns import Roles
 from classlens.tasks.exports.tables.headers import Column
+from classlens.tasks.exports.tables.roles import Roles
 
 _FIGURE = r"(\d{1,4}(?:[.,]\d{1,2})?)(?![\d/])"
 _WORDS = (

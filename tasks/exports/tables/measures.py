@@ -11,7 +11,7 @@ from classlens.tasks.exports.cells import Mask
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.problems import Refusal, listed
 from classlens.tasks.exports.scores import is_number, is_pass_fail, number_in, read_score
-from classlens.tasks.exports.tables.columns import Roles, rank_in
+from classlens.tasks.exports.tables.columns import rank_in
 from classlens.tasks.exports.tables.headers import Column
 from classlens.tasks.exports.tables.mark_columns import (
     PARTS,
@@ -20,6 +20,7 @@ from classlens.tasks.exports.tables.mark_columns import (
     find_mark_columns,
 )
 from classlens.tasks.exports.tables.maxima import Maximum, is_percentage
+from classlens.tasks.exports.tables.roles import Roles
 from classlens.tasks.exports.tables.sifting import Reasons, sift, unlike_the_marks
 from classlens.tasks.exports.tables.titles import Clues
 

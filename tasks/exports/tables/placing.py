@@ -9,8 +9,8 @@ from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.classes import plain_year, year_of
 from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.problems import Refusal
-from classlens.tasks.exports.tables.columns import Roles
 from classlens.tasks.exports.tables.paths import NameParts, match_patterns, read_name, read_path
+from classlens.tasks.exports.tables.roles import Roles
 from classlens.tasks.exports.tables.titles import Clues
 from classlens.tasks.exports.term_names import TermName
 

@@ -10,8 +10,9 @@ import numpy as np
 from classlens.tasks.exports.cells import Mask
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.scores import is_mark
-from classlens.tasks.exports.tables.columns import ID, Roles
+from classlens.tasks.exports.tables.columns import ID
 from classlens.tasks.exports.tables.headers import Column
+from classlens.tasks.exports.tables.roles import Roles
 
 #: As `ID`, with four characters or more.
 _LONG_ID = r"[\d@][^ ]{3,}|[^ ][\d@][^ ]{2,}|[^ ]{2}[\d@][^ ]+|[^ ]{3,}[\d@][^ ]*"

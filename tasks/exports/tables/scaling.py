@@ -9,10 +9,10 @@ from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.batch import Source
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.scores import number_in
-from classlens.tasks.exports.tables.columns import Roles
 from classlens.tasks.exports.tables.headers import Column
 from classlens.tasks.exports.tables.maxima import Maximum, find_maximum
 from classlens.tasks.exports.tables.measures import Measure
+from classlens.tasks.exports.tables.roles import Roles
 
 
 def with_maximum(

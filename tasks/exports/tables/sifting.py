@@ -8,10 +8,10 @@ from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.cells import Indices
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.tables import arithmetic
-from classlens.tasks.exports.tables.columns import Roles
 from classlens.tasks.exports.tables.headers import Column
 from classlens.tasks.exports.tables.mark_columns import MarkColumn, kind_of
 from classlens.tasks.exports.tables.maxima import stated_in, without_maximum
+from classlens.tasks.exports.tables.roles import Roles
 
 #: Why each column is not read.
 Reasons = dict[Column, str]

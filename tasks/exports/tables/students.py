@@ -18,8 +18,9 @@ from classlens.tasks.exports.tables.arithmetic import (
     is_their_mean,
     is_whole,
 )
-from classlens.tasks.exports.tables.columns import ID, Roles
+from classlens.tasks.exports.tables.columns import ID
 from classlens.tasks.exports.tables.headers import Column
+from classlens.tasks.exports.tables.roles import Roles
 
 #: How many rows may sum up one class.
 _LONGEST_FOOTER = 8
@@ -105,11 +106,10 @@ def _footer_start(
         if is_listed[at]:
             break
         stands_out = has_ids or _is_one_word(at, labels) or _has_word(labels[at], job)
-        limit = _STANDING_OUT if stands_out else BY_CHANCE * (start == at + 1)
-        if (
-            _is_all_summary_words(labels[at], job)
-            or chance_of_summing_up(marks[at], marks[:at]) <= limit
-        ):
+        # Among the students, only decimals that none of them could have give a row away.
+        limit = _STANDING_OUT if stands_out else BY_CHANCE if start == at + 1 else 0
+        is_figure = chance_of_summing_up(marks[at], marks[:at]) <= limit
+        if is_figure or _is_all_summary_words(labels[at], job):
             start = min(start, at)
         elif (
             not is_listed[at - 1]
@@ -137,9 +137,9 @@ def _is_odd(at: int, labels: list[str], marks: Numbers, job: ReadingJob) -> bool
     row, others = marks[at], np.delete(marks, at, axis=0)
     if len(labels) < FEWEST_ROWS:
         return False
-    is_level = (
-        len(row) > 2 and np.ptp(row) == 0 == row[0] % 5 and not np.any(np.ptp(others, axis=1) <= 1)
-    )
+    # A target is one round number in every subject, where no student's marks are so even.
+    is_level = len(row) > 2 and np.ptp(row) == 0 and row[0] % 5 == 0
+    is_level = is_level and not np.any(np.ptp(others, axis=1) <= 1)
     has_decimals = is_whole(others) and not is_whole(row)
     is_figure = at > 0 and chance_of_summing_up(row, others) < 10 * BY_CHANCE
     stands_out = _is_one_word(at, labels) or _has_word(labels[at], job)
@@ -162,8 +162,12 @@ def outsiders(roles: Roles, marks: list[Column], source: Source, job: ReadingJob
             found = _with_only_zeros(column, is_zero & ~is_out, len(marks), source, job)
         if found.any() and not found.all():
             tell = job.problems.warn if np.any(found & has_marks) else job.problems.note
-            statuses = listed(column.cells.take(found).values[:_MOST_STATUSES])
-            statuses = statuses if len(column.cells.values) <= _MOST_STATUSES else "…"
+            # A text that stands only once may be a remark about a student.
+            counts = column.cells.take(found).counts()
+            statuses = listed(
+                text if count > 1 or _is_known_status(text, job) else "…"
+                for text, count in counts.items()
+            )
             values = {"file": source.label, "column": column.title, "statuses": statuses}
             tell(source.file, "not_students", None, count=int(found.sum()), **values)
             is_out |= found

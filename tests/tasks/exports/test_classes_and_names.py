@@ -129,7 +129,9 @@ def test_classes_named_after_teachers_are_numbered_until_that_is_allowed(tmp_pat
     reading = read_tables(tmp_path, book)
     assert "Holt" not in describe_reading(reading) + reading.marks.to_csv()
     assert reading.marks["class"].nunique() == 3
-    assert marks_of(read_tables(tmp_path, book, confirmed=asked(reading))) == marks_of(book)
+    assert asked(reading) == ["classes numbered to hide names"]
+    reading = read_tables(tmp_path, book, confirmed="classes named after people")
+    assert (marks_of(reading), asked(reading)) == (marks_of(book), [])
 
 
 def test_other_names_of_classes_are_left_alone(tmp_path):
@@ -189,6 +191,7 @@ OTHERS = gradebook(1, ["9X", "9Y"], first_id=70001)
     ("files", "schools"),
     [
         ({"North/T1.csv": NORTH, "South/T2.csv": OTHERS}, {"North", "South"}),
+        ({"North/T1.csv": NORTH, "Nor/T1.csv": OTHERS}, {"North", "Nor"}),
         ({"North/T1.csv": BOOK, "South/T2.csv": OTHERS}, {"North", "South"}),
         ({"T1.csv": NORTH, "T1 (1).csv": OTHERS}, {"North", ""}),
     ],

@@ -2,8 +2,10 @@
 
 import pytest
 from kits.exports import read, refusal, rows, write
+from kits.gradebooks import gradebook
 
-from classlens.tasks.exports import draft_config
+from classlens.configs import load_config
+from classlens.tasks.exports import draft_config, read_exports
 
 SETS = "id,Form,Maths {word},Maths,English\n" + "".join(
     f"{1000 + row},{9 + row // 8}{'AB'[row % 2]},{row // 2 % 2 + 1},{row % 7},{row % 9}\n"
@@ -46,6 +48,15 @@ def test_init_offers_the_exam_column_and_confirms_its_questions(tmp_path):
     assert '\n  - "subject Zoology"' in text
     assert [question.key for question in read(tmp_path).questions] == ["subject Zoology"]
     assert not read(tmp_path, confirmed=["subject Zoology"]).questions
+
+
+def test_the_config_of_init_leaves_no_question_open(tmp_path):
+    book = gradebook().assign(Xyz=[3, 5, 6, 2] * 9).rename(columns={"Maths": "Wiskunde (100)"})
+    write(tmp_path, {"T1.csv": book.to_csv(index=False)})
+    path = tmp_path / "classlens.yaml"
+    path.write_text(draft_config(tmp_path / "exports", tmp_path).text, encoding="utf-8")
+    assert load_config(path).confirmed == ("no subject Xyz", "subject Wiskunde")
+    assert not read_exports(load_config(path)).questions
 
 
 def test_on_the_gcse_scale_u_is_zero(tmp_path):
