@@ -144,9 +144,10 @@ def chance_of_summing_up(row: Numbers, above: Numbers) -> float:
     # In each column: one of the marks that can be given, or a mark that many have.
     any_mark = np.minimum(1, 1.5 * max(step, rounding) / np.maximum(high - low, step))
     common = (np.sum(above == row, axis=0) - 1) / len(above)
-    # Marks go together: two students may have the best in everything, and many are middling.
+    # Marks go together: a student may have full marks in everything, and many are middling.
     twins = np.all(above == row, axis=1).sum()
-    if twins > 1 or (twins and any_mark.max() > 0.1):
+    is_level = len(row) > 1 and np.ptp(row) == 0
+    if is_level or twins > 1 or (twins and any_mark.max() > 0.1):
         return 1
     chance = float(np.prod(np.maximum(any_mark, common)))
     if not is_middle:

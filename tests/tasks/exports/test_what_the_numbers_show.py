@@ -211,6 +211,13 @@ def test_a_mean_is_no_student_even_with_an_id(tmp_path, room, above):
     assert marks_of(read_tables(tmp_path, table)) == marks_of(BOOK)
 
 
+def test_a_student_with_full_marks_is_not_the_row_of_the_highest(tmp_path):
+    book = BOOK.copy()
+    book.loc[[30, 31, 32], SUBJECTS] = 90 + 10 * np.eye(3, dtype=int)
+    book.loc[35, SUBJECTS] = 100
+    assert marks_of(read_tables(tmp_path, book.drop(columns="Student ID"))) == marks_of(book)
+
+
 def test_the_last_student_may_be_the_best_or_lack_an_id(tmp_path):
     book = BOOK.assign(Total=TOTAL).sort_values(["Class", "Total"]).drop(columns="Total")
     reading = read_tables(tmp_path, book.drop(columns="Student ID"))
