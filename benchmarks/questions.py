@@ -54,8 +54,8 @@ def main(schools=200, seed=0):
         exam = "a steady exam" if steady_exam else "an exam that wobbles too"
         show(
             [
-                (f"No lenient marker, {exam}", "Any finding"),
-                (f"A steady gap of {-gap} SD", "Any finding"),
+                (f"No lenient marker, {exam}", "Any `marking` finding"),
+                (f"A steady gap of {-gap} SD", "Any `gap` finding"),
             ],
             np.mean([any_found(rng, steady_exam, gap) for _ in range(schools)], axis=0),
         )
