@@ -1,7 +1,12 @@
-"""Every fixed phrase that a method can put in a report. None holds data, so all translate."""
+"""Every fixed word and phrase that an algorithm can put in a report. None holds data."""
 
 from collections.abc import Mapping
 from enum import StrEnum
+from typing import Literal
+
+#: In what classes can differ, and what can become of a class or a group.
+Aspect = Literal["level", "profile", "spread", "shape"]
+Descent = Literal["continued", "split", "merged", "reshuffled", "new"]
 
 #: What a method sees of a class.
 VIEWS = {

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from classlens.configs.faults import Fault, InputError
 from classlens.configs.model import Config
-from classlens.configs.yaml_tree import Document, KeyPath, read_yaml
+from classlens.configs.yaml_tree import KeyPath, YamlDocument, read_yaml
 
 _FIXES = {
     "int_parsing": "Write a whole number.",
@@ -48,7 +48,7 @@ def load_config(path: Path | str) -> Config:
     return config
 
 
-def _faults(errors: list[ErrorDetails], document: Document) -> Iterator[tuple[int, Fault]]:
+def _faults(errors: list[ErrorDetails], document: YamlDocument) -> Iterator[tuple[int, Fault]]:
     located = [(_written_path(error["loc"], document), error) for error in errors]
     parents = {path[:depth] for path, _ in located for depth in range(len(path))}
     for path, error in located:
@@ -60,7 +60,7 @@ def _faults(errors: list[ErrorDetails], document: Document) -> Iterator[tuple[in
         yield line, _fault(error, path, where)
 
 
-def _written_path(location: KeyPath, document: Document) -> KeyPath:
+def _written_path(location: KeyPath, document: YamlDocument) -> KeyPath:
     """The part of pydantic's location that stands in the file."""
     path: KeyPath = ()
     for step in location:

@@ -21,7 +21,7 @@ KeyPath = tuple[str | int, ...]
 
 
 @dataclass
-class Document:
+class YamlDocument:
     name: str
     content: object = None
     lines: dict[KeyPath, int] = field(default_factory=dict)
@@ -29,8 +29,8 @@ class Document:
     faults: list[tuple[int, Fault]] = field(default_factory=list)
 
 
-def read_yaml(path: Path) -> Document:
-    document = Document(path.name)
+def read_yaml(path: Path) -> YamlDocument:
+    document = YamlDocument(path.name)
     try:
         if path.stat().st_size > MAX_BYTES:
             raise _refusal(path.name, "the file is over 250 kB", "Give the path of a config file.")
@@ -57,7 +57,7 @@ def read_yaml(path: Path) -> Document:
     return document
 
 
-def _plain(node: Node, path: KeyPath, document: Document) -> object:
+def _plain(node: Node, path: KeyPath, document: YamlDocument) -> object:
     # Aliases can make a small file unfold without end.
     if len(path) > MAX_DEPTH or len(document.lines) > MAX_VALUES:
         raise _too_large(document)
@@ -81,7 +81,7 @@ def _plain(node: Node, path: KeyPath, document: Document) -> object:
     return mapping
 
 
-def _too_large(document: Document) -> InputError:
+def _too_large(document: YamlDocument) -> InputError:
     return _refusal(
         document.name,
         f"it nests deeper than {MAX_DEPTH} levels or holds over {MAX_VALUES:,} values",

@@ -27,7 +27,7 @@ _FEW_SCHOOLS = 8
 YearAndSubject = tuple[str | None, str | None]
 
 
-class School(NamedTuple):
+class SchoolSummary(NamedTuple):
     """One school of the district, in its own newest term."""
 
     name: str
@@ -72,13 +72,13 @@ def render_overview_page(
 
 def _schools(
     results: RecipientsCopy, cohorts: list[CohortView], pages: Mapping[str, str], words: Words
-) -> list[School]:
+) -> list[SchoolSummary]:
     common_falls = _common_falls(results, len(pages))
     schools = []
     for number, (name, page) in enumerate(pages.items(), start=1):
         findings = [finding for finding in results.findings if finding.school == name]
         schools.append(
-            School(
+            SchoolSummary(
                 name,
                 Link(school_name(name, words), page),
                 f"school-{number}",
@@ -113,7 +113,7 @@ def _needs_a_look(finding: Finding, common_falls: set[YearAndSubject]) -> bool:
 
 
 def _leading_here(
-    answers: list[Answer], results: RecipientsCopy, schools: list[School]
+    answers: list[Answer], results: RecipientsCopy, schools: list[SchoolSummary]
 ) -> list[Answer]:
     """The leading findings link to their schools' findings, as the overview has no class cards."""
     anchors = {school.name: f"#{school.anchor}" for school in schools}
@@ -123,7 +123,7 @@ def _leading_here(
     return [replace(answers[0], points=points), *answers[1:]]
 
 
-def _points(school: School, words: Words) -> list[Point]:
+def _points(school: SchoolSummary, words: Words) -> list[Point]:
     shown = school.findings[:_MOST_FINDINGS_OF_A_SCHOOL]
     points = [replace(word_finding(finding, school.cohorts), target="") for finding in shown]
     if rest := len(school.findings) - len(shown):
@@ -137,7 +137,7 @@ def _points(school: School, words: Words) -> list[Point]:
     return points
 
 
-def _marks_section(results: RecipientsCopy, schools: list[School], words: Words) -> Section:
+def _marks_section(results: RecipientsCopy, schools: list[SchoolSummary], words: Words) -> Section:
     say = words.say
     marked = [Link(one.link.text, f"#{one.anchor}") for one in schools if one.needs_a_look]
     lead = words.plural(
@@ -185,7 +185,7 @@ def _marks_section(results: RecipientsCopy, schools: list[School], words: Words)
 
 def _marks_table(
     results: RecipientsCopy,
-    schools: list[School],
+    schools: list[SchoolSummary],
     takers: Mapping[str, CohortView],
     words: Words,
     *,
@@ -227,14 +227,14 @@ def _marks_table(
     return Table(title, header, rows, folded).without_empty_columns()
 
 
-def _is_finding(school: School, subject: str, since: str) -> bool:
+def _is_finding(school: SchoolSummary, subject: str, since: str) -> bool:
     return any(
         finding.kind == "school" and finding.subject in (None, subject) and finding.since == since
         for finding in school.findings
     )
 
 
-def _findings_cell(school: School, words: Words) -> Link | None:
+def _findings_cell(school: SchoolSummary, words: Words) -> Link | None:
     if school.needs_a_look:
         return Link(words.say("⚑ Needs a look"), f"#{school.anchor}")
     count = len(school.findings)
@@ -242,12 +242,15 @@ def _findings_cell(school: School, words: Words) -> Link | None:
 
 
 def _terms_table(
-    results: RecipientsCopy, schools: list[School], takers: Mapping[str, CohortView], words: Words
+    results: RecipientsCopy,
+    schools: list[SchoolSummary],
+    takers: Mapping[str, CohortView],
+    words: Words,
 ) -> Table:
     """The plain averages, in which a slow slide shows. Empty in the first term."""
     terms = results.terms[-MOST_TERMS:]
 
-    def over_terms(school: School, subject: str) -> str | None:
+    def over_terms(school: SchoolSummary, subject: str) -> str | None:
         marks = [
             results.school_averages.get((term, school.name), {}).get(subject) for term in terms
         ]
@@ -262,7 +265,7 @@ def _terms_table(
     return Table(title, [words.say("School"), *takers], rows, folded=len(rows) > _FEW_SCHOOLS)
 
 
-def _groupings_section(schools: list[School], words: Words) -> Section:
+def _groupings_section(schools: list[SchoolSummary], words: Words) -> Section:
     say, verdicts = words.say, verdict_names(words)
     rows: list[list[Cell]] = [
         [

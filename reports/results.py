@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from classlens.algorithms.phrases import Aspect, Descent
 from classlens.configs.scale import Scale
 from classlens.reports.saved.base import Note, Saved
 from classlens.reports.saved.methods import Merge, MethodResult
@@ -26,8 +27,6 @@ FORMAT = 2
 
 #: `ungrouped` is never saved: it marks one subject's part of a grouping made on several.
 Verdict = Literal["alike", "continuum", "groups", "too_few", "ungrouped"]
-Aspect = Literal["level", "profile", "spread", "shape"]
-Descent = Literal["continued", "split", "merged", "reshuffled", "new"]
 
 
 class Figures(Saved):

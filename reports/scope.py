@@ -11,7 +11,7 @@ from classlens.reports.saved.questions import Questions
 #: Progress beyond this many units of ordinary wobble is unusual.
 _UNUSUAL = 2
 
-Value = TypeVar("Value")
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -298,5 +298,5 @@ def _class_in(result: ClassResult, subjects: Collection[str]) -> ClassResult:
     )
 
 
-def _only(by_subject: Mapping[str, Value], subjects: Collection[str]) -> dict[str, Value]:
+def _only(by_subject: Mapping[str, _Value], subjects: Collection[str]) -> dict[str, _Value]:
     return {subject: value for subject, value in by_subject.items() if subject in subjects}

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {
     "flows": ("tasks", "reports", "algorithms", "configs"),
     "tasks": ("reports", "algorithms", "configs"),
-    "reports": ("configs", "algorithms.registry"),
+    "reports": ("configs", "algorithms.registry", "algorithms.phrases"),
     "algorithms": (),
     "configs": ("algorithms.registry",),
 }

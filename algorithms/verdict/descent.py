@@ -1,12 +1,9 @@
 """What became of classes, or of groups, judged by the students that they share."""
 
-from typing import Literal
-
 import numpy as np
 
 from classlens.algorithms.arrays import Ints
-
-Descent = Literal["continued", "split", "merged", "reshuffled", "new"]
+from classlens.algorithms.phrases import Descent
 
 #: With fewer of its students found in the other term, a class is new, or has ended.
 KNOWN_SHARE = 1 / 3

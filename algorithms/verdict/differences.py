@@ -3,14 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from classlens.algorithms.arrays import Floats
+from classlens.algorithms.phrases import Aspect
 from classlens.algorithms.verdict.traits import LEAN, MEAN, SPLIT, SPREAD, Traits
-
-Aspect = Literal["level", "profile", "spread", "shape"]
 
 #: At most this share of cohorts of identical classes will be said to differ.
 FALSE_ALARMS = 0.045
@@ -36,7 +34,7 @@ class View:
         return total if self.overall else trait - total / math.sqrt(subjects)
 
 
-VIEWS = (
+DIFFERENCES = (
     View("level", MEAN, True, 0.66),
     View("profile", MEAN, False, 0.115),
     View("spread", SPREAD, True, 0.07),
@@ -86,7 +84,7 @@ def find_differences(
     if not real.is_complete:
         # Shuffling mixes students who take different subjects, which understates the noise.
         p_shuffled = np.maximum(p_shuffled, p_resampled)
-    adjusted = p_shuffled / [view.share for view in VIEWS]
+    adjusted = p_shuffled / [view.share for view in DIFFERENCES]
     p = min(1.0, float(adjusted.min()))
     if p > FALSE_ALARMS:
         return Differences(p, (), values, errors)
@@ -95,7 +93,7 @@ def find_differences(
     # then also exceed the noise within the classes as they are.
     doubt = np.maximum(p_shuffled, p_resampled)
     clear = (doubt <= _CLEARLY) if doubt.min() <= _CLEARLY else (adjusted == adjusted.min())
-    views = tuple(view for view, chosen in zip(VIEWS, clear, strict=True) if chosen)
+    views = tuple(view for view, chosen in zip(DIFFERENCES, clear, strict=True) if chosen)
     return Differences(p, views, values, errors)
 
 
@@ -115,7 +113,9 @@ def _inertias(departures: Floats) -> Floats:
     sums = departures.reshape(-1, subjects) @ np.ones(subjects)
     overall = (sums * sums).reshape(departures.shape[:3]).sum(axis=2) / subjects
     by_subject = np.einsum("dtcs,dtcs->dt", departures, departures) - overall
-    return np.stack([(overall if v.overall else by_subject)[:, v.trait] for v in VIEWS], axis=1)
+    return np.stack(
+        [(overall if v.overall else by_subject)[:, v.trait] for v in DIFFERENCES], axis=1
+    )
 
 
 def _p_values(observed: Floats, null: Floats) -> Floats:

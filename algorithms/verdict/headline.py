@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.verdict.differences import Aspect, Differences, View, find_differences
+from classlens.algorithms.phrases import Aspect
+from classlens.algorithms.verdict.differences import Differences, View, find_differences
 from classlens.algorithms.verdict.gaps import Space, cut, find_bands, find_groups
 from classlens.algorithms.verdict.traits import (
     LEAN,

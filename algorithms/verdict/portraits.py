@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from classlens.algorithms.arrays import Floats, Ints
 from classlens.algorithms.moments import Moments
-from classlens.algorithms.verdict.differences import Aspect
+from classlens.algorithms.phrases import Aspect
 
 Level = Literal["higher", "middle", "lower"]
 Spread = Literal["wider", "usual", "narrower"]

@@ -23,7 +23,7 @@ from classlens.reports.tables import Link
 from classlens.reports.view import CohortView
 
 #: How far a pair's width exceeds its chance level, where each darker shade starts.
-SHADE_STEPS = (0.1, 0.22, 0.38)
+WIDTH_STEPS = (0.1, 0.22, 0.38)
 #: With more classes than this, a square of the heat map averages its neighbours.
 MOST_SQUARES = 48
 _MOST_NAMED = 26
@@ -148,7 +148,7 @@ def heat_chart(cohort: CohortView, likeness: Likeness) -> Drawing:
     drawing = Drawing(words.say("Every pair of classes"), description, HALF, edge + side)
 
     rows = _shade_levels(likeness)
-    cell, colours = side / len(rows), shades(len(SHADE_STEPS) + 1)
+    cell, colours = side / len(rows), shades(len(WIDTH_STEPS) + 1)
     gap = 1 if names else 0
     for row, levels in enumerate(rows):
         for column, level in enumerate(levels):
@@ -199,6 +199,6 @@ def _shade_levels(likeness: Likeness) -> list[list[int | None]]:
         if not pairs:
             return None
         excess = sum(likeness.widths[pair] - likeness.chance[pair] for pair in pairs)
-        return bisect(SHADE_STEPS, excess / len(pairs))
+        return bisect(WIDTH_STEPS, excess / len(pairs))
 
     return [[level(rows, columns) for columns in blocks] for rows in blocks]

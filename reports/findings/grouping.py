@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from classlens.algorithms.phrases import Aspect
 from classlens.reports.answers import Answer, Point
 from classlens.reports.language import Words, capital
 from classlens.reports.questions import sets_sentence
-from classlens.reports.results import Aspect, ClassResult, Group, Halves, Subject
+from classlens.reports.results import ClassResult, Group, Halves, Subject
 from classlens.reports.tables import Link
 from classlens.reports.view import CohortView, YearGroup
 

@@ -2,7 +2,7 @@
 
 from classlens.reports.charts.likeness import (
     MOST_SQUARES,
-    SHADE_STEPS,
+    WIDTH_STEPS,
     heat_chart,
     map_chart,
     pair_index,
@@ -45,7 +45,7 @@ def likeness_section(cohort: CohortView) -> Section | None:
         drawings=[map_chart(cohort, likeness), heat_chart(cohort, likeness)],
         legend=[
             Key(name, colour, 12)
-            for name, colour in zip(names, shades(len(SHADE_STEPS) + 1), strict=True)
+            for name, colour in zip(names, shades(len(WIDTH_STEPS) + 1), strict=True)
         ],
         tables=[_nearest_table(cohort, likeness)],
         help=[

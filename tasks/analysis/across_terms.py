@@ -11,7 +11,7 @@ from classlens.algorithms.indices import adjusted_rand, matched_groups
 from classlens.algorithms.verdict.descent import descents
 from classlens.reports.results import Analysis, ClassResult, Group, History, SinceLastTerm, Source
 from classlens.tasks.analysis.cohorts import ClassName, Cohort
-from classlens.tasks.analysis.lineage import Lineage, Link
+from classlens.tasks.analysis.lineage import Lineage, Origin
 from classlens.tasks.analysis.standardise import FEWEST_ROWS_TO_NAME
 
 
@@ -58,7 +58,7 @@ def _lasting_key(term: str, name: ClassName, lineage: Lineage) -> str:
     return " / ".join(filter(None, [name.school, name.course, name.name, term]))
 
 
-def _history(link: Link, lineage: Lineage) -> History:
+def _history(link: Origin, lineage: Lineage) -> History:
     named = {
         source: students
         for source, students in link.sources.items()
@@ -77,7 +77,7 @@ class _TwoTerms:
     """A cohort, and the one that most of its students were in the term before."""
 
     def __init__(
-        self, before: Cohort, earlier: Analysis, later: Analysis, links: Sequence[Link | None]
+        self, before: Cohort, earlier: Analysis, later: Analysis, links: Sequence[Origin | None]
     ) -> None:
         self.before, self.earlier, self.later = before, earlier, later
         self.old_groups, self.new_groups = _labels(earlier), _labels(later)

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from classlens.algorithms.arrays import Ints, natural_order
-from classlens.algorithms.verdict.descent import KNOWN_SHARE, Descent, descents
+from classlens.algorithms.phrases import Descent
+from classlens.algorithms.verdict.descent import KNOWN_SHARE, descents
 from classlens.tasks.analysis.cohorts import ClassName
 from classlens.tasks.exports import Reading
 
 
 @dataclass(frozen=True)
-class Link:
+class Origin:
     """Where one class came from."""
 
     previous_term: str
@@ -30,7 +31,7 @@ class Link:
 @dataclass(frozen=True)
 class Lineage:
     #: By term and class. A school's first term has none.
-    links: dict[tuple[str, ClassName], Link]
+    links: dict[tuple[str, ClassName], Origin]
     #: The classes that ended, each under the last term that it ran in.
     ended: set[tuple[str, ClassName]]
     #: Students listed in each class that has a later term, by term and class.
@@ -48,7 +49,7 @@ def trace_classes(reading: Reading) -> Lineage:
         for new, (descent, old) in enumerate(descents(shared, later.sizes)):
             counted = by_students and old is not None
             givers = np.argsort(-shared[:, new], kind="stable")[: np.count_nonzero(shared[:, new])]
-            lineage.links[later.term, later.names[new]] = Link(
+            lineage.links[later.term, later.names[new]] = Origin(
                 previous_term=earlier.term,
                 linked_by="students" if by_students else "names",
                 descent=descent,

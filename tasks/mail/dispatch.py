@@ -13,7 +13,7 @@ from classlens.tasks.mail.known_terms import KnownTerm, KnownTerms, recognise_te
 from classlens.tasks.mail.notices import tell_operator
 from classlens.tasks.mail.outcomes import (
     FAILURES,
-    Line,
+    OperatorLine,
     Outcome,
     Status,
     in_english,
@@ -118,7 +118,7 @@ def _open_questions(manifest: Manifest, known: KnownTerms) -> list[Question]:
 
 def _reasons_to_hold(
     config: Config, manifest: Manifest, known: KnownTerms, questions: list[Question]
-) -> Iterator[tuple[str | None, Line]]:
+) -> Iterator[tuple[str | None, OperatorLine]]:
     """The school (None for all) and the reason, which is empty where it is told elsewhere."""
     yield from ((gap.school, (gap,)) for gap in manifest.gaps)
     yield from ((question.school, ()) for question in questions)
@@ -137,7 +137,7 @@ def _reasons_to_hold(
 
 
 def _held_schools(
-    reasons: list[tuple[str | None, Line]], manifest: Manifest, known: KnownTerms
+    reasons: list[tuple[str | None, OperatorLine]], manifest: Manifest, known: KnownTerms
 ) -> set[str | None]:
     """Any reason holds the whole report, which is None."""
     held = {school for school, _ in reasons}
@@ -191,7 +191,7 @@ def _tell_news(config: Config, known: KnownTerms) -> list[str]:
     return [*map(in_english, [*out_of_order, *_changes(older)[:-1]]), *delivery.lines]
 
 
-def _changes(terms: list[KnownTerm]) -> list[Line]:
+def _changes(terms: list[KnownTerm]) -> list[OperatorLine]:
     lines = []
     for term in terms:
         assert term.as_mailed
@@ -204,5 +204,5 @@ def _changes(terms: list[KnownTerm]) -> list[Line]:
     return [*lines, (sentence(_HOW_TO_CORRECT),)] if lines else []
 
 
-def _about(school: str | None, line: Line) -> Line:
+def _about(school: str | None, line: OperatorLine) -> OperatorLine:
     return (*untranslated(f"{school}:"), *line) if school else line

@@ -14,7 +14,7 @@ from classlens.configs import Config
 from classlens.configs.email import Recipient
 from classlens.reports.saved.base import Saved
 from classlens.tasks.errors import RunError
-from classlens.tasks.mail.ledger import Record, ledger_folder, part_name
+from classlens.tasks.mail.ledger import LedgerEntry, ledger_folder, part_name
 from classlens.tasks.mail.message import safe_name
 from classlens.tasks.mail.recognition import (
     are_of_a_size,
@@ -116,9 +116,9 @@ class KnownTerms(Saved):
             write_atomically(path, content)
 
 
-def report_record(output: Path, recipient: Recipient, term: KnownTerm) -> Record:
+def report_record(output: Path, recipient: Recipient, term: KnownTerm) -> LedgerEntry:
     part = part_name(recipient, term.ledger_school)
-    return Record(output, "reports", term.topic, recipient.address, part)
+    return LedgerEntry(output, "reports", term.topic, recipient.address, part)
 
 
 def load_known_terms(config: Config) -> KnownTerms:

@@ -32,7 +32,7 @@ _OTHER_FORMAT = N_(
 
 
 @dataclass(frozen=True)
-class Record:
+class LedgerEntry:
     """One message's place in the ledger."""
 
     output: Path

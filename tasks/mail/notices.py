@@ -14,11 +14,11 @@ from classlens.configs.settings import Language
 from classlens.configs.yaml_tree import read_yaml
 from classlens.reports.saved.base import N_
 from classlens.tasks.errors import safe_text
-from classlens.tasks.mail.ledger import Record
+from classlens.tasks.mail.ledger import LedgerEntry
 from classlens.tasks.mail.message import addressed, plain_text
 from classlens.tasks.mail.outcomes import (
     Delivery,
-    Line,
+    OperatorLine,
     Outcome,
     Status,
     sentence,
@@ -32,14 +32,14 @@ from classlens.tasks.terminal import print_status
 
 
 def tell_operator(
-    config: Config, subject: str, lines: Sequence[Line], occasion: object = None
+    config: Config, subject: str, lines: Sequence[OperatorLine], occasion: object = None
 ) -> Delivery:
     """Sends once for each text and `occasion`, so that a lasting trouble floods nobody."""
     email = config.email
     if email is None or email.operator is None:
         return Delivery()
     address, key = email.operator, digest(subject, list(lines), occasion)[:16]
-    record = Record(config.output, "notices", key, address)
+    record = LedgerEntry(config.output, "notices", key, address)
     with suppress(OSError):
         if earlier := record.earlier_outcome():
             return Delivery((earlier,))
@@ -60,7 +60,7 @@ def tell_operator(
     return Delivery((outcome,))
 
 
-def _worded(subject: str, lines: Sequence[Line], language: Language) -> bytes:
+def _worded(subject: str, lines: Sequence[OperatorLine], language: Language) -> bytes:
     from classlens.reports.language import words_for  # late: a run with no mail needs no Babel
 
     words = words_for(language)

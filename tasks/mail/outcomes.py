@@ -44,7 +44,7 @@ _WORDING = {
 }
 
 #: Sentences that are shown together.
-Line = tuple[Note, ...]
+OperatorLine = tuple[Note, ...]
 #: When another try might work: a broken connection may mend at once, a server's limit takes longer.
 Retry = Literal["never", "soon", "later"]
 
@@ -53,11 +53,11 @@ def sentence(message: str, /, **values: object) -> Note:
     return Note(message=message, values={name: str(value) for name, value in values.items()})
 
 
-def untranslated(text: str) -> Line:
+def untranslated(text: str) -> OperatorLine:
     return (sentence("{text}", text=text),)
 
 
-def in_english(line: Line) -> str:
+def in_english(line: OperatorLine) -> str:
     return " ".join(map(str, line))
 
 
@@ -69,7 +69,7 @@ class Outcome:
     detail: Note | None = None
 
     @property
-    def line(self) -> Line:
+    def line(self) -> OperatorLine:
         headline = sentence(_WORDING[self.status], address=self.address)
         return (headline, self.detail) if self.detail else (headline,)
 

@@ -15,7 +15,7 @@ from time import sleep
 
 from classlens.configs.email import EmailSettings, SmtpSettings
 from classlens.reports.saved.base import N_
-from classlens.tasks.mail.ledger import Record
+from classlens.tasks.mail.ledger import LedgerEntry
 from classlens.tasks.mail.login import Login, find_login
 from classlens.tasks.mail.outcomes import NotSent, Outcome, Retry, Status, sentence
 
@@ -59,7 +59,7 @@ class SmtpSender:
         # A minute's wait that did not help is not repeated until some message has got through.
         self._waited_in_vain = False
 
-    def send(self, message: bytes, address: str, record: Record | None = None) -> Outcome:
+    def send(self, message: bytes, address: str, record: LedgerEntry | None = None) -> Outcome:
         if self._outage:
             return self._outage.outcome(address)
         tries = 0
@@ -149,7 +149,7 @@ class SmtpSender:
         return NotSent(detail, retry="soon")
 
 
-def _commit(server: smtplib.SMTP, address: str, record: Record | None) -> Outcome:
+def _commit(server: smtplib.SMTP, address: str, record: LedgerEntry | None) -> Outcome:
     """The one step that cannot be taken back, with the ledger written on both sides of it."""
     if record:
         record.begin()

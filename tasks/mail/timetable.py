@@ -18,7 +18,7 @@ from classlens.tasks.mail.known_terms import (
     recognise_terms,
 )
 from classlens.tasks.mail.notices import tell_operator
-from classlens.tasks.mail.outcomes import Line, Status, in_english, sentence
+from classlens.tasks.mail.outcomes import OperatorLine, Status, in_english, sentence
 from classlens.tasks.store.files import write_atomically
 from classlens.tasks.store.runs import Run, read_stored, state_folder
 
@@ -117,7 +117,7 @@ def dispatch_on_schedule(config: Config, run: Run, now: datetime) -> JobResult:
         served = ServedDate(date=date, topic=term.topic, is_closed=statuses <= _DONE)
         timetable.record(served, config.output)
 
-    lines: list[Line] = []
+    lines: list[OperatorLine] = []
     if date:
         lines += _why_open(date, term, statuses, schedule, known)
     elif Status.NOT_DUE in statuses:
@@ -170,7 +170,7 @@ def _why_open(
     statuses: set[Status],
     schedule: Schedule,
     known: KnownTerms,
-) -> Iterator[Line]:
+) -> Iterator[OperatorLine]:
     """Held and failed mail has its own notice."""
     newest = known.newest_of_all[0]
     if term and Status.NOT_DUE not in statuses:
@@ -187,7 +187,9 @@ def _why_open(
     yield (sentence(_LOOKS_AGAIN, hours=f"{schedule.retry_hours:g}"),)
 
 
-def _left_without_a_date(schedule: Schedule, known: KnownTerms, now: datetime) -> Iterator[Line]:
+def _left_without_a_date(
+    schedule: Schedule, known: KnownTerms, now: datetime
+) -> Iterator[OperatorLine]:
     newest, date = known.newest_of_all[0], next(schedule.upcoming(now), None)
     name = date and schedule.term_of(date)
     has_date = _is_called(newest, name) if name else date and newest.arrived >= date - _FRESH

@@ -6,25 +6,28 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import numpy as np
 import pytest
 from kits import schools
 from kits.installed import analyses, classlens, terms
 from kits.mailbox_server import free_port
-from kits.places import PUBLIC_DATA
 
 from classlens.configs import load_config
 from classlens.tasks.analyse import analyse_exports
 
 pytest.importorskip("prefect_dask")
-BARODA = PUBLIC_DATA / "baroda"
+pytestmark = pytest.mark.slow
 
 
-def test_a_local_cluster(tmp_path):
-    config = schools.write_school(tmp_path, terms(), "runner: {dask: {workers: 2}}")
+def run_and_compare(config):
     finished = classlens("run", config)
     assert finished.returncode == 0, finished.stderr
     plain = json.loads(analyse_exports(load_config(config)).model_dump_json())
-    assert analyses(tmp_path / "out") == plain["analyses"]
+    assert analyses(config.parent / "out") == plain["analyses"]
+
+
+def test_a_local_cluster(tmp_path):
+    run_and_compare(schools.write_school(tmp_path, terms(), "runner: {dask: {workers: 2}}"))
 
 
 @pytest.fixture
@@ -43,12 +46,8 @@ def scheduler(tmp_path):
         yield address
 
 
-@pytest.mark.skipif(not BARODA.exists(), reason="the Baroda marks are not beside the checkout")
-def test_baroda_on_a_separate_scheduler(tmp_path, scheduler):
-    for name, runner in {"threads": "threads", "dask": {"dask": {"address": scheduler}}}.items():
-        config = {"exports": str(BARODA), "scale": {"worst": 0, "best": 50}, "output": name}
-        config |= {"compare_within": ["year"], "on_bad_marks": "drop", "runner": runner}
-        (tmp_path / "config.yaml").write_text(json.dumps(config))
-        finished = classlens("run", tmp_path / "config.yaml")
-        assert finished.returncode == 0, finished.stderr
-    assert analyses(tmp_path / "dask") == analyses(tmp_path / "threads")
+def test_a_district_on_a_separate_scheduler(tmp_path, scheduler):
+    tables = schools.district(np.random.default_rng(0), 3, years=[10], classes=3, subjects=2)
+    config = schools.write_school(tmp_path, tables, f"runner: {{dask: {{address: '{scheduler}'}}}}")
+    run_and_compare(config)
+    assert len(list((tmp_path / "out" / "schools").glob("*/report.html"))) == 3

@@ -10,7 +10,10 @@ from classlens.algorithms.registry import METHODS
 from classlens.configs import InputError, load_config
 from classlens.tasks.analyse import analyse_exports
 
-pytestmark = pytest.mark.skipif(not PUBLIC_DATA.exists(), reason="the public data is absent")
+pytestmark = [
+    pytest.mark.skipif(not PUBLIC_DATA.exists(), reason="the public data is absent"),
+    pytest.mark.slow,
+]
 
 BARODA = "scale: {worst: 0, best: 50}\ncompare_within: [year]\n"
 SETTINGS = {
