@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from difflib import get_close_matches
 
-from classlens.configs import Config
+from classlens.configs import Config, Fault
 from classlens.configs.email import Recipient
 from classlens.reports.saved.base import N_
 from classlens.reports.saved.reading import Question, describe_questions
@@ -50,6 +50,8 @@ class JobResult:
     exit_code: int
     #: What became of each recipient's mail, in the config's order.
     outcomes: tuple[Outcome, ...] = ()
+    #: The faults that kept a school out. They hold cell values, so only the command prints them.
+    faults: tuple[Fault, ...] = ()
 
     @property
     def mail_failed(self) -> bool:
