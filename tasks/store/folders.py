@@ -1,6 +1,6 @@
 """The folders of the output, and how to know their files where there is no list of them.
 
-Release 0.1 kept no lists, and `state/` may be lost. A file is then known by its name and by what
+Format 1 kept no lists, and `state/` may be lost. A file is then known by its name and by what
 lies beside it, and counts as edited if it changed after the others were written.
 """
 

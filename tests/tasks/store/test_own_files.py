@@ -60,7 +60,7 @@ def no_links(monkeypatch):
 
 @pytest.fixture(params=["links", "copies", "links, unlisted", "copies, unlisted", "copied whole"])
 def used(request, output):
-    """An output folder after one run. Release 0.1 kept no lists of its files."""
+    """An output folder after one run. Format 1 kept no lists of its files."""
     if request.param.startswith("copies"):
         request.getfixturevalue("no_links")
     publish_run(output, "first")
