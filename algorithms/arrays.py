@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 Seed = int | np.random.Generator
 
 #: Values this close, relative to their size above 1, are a tie.

@@ -52,7 +52,7 @@ def term_report(
         result = steps.send_mail(config, run, MailOptions(send, resend, allow_partial))
     computed, reused = sum(one.computed for one in caches), sum(one.reused for one in caches)
     work = f"Computed {computed} results and reused {reused}."
-    return replace(result, lines=(work, *result.lines))
+    return replace(result, lines=(work, *result.lines), faults=inputs.value.reading.held_faults)
 
 
 @steps.step(task_run_name="{batch.name}")

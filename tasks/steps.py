@@ -25,7 +25,6 @@ from classlens.tasks.store import runs
 from classlens.tasks.store.cache import CachedTask, Opaque, TaskCache
 from classlens.tasks.store.contents import run_files
 from classlens.tasks.store.fingerprint import code_version, digest
-from classlens.tasks.terminal import print_status
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -54,9 +53,6 @@ def step(
 @step()
 def read_exports(config: Config) -> Opaque[Inputs]:
     inputs = read_inputs(config)
-    for fault in inputs.reading.held_faults:
-        if fault.found:
-            print_status(fault.describe(with_value=True))
     marks, files = inputs.reading.marks["score"].count(), len(inputs.hashes.inputs)
     run_log.info("Read %d marks from %d files.", marks, files)
     return Opaque(inputs)

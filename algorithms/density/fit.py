@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from classlens.algorithms.arrays import Floats, Seed
+from classlens.algorithms.arrays import Flags, Floats, Seed
 from classlens.algorithms.classes import Classes
 from classlens.algorithms.clustering.trees import Tree
 from classlens.algorithms.density.grid import MOST_SUBJECTS, Masses
@@ -56,7 +55,7 @@ class Densities:
         rng = np.random.default_rng(self.seed)
         return chance_widths(self.classes.marks, self.classes.sizes, rng)
 
-    def share_a_subject(self) -> NDArray[np.bool_]:
+    def share_a_subject(self) -> Flags:
         """Classes x classes. Where false, a width compares stand-ins and is not for showing."""
         return self.by_subject.takes @ self.by_subject.takes.T
 

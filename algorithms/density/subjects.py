@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Flags, Floats, Ints
 from classlens.algorithms.classes import stand_ins_by_spread
 from classlens.algorithms.density.grid import Masses, lay_grid
 from classlens.algorithms.density.kernels import (
@@ -33,7 +33,7 @@ class SubjectKernels:
     #: changes no width, and lets one grid serve every subject.
     kernels: Kernels
     #: Classes x subjects: whether the class takes the subject.
-    takes: NDArray[np.bool_]
+    takes: Flags
     #: Classes x subjects: which of `kernels` is the class's own, or else its stand-in's.
     rows: Ints
 

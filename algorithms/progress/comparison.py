@@ -6,12 +6,9 @@ Time is O(n log n) in the students and memory is linear. Higher marks are strong
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from classlens.algorithms.arrays import TIE, Floats, Ints, class_sums
-
-Flags = NDArray[np.bool_]
+from classlens.algorithms.arrays import TIE, Flags, Floats, Ints, class_sums
 
 # Classes that are this close to a perfect sort on some marks were formed from those marks.
 _SORTED = 0.93

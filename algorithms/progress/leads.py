@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.progress.comparison import Comparison, Flags
+from classlens.algorithms.arrays import Flags, Floats, Ints
+from classlens.algorithms.progress.comparison import Comparison
 
 # How far classes usually lie off the line through them. It weighs the slope that they show
 # against the slope that was assumed.
@@ -17,7 +17,7 @@ _USUAL_SCATTER = 0.2
 
 
 @dataclass(frozen=True)
-class Cells:
+class ClassCells:
     """Comparisons end to end. All have an entry per cell; see `Comparison`."""
 
     #: The index of the cell's comparison.
@@ -52,10 +52,10 @@ class Leads:
         return margin
 
 
-def gather_cells(comparisons: Sequence[Comparison]) -> Cells:
-    """The comparisons must number their classes as `Cells.classes` does."""
+def gather_cells(comparisons: Sequence[Comparison]) -> ClassCells:
+    """The comparisons must number their classes as `ClassCells.classes` does."""
     counts = [len(comparison.classes) for comparison in comparisons]
-    return Cells(
+    return ClassCells(
         papers=np.repeat(np.arange(len(counts)), counts),
         classes=np.concatenate([comparison.classes for comparison in comparisons]),
         residual=np.concatenate([comparison.residual for comparison in comparisons]),
@@ -66,7 +66,7 @@ def gather_cells(comparisons: Sequence[Comparison]) -> Cells:
     )
 
 
-def class_leads(cells: Cells, ordinary: Flags | None = None) -> Leads:
+def class_leads(cells: ClassCells, ordinary: Flags | None = None) -> Leads:
     """Each cell against a line through the paper's other `ordinary` cells, by default all."""
     weight = np.ones(len(cells.papers)) if ordinary is None else ordinary.astype(float)
 

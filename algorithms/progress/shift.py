@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.progress.comparison import Flags
+from classlens.algorithms.arrays import Flags, Floats, Ints
 
 # In student SDs.
 _SMALLEST_SHIFT, _SMALLEST_NEWS = 0.1, 0.3

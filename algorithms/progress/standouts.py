@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri, stdtr, stdtrit
 
-from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.progress.comparison import Flags
-from classlens.algorithms.progress.leads import Cells
+from classlens.algorithms.arrays import Flags, Floats, Ints
+from classlens.algorithms.progress.leads import ClassCells
 from classlens.algorithms.progress.wobble import USUAL_FOR_CLASSES, Deviations, SchoolLeads, Wobble
 
 #: The share of reports that may name a class when nothing has changed. It is under 5% to leave
@@ -43,7 +42,7 @@ class Judgement:
 
 
 def judge_cells(
-    cells: Cells, false_reports: float = FALSE_REPORTS, usual: float = USUAL_FOR_CLASSES
+    cells: ClassCells, false_reports: float = FALSE_REPORTS, usual: float = USUAL_FOR_CLASSES
 ) -> Judgement:
     """With nothing but wobble, anything at all stands out with a chance of `false_reports`.
 

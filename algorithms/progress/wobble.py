@@ -9,9 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classlens.algorithms.arrays import TIE, Floats, Ints
-from classlens.algorithms.progress.comparison import Flags
-from classlens.algorithms.progress.leads import Cells, class_leads
+from classlens.algorithms.arrays import TIE, Flags, Floats, Ints
+from classlens.algorithms.progress.leads import ClassCells, class_leads
 
 #: Wobble's usual SD, in one subject and in all together alike. A school's classes average out.
 USUAL_FOR_CLASSES, USUAL_FOR_SCHOOLS = 0.16, 0.09
@@ -60,7 +59,7 @@ class Deviations:
 class SchoolLeads:
     """The leads of a school's cells over its `ordinary` cells. `classes` counts from 0."""
 
-    def __init__(self, cells: Cells, classes: Ints, ordinary: Flags, usual: float) -> None:
+    def __init__(self, cells: ClassCells, classes: Ints, ordinary: Flags, usual: float) -> None:
         self.classes, self.usual = classes, usual
         self.leads = leads = class_leads(cells, ordinary)
         self.judged = ordinary & (leads.others > 0)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from classlens.algorithms.arrays import TIE, Floats
-from classlens.algorithms.progress.comparison import Flags
+from classlens.algorithms.arrays import TIE, Flags, Floats
 
 
 @dataclass(frozen=True)

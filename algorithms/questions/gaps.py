@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.progress.comparison import Flags
+from classlens.algorithms.arrays import Flags, Floats, Ints
 from classlens.algorithms.questions.averages import Difference, difference, student_means
 
 #: The share of a school's reports that may say a gap changed when none did.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.progress.comparison import Comparison, Flags, marks_per_sd
-from classlens.algorithms.progress.leads import Cells, class_leads, gather_cells
+from classlens.algorithms.arrays import Flags, Floats, Ints
+from classlens.algorithms.progress.comparison import Comparison, marks_per_sd
+from classlens.algorithms.progress.leads import ClassCells, class_leads, gather_cells
 from classlens.algorithms.progress.standouts import judge_cells
 from classlens.algorithms.progress.wobble import USUAL_FOR_CLASSES
 
@@ -52,7 +52,7 @@ def judge_marking(school: Sequence[Comparison]) -> list[Generosity]:
     return found
 
 
-def _standing_out(cells: Cells, usual: float) -> Flags:
+def _standing_out(cells: ClassCells, usual: float) -> Flags:
     # The judge looks hardest for falls. Here it is generous marks that must not be missed.
     turned = replace(cells, residual=-cells.residual, drift=-cells.drift)
     flags = np.zeros(len(cells.papers), bool)
@@ -61,7 +61,7 @@ def _standing_out(cells: Cells, usual: float) -> Flags:
     return flags
 
 
-def _standing_out_together(cells: Cells) -> Flags:
+def _standing_out_together(cells: ClassCells) -> Flags:
     """One marker may have several of a year's few classes, and then they hide each other.
 
     So the least far of them is judged without the rest, and speaks for them all.
@@ -72,7 +72,7 @@ def _standing_out_together(cells: Cells) -> Flags:
         return flags
     for team in teams:
         kept[team[1:]] = False
-    rest = Cells(**{name: values[kept] for name, values in vars(cells).items()})
+    rest = ClassCells(**{name: values[kept] for name, values in vars(cells).items()})
     flags[kept] = _standing_out(rest, _USUAL_TOGETHER)
     together = np.zeros_like(flags)
     for team in teams:
@@ -80,7 +80,7 @@ def _standing_out_together(cells: Cells) -> Flags:
     return together
 
 
-def _far_on_one_side(cells: Cells) -> Iterator[Ints]:
+def _far_on_one_side(cells: ClassCells) -> Iterator[Ints]:
     """Two or more cells of a paper, but under half of them; the least far first."""
     leads = class_leads(cells)
     # A lead over the mean of the others is longer than the distance from the mean of all.
@@ -93,5 +93,5 @@ def _far_on_one_side(cells: Cells) -> Iterator[Ints]:
                 yield own[far[np.argsort(distances[far])]]
 
 
-def _papers(cells: Cells) -> list[Ints]:
+def _papers(cells: ClassCells) -> list[Ints]:
     return np.split(np.arange(len(cells.papers)), np.bincount(cells.papers).cumsum()[:-1])

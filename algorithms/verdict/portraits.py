@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Flags, Floats, Ints
 from classlens.algorithms.moments import Moments
 from classlens.algorithms.phrases import Aspect
 
@@ -69,14 +68,14 @@ def _levels(z: Moments, groups: list[Ints]) -> list[Level]:
     return levels
 
 
-def _stands_out(z: Moments, classes: Ints, sign: int) -> NDArray[np.bool_]:
+def _stands_out(z: Moments, classes: Ints, sign: int) -> Flags:
     """By subject: beyond the group's own level that way, and beyond the cohort's average too."""
     group = z.pooled(classes)
     notable = max(_NOTABLE, _CLEAR / np.sqrt(group.counts[group.counts > 0].mean()))
     leads = sign * z.means[classes]
     profiles = leads - sign * z.levels()[classes, None]
     in_every_class = ((leads > 0) & (profiles > 0) & (z.counts[classes] > 0)).all(axis=0)
-    stands_out: NDArray[np.bool_] = sign * (group.means[0] - group.levels()[0]) > notable
+    stands_out: Flags = sign * (group.means[0] - group.levels()[0]) > notable
     return stands_out & in_every_class
 
 
@@ -92,7 +91,7 @@ def _spread(z: Moments, classes: Ints) -> Spread:
     return "narrower" if spread < -wide and (ratios < 1).all() else "usual"
 
 
-def find_apart(z: Moments, counted: NDArray[np.bool_]) -> dict[int, Literal["above", "below"]]:
+def find_apart(z: Moments, counted: Flags) -> dict[int, Literal["above", "below"]]:
     """The highest or lowest class, if it stands far from all the `counted` others."""
     student_sd = float(np.sqrt(z.squares.sum() / max((z.counts - (z.counts > 0)).sum(), 1)))
     levels: Floats = z.levels() / (student_sd + 1e-9)

@@ -9,9 +9,8 @@ from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from classlens.algorithms.arrays import Floats, Ints, class_sums, natural_order
+from classlens.algorithms.arrays import Flags, Floats, Ints, class_sums, natural_order
 from classlens.algorithms.classes import Classes
 from classlens.configs import Config
 from classlens.reports.results import LeftOut
@@ -103,7 +102,7 @@ class Cohort:
         marked = np.isfinite(self.scores).astype(np.float64)
         return class_sums(marked, self.classes, len(self.members)).astype(np.intp)
 
-    def takes(self, fewest: int) -> NDArray[np.bool_]:
+    def takes(self, fewest: int) -> Flags:
         """Classes x subjects. A class takes a subject if `fewest` or most of it have a mark."""
         students = np.array([member.students for member in self.members])
         return (self.mark_counts >= fewest) | (2 * self.mark_counts > students[:, None])

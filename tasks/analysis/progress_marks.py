@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Flags, Floats, Ints
 from classlens.algorithms.progress.comparison import (
     Comparison,
-    Flags,
     compare_namesakes,
     compare_students,
     general_level,

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from classlens.algorithms.arrays import Floats, natural_order, z_scores
+from classlens.algorithms.arrays import Flags, Floats, natural_order, z_scores
 from classlens.configs import Config, Fault, InputError
 from classlens.reports.results import LeftOut
 from classlens.tasks.analysis.cohorts import Cohort, Member, gather_cohorts
@@ -53,11 +52,11 @@ def _prepare(whole: Cohort, config: Config) -> Iterator[Cohort]:
         yield from _prepare(course, config)
 
 
-def _core_subjects(takes: NDArray[np.bool_], is_shown: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _core_subjects(takes: Flags, is_shown: Flags) -> Flags:
     """Those that every class takes or, if they are fewer than two, those that most classes take."""
     most_have = 2 * is_shown.sum(axis=0) > len(is_shown)
     all_take = most_have & takes.all(axis=0)
-    is_core: NDArray[np.bool_] = all_take if all_take.sum() >= 2 else most_have
+    is_core: Flags = all_take if all_take.sum() >= 2 else most_have
     # A class with none of these is placed by a subject that it shares with a class that has one.
     while (unplaced := ~is_shown[:, is_core].any(axis=1)).any():
         is_shared = is_shown[unplaced].any(axis=0) & is_shown[~unplaced].any(axis=0)
@@ -67,9 +66,7 @@ def _core_subjects(takes: NDArray[np.bool_], is_shown: NDArray[np.bool_]) -> NDA
     return is_core
 
 
-def _standardised(
-    whole: Cohort, is_kept: NDArray[np.bool_], is_core: NDArray[np.bool_], how: str
-) -> Cohort:
+def _standardised(whole: Cohort, is_kept: Flags, is_core: Flags, how: str) -> Cohort:
     """`is_kept` is classes x subjects. The order of the files' rows and columns changes nothing."""
     masked = replace(whole, scores=np.where(is_kept[whole.classes], whole.scores, np.nan))
     columns = np.flatnonzero(is_kept.any(axis=0)).tolist()

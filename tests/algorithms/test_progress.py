@@ -11,7 +11,7 @@ from classlens.algorithms.progress.comparison import (
     marks_per_sd,
     normal_scores,
 )
-from classlens.algorithms.progress.leads import Cells, class_leads, gather_cells
+from classlens.algorithms.progress.leads import ClassCells, class_leads, gather_cells
 from classlens.algorithms.progress.shift import mean_shift, shifts_are_news
 from classlens.algorithms.progress.standouts import judge_cells
 from classlens.algorithms.progress.support import need_of_support
@@ -95,7 +95,9 @@ def cells_of(residuals, doubt=0.0):
     """From a table of classes by subjects."""
     classes, papers = np.indices(residuals.shape).reshape(2, -1)
     ones = np.ones(residuals.size)
-    return Cells(papers, classes, residuals.ravel(), 0.012 * ones, doubt * ones, 0.2 * ones, -ones)
+    return ClassCells(
+        papers, classes, residuals.ravel(), 0.012 * ones, doubt * ones, 0.2 * ones, -ones
+    )
 
 
 def test_leads_agree_with_refitting_without_each_class(rng):

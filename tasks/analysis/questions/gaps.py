@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.progress.comparison import Flags, normal_scores
+from classlens.algorithms.arrays import Flags, Floats, Ints
+from classlens.algorithms.progress.comparison import normal_scores
 from classlens.algorithms.questions.averages import difference, student_means
 from classlens.algorithms.questions.gaps import (
     GapChanges,
