@@ -319,6 +319,12 @@ subjects:
   - история
   - литература
 
+# Subjects that are taught all year, so that a year group without one is waiting for its marks.
+main_subjects:
+  - maths?|mathemati(cs|ques)|toan( hoc)?|mathe(matik)?|matemati(ka|cas?)|数学|математика
+  - english|ela|(english )?language arts|reading|(ngu )?van|van hoc|tieng viet|(tieng )?anh|anh van
+  - francais|anglais|deutsch|englisch|bahasa (indonesia|inggris)|lengua(je)?|ingles|portugues|语文|英语
+
 subject_words:
   # Beside a known subject these make another, as in `AP Biology` or `Algebra II`.
   variants:

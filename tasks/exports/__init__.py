@@ -1,8 +1,8 @@
 """Grade exports in, one table of marks out.
 
-`formats` turns a file into sheets of text. `tables` detects each table's `layout`, and `apply`
-follows it; `oneroster` does both for linked tables. `checks` joins the tables and validates them
-against each other and the config. `read` runs these in turn.
+`formats` turns a file into sheets of text, and `read` takes them through three steps: `detect`
+gives each table's `layout`, `apply` follows it, and `validate` holds the joined tables against
+each other and the config. `oneroster` does the first two for linked tables.
 """
 
 import lazy_loader

@@ -1,4 +1,4 @@
-"""Applies a layout: from a table's cells to one entry for each mark."""
+"""Step 2: applies a layout, and so goes from a table's cells to one entry for each mark."""
 
 import re
 from collections.abc import Callable
@@ -8,17 +8,17 @@ from decimal import ROUND_HALF_UP, Decimal
 import numpy as np
 
 from classlens.configs.scale import PERCENT, Scale
-from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.batch import Batch
-from classlens.tasks.exports.cells import Cells, Mask
-from classlens.tasks.exports.classes import year_of
+from classlens.tasks.exports.cells import CodedCells, Mask
+from classlens.tasks.exports.detect.headers import Column
+from classlens.tasks.exports.detect.maxima import stated_in, without_maximum
+from classlens.tasks.exports.detect.measures import Measure
 from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.layout import Layout
 from classlens.tasks.exports.scores import is_no_mark, number_in, out_of, read_score
-from classlens.tasks.exports.tables.headers import Column
-from classlens.tasks.exports.tables.maxima import stated_in, without_maximum
-from classlens.tasks.exports.tables.measures import Measure
 from classlens.tasks.exports.term_names import TermName, with_year
+from classlens.tasks.exports.year_groups import year_of
+from classlens.tasks.spelling import squeeze
 
 #: For each column of a formula, the marks that one student has in it.
 _Parts = list[list[Decimal]]
@@ -28,8 +28,8 @@ _Parts = list[list[Decimal]]
 class _Marks:
     """For each student, the mark as text and the column to blame if it is faulty."""
 
-    texts: Cells[str]
-    places: Cells[str]
+    texts: CodedCells[str]
+    places: CodedCells[str]
 
 
 def apply_layout(layout: Layout, job: ReadingJob) -> Batch:
@@ -45,15 +45,15 @@ def apply_layout(layout: Layout, job: ReadingJob) -> Batch:
         "name": roles.full_names,
     }
     fields = {name: cells.tile(len(measures)) for name, cells in per_student.items()}
-    fields["subject"] = Cells.join([_subjects(measure, layout) for measure in measures])
-    fields["term"] = Cells.join([_terms(measure, layout, job) for measure in measures])
+    fields["subject"] = CodedCells.join([_subjects(measure, layout) for measure in measures])
+    fields["term"] = CodedCells.join([_terms(measure, layout, job) for measure in measures])
     wanted: dict[str, list[Measure | None]] = {"": [*measures]}
     if job.settings.columns.exam:
         wanted["exam_"] = [measure.exam for measure in measures]
     for prefix, sources in wanted.items():
         marks = [_marks(measure, layout, job) for measure in sources]
-        fields[f"{prefix}text"] = Cells.join([own.texts for own in marks])
-        fields[f"{prefix}place"] = Cells.join([own.places for own in marks])
+        fields[f"{prefix}text"] = CodedCells.join([own.texts for own in marks])
+        fields[f"{prefix}place"] = CodedCells.join([own.places for own in marks])
 
     rows = np.concatenate([layout.rows + 1] * len(measures))
     is_kept = np.concatenate([layout.is_student] * len(measures))
@@ -76,7 +76,7 @@ def apply_layout(layout: Layout, job: ReadingJob) -> Batch:
     )
 
 
-def _subjects(measure: Measure, layout: Layout) -> Cells[str]:
+def _subjects(measure: Measure, layout: Layout) -> CodedCells[str]:
     name = measure.subject or layout.placing.subject
     if "subject" not in layout.roles.labels:
         name = name or measure.columns[-1].title
@@ -84,7 +84,7 @@ def _subjects(measure: Measure, layout: Layout) -> Cells[str]:
     return subjects.map(lambda text: without_maximum(text) if stated_in((text,)) else text)
 
 
-def _terms(measure: Measure, layout: Layout, job: ReadingJob) -> Cells[str]:
+def _terms(measure: Measure, layout: Layout, job: ReadingJob) -> CodedCells[str]:
     roles, placing = layout.roles, layout.placing
     epoch = roles.profile.term_id_epoch if roles.profile else None
 
@@ -109,13 +109,13 @@ def _term_name(
 
 
 def _put_in_sets(
-    fields: dict[str, Cells[str]], layout: Layout, job: ReadingJob
+    fields: dict[str, CodedCells[str]], layout: Layout, job: ReadingJob
 ) -> tuple[list[str], Mask]:
     """Gives subjects their own classes. Returns these, and who takes each entry's subject."""
     roles = layout.roles
     columns = [roles.sets.get(job.subject_key(measure.subject)) for measure in layout.measures]
-    blank = Cells.repeat("", roles.height)
-    own = Cells.join([_set_names(column) if column else blank for column in columns])
+    blank = CodedCells.repeat("", roles.height)
+    own = CodedCells.join([_set_names(column) if column else blank for column in columns])
     forms, years = fields["class"], fields["year"]
     fields["class"] = own.where(own.is_filled(), forms)
     fields["year"] = years.where(years.is_filled(), forms.map(year_of))
@@ -124,7 +124,7 @@ def _put_in_sets(
     return own.values, ~has_sets | own.is_filled() | has_mark
 
 
-def _set_names(column: Column) -> Cells[str]:
+def _set_names(column: Column) -> CodedCells[str]:
     """A bare `2` under `Maths Set` is Maths Set 2."""
     header = " ".join(column.words)
     names = column.cells.map(lambda name: name if squeeze(name) else "")
@@ -134,14 +134,16 @@ def _set_names(column: Column) -> Cells[str]:
 def _marks(measure: Measure | None, layout: Layout, job: ReadingJob) -> _Marks:
     height = layout.roles.height
     if measure is None:
-        return _Marks(Cells.repeat("", height), Cells.repeat("", height))
+        return _Marks(CodedCells.repeat("", height), CodedCells.repeat("", height))
     if measure.points:
         marks = _worked_out(measure, lambda parts: _percent(parts, measure.points), None, job)
     elif measure.formula:
         scale = job.scale_of(measure.subject or layout.placing.subject)
         marks = _worked_out(measure, _circular_22, scale, job)
     else:
-        marks = _Marks(measure.columns[0].cells, Cells.repeat(measure.columns[0].place, height))
+        marks = _Marks(
+            measure.columns[0].cells, CodedCells.repeat(measure.columns[0].place, height)
+        )
     texts, places = marks.texts, marks.places
     if measure.is_fraction is not None:
         texts = texts.map(_as_percentage).where(measure.is_fraction, texts)
@@ -189,7 +191,7 @@ def _worked_out(
         faulty = columns[cells.index(None)] if None in cells else None
         texts.append(faulty.cells[row] if faulty else formula([list(cell or ()) for cell in cells]))
         places.append(faulty.place if faulty else everywhere)
-    return _Marks(Cells.of(texts), Cells.of(places))
+    return _Marks(CodedCells.of(texts), CodedCells.of(places))
 
 
 def _parts(text: str, scale: Scale | None, job: ReadingJob) -> tuple[Decimal, ...] | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from classlens.configs.scale import Scale
-from classlens.tasks.exports.cells import Cells, Indices
+from classlens.tasks.exports.cells import CodedCells, Indices
 
 #: `text` is the mark as typed and `place` its column.
 FIELDS = ("term", "school", "class", "year", "student_id", "name", "subject", "text", "place")
@@ -13,7 +13,7 @@ EXAM_FIELDS = ("exam_text", "exam_place")
 
 
 @dataclass(frozen=True)
-class Source:
+class TableSource:
     """Where a table stands."""
 
     file: str
@@ -34,11 +34,11 @@ class Source:
 
 @dataclass(frozen=True)
 class Batch:
-    source: Source
+    source: TableSource
     #: Each mark's row in the sheet, from 1.
     rows: Indices
     #: `FIELDS` and any attributes, with an entry for each mark. One that is absent is blank.
-    fields: dict[str, Cells[str]]
+    fields: dict[str, CodedCells[str]]
     #: Names around the table that nothing explains, outermost first. One may be the school's.
     unexplained: tuple[str, ...] = ()
     #: Where the export itself states them: each subject's scale, and each term's first day.
@@ -51,5 +51,5 @@ class Batch:
     #: Whether the marks are a grade system's totals, which may pass 100%.
     allows_extra_credit: bool = False
 
-    def __getitem__(self, name: str) -> Cells[str]:
-        return self.fields[name] if name in self.fields else Cells.repeat("", len(self.rows))
+    def __getitem__(self, name: str) -> CodedCells[str]:
+        return self.fields[name] if name in self.fields else CodedCells.repeat("", len(self.rows))

@@ -17,65 +17,71 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
 #: Categories, or whole numbers from 0.
-Key: TypeAlias = "NDArray[Any] | pd.Series[Any]"
-Value = TypeVar("Value", bound=Hashable)
-Other = TypeVar("Other", bound=Hashable)
+GroupKey: TypeAlias = "NDArray[Any] | pd.Series[Any]"
+CellValue = TypeVar("CellValue", bound=Hashable)
+OtherValue = TypeVar("OtherValue", bound=Hashable)
 #: Below this many rows, plain Python is quicker than NumPy or Arrow.
 _FEW_ROWS = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Cells(Generic[Value]):
+class CodedCells(Generic[CellValue]):
     #: Each is distinct and stands in at least one row.
-    values: list[Value]
+    values: list[CellValue]
     #: For each row, the position of its value.
     codes: Indices
 
     @staticmethod
-    def of(rows: Iterable[Other]) -> "Cells[Other]":
+    def of(rows: Iterable[OtherValue]) -> "CodedCells[OtherValue]":
         cells = list(rows)
         values = list(dict.fromkeys(cells))
         if len(values) == len(cells):
-            return Cells(values, np.arange(len(cells)))
+            return CodedCells(values, np.arange(len(cells)))
         positions = dict(zip(values, count()))
-        return Cells(values, np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)))
+        return CodedCells(
+            values, np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells))
+        )
 
     @staticmethod
-    def repeat(value: Other, length: int) -> "Cells[Other]":
-        return Cells([value] if length else [], np.zeros(length, dtype=np.intp))
+    def repeat(value: OtherValue, length: int) -> "CodedCells[OtherValue]":
+        return CodedCells([value] if length else [], np.zeros(length, dtype=np.intp))
 
     @staticmethod
-    def join(parts: "Sequence[Cells[Other]]") -> "Cells[Other]":
+    def join(parts: "Sequence[CodedCells[OtherValue]]") -> "CodedCells[OtherValue]":
         """One part below another."""
         if len(parts) == 1:
             return parts[0]
-        merged = Cells.of(chain.from_iterable(part.values for part in parts))
+        merged = CodedCells.of(chain.from_iterable(part.values for part in parts))
         starts = np.cumsum([0, *(len(part.values) for part in parts[:-1])])
         codes = np.concatenate([part.codes for part in parts])
-        return Cells(merged.values, merged.codes[codes + np.repeat(starts, list(map(len, parts)))])
+        return CodedCells(
+            merged.values, merged.codes[codes + np.repeat(starts, list(map(len, parts)))]
+        )
 
     @staticmethod
-    def from_series(series: "pd.Series[Any]") -> "Cells[str]":
+    def from_series(series: "pd.Series[Any]") -> "CodedCells[str]":
         categories = series.cat.categories.tolist()
         codes, used = _renumbered(series.cat.codes.to_numpy(), len(categories))
-        return Cells([categories[code] for code in used.tolist()], codes)
+        return CodedCells([categories[code] for code in used.tolist()], codes)
 
     @staticmethod
-    def from_arrow(column: pa.ChunkedArray) -> "Cells[Any]":
+    def from_arrow(column: pa.ChunkedArray) -> "CodedCells[Any]":
         encoded = column.combine_chunks()
         if not pa.types.is_dictionary(column.type):
             encoded = encoded.dictionary_encode(null_encoding="encode")
-            return Cells(encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp))
+            return CodedCells(
+                encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp)
+            )
         # A dictionary that came with the file may have unused values, and leaves nulls out.
         values = encoded.dictionary.to_pylist()
         codes = encoded.indices.cast(pa.int64()).fill_null(len(values)).to_numpy()
-        every = Cells([*values, None], codes.astype(np.intp))
+        every = CodedCells([*values, None], codes.astype(np.intp))
         return every.take(np.arange(len(every)))
 
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, row: int) -> Value:
+    def __getitem__(self, row: int) -> CellValue:
         return self.values[self.codes.item(row)]
 
     @cached_property
@@ -83,66 +89,68 @@ class Cells(Generic[Value]):
         """Whether it holds only ASCII letters and digits, and so needs no cleaning."""
         return "".join(cast("list[str]", self.values)).encode().isalnum()
 
-    def as_list(self) -> list[Value]:
+    def as_list(self) -> list[CellValue]:
         return [self.values[code] for code in self.codes.tolist()]
 
-    def take(self, rows: Indices | Mask) -> "Cells[Value]":
+    def take(self, rows: Indices | Mask) -> "CodedCells[CellValue]":
         if len(self) < _FEW_ROWS:
-            return Cells.of(map(self.values.__getitem__, self.codes[rows].tolist()))
+            return CodedCells.of(map(self.values.__getitem__, self.codes[rows].tolist()))
         codes, used = _renumbered(self.codes[rows], len(self.values))
-        return Cells([self.values[code] for code in used.tolist()], codes)
+        return CodedCells([self.values[code] for code in used.tolist()], codes)
 
-    def tile(self, times: int) -> "Cells[Value]":
-        return self if times == 1 else Cells(self.values, np.tile(self.codes, times))
+    def tile(self, times: int) -> "CodedCells[CellValue]":
+        return self if times == 1 else CodedCells(self.values, np.tile(self.codes, times))
 
-    def map(self, rule: Callable[[Value], Other]) -> "Cells[Other]":
+    def map(self, rule: Callable[[CellValue], OtherValue]) -> "CodedCells[OtherValue]":
         results = list(map(rule, self.values))
         if results == self.values or len(results) == 1:
-            return Cells(results, self.codes)
-        merged = Cells.of(results)
-        return Cells(merged.values, merged.codes[self.codes])
+            return CodedCells(results, self.codes)
+        merged = CodedCells.of(results)
+        return CodedCells(merged.values, merged.codes[self.codes])
 
-    def test(self, rule: Callable[[Value], object]) -> Mask:
+    def test(self, rule: Callable[[CellValue], object]) -> Mask:
         return np.fromiter(map(rule, self.values), np.bool_, len(self.values))[self.codes]
 
-    def is_filled(self: "Cells[str]") -> Mask:
+    def is_filled(self: "CodedCells[str]") -> Mask:
         is_filled: Mask = self.codes != (self.values.index("") if "" in self.values else -1)
         return is_filled
 
-    def fits(self: "Cells[str]", shape: str) -> Mask:
+    def fits(self: "CodedCells[str]", shape: str) -> Mask:
         """Where a pattern matches the whole cell. Quick even with a value for each student."""
         if len(self) < _FEW_ROWS:
             return self.test(re.compile(shape).fullmatch)
         matches = compute.match_substring_regex(self._texts(), f"^(?:{shape})$")
         return np.asarray(matches, dtype=np.bool_)[self.codes]
 
-    def numbers(self, rule: Callable[[Value], float]) -> Numbers:
+    def numbers(self, rule: Callable[[CellValue], float]) -> Numbers:
         return np.array(list(map(rule, self.values)), dtype=np.float64)[self.codes]
 
-    def pair(self, other: "Cells[Other]") -> "Cells[tuple[Value, Other]]":
+    def pair(self, other: "CodedCells[OtherValue]") -> "CodedCells[tuple[CellValue, OtherValue]]":
         width = len(other.values)
         if width == 1 or len(self.values) == 1:
             codes = self.codes if width == 1 else other.codes
-            return Cells(list(product(self.values, other.values)), codes)
+            return CodedCells(list(product(self.values, other.values)), codes)
         codes, keys = _renumbered(self.codes * width + other.codes, len(self.values) * width)
         both = [(self.values[key // width], other.values[key % width]) for key in keys.tolist()]
-        return Cells(both, codes)
+        return CodedCells(both, codes)
 
-    def where(self, rows: Mask, other: "Cells[Value]") -> "Cells[Value]":
+    def where(self, rows: Mask, other: "CodedCells[CellValue]") -> "CodedCells[CellValue]":
         """These cells in the given rows, and the other's in the rest."""
         if rows.all():
             return self
         if not rows.any():
             return other
-        return Cells.join([self, other]).take(np.arange(len(self)) + np.where(rows, 0, len(self)))
+        return CodedCells.join([self, other]).take(
+            np.arange(len(self)) + np.where(rows, 0, len(self))
+        )
 
-    def blanked(self: "Cells[str]", rows: Mask) -> "Cells[str]":
-        return self.where(~rows, Cells.repeat("", len(self)))
+    def blanked(self: "CodedCells[str]", rows: Mask) -> "CodedCells[str]":
+        return self.where(~rows, CodedCells.repeat("", len(self)))
 
-    def counts(self) -> dict[Value, int]:
+    def counts(self) -> dict[CellValue, int]:
         return dict(zip(self.values, np.bincount(self.codes).tolist(), strict=True))
 
-    def share(self, rule: Callable[[Value], object]) -> float:
+    def share(self, rule: Callable[[CellValue], object]) -> float:
         """The share of the cells that are not blank for which the rule holds."""
         filled = {value: size for value, size in self.counts().items() if value}
         passing = sum(size for value, size in filled.items() if rule(value))
@@ -156,12 +164,12 @@ class Cells(Generic[Value]):
         return pa.array(self.values, pa.large_string())
 
 
-def pairs(frame: pd.DataFrame, first: str, second: str) -> Cells[tuple[str, str]]:
+def pairs(frame: pd.DataFrame, first: str, second: str) -> CodedCells[tuple[str, str]]:
     """Two categorical columns, row by row."""
-    return Cells.from_series(frame[first]).pair(Cells.from_series(frame[second]))
+    return CodedCells.from_series(frame[first]).pair(CodedCells.from_series(frame[second]))
 
 
-def number_groups(*keys: Key) -> Indices:
+def number_groups(*keys: GroupKey) -> Indices:
     """Numbers each combination of keys by first appearance."""
     groups, size = np.zeros(len(keys[0]), dtype=np.intp), 1
     for key in keys:
@@ -176,7 +184,7 @@ def number_groups(*keys: Key) -> Indices:
     return _renumbered(groups, size)[0]
 
 
-def codes_of(key: Key) -> NDArray[Any]:
+def codes_of(key: GroupKey) -> NDArray[Any]:
     if isinstance(key, pd.Series):
         return (key.cat.codes if key.dtype == "category" else key).to_numpy()
     return key

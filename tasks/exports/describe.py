@@ -12,7 +12,7 @@ import pandas as pd
 from classlens.configs.scale import Scale
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.reading import FileCounts, describe_questions
-from classlens.tasks.exports.cells import Cells, Indices, first_rows, number_groups, pairs
+from classlens.tasks.exports.cells import CodedCells, Indices, first_rows, number_groups, pairs
 from classlens.tasks.exports.problems import listed
 from classlens.tasks.exports.result import Reading
 
@@ -42,7 +42,7 @@ def marks_csv(reading: Reading) -> str:
     marks = reading.marks.dropna(subset="score")
     marks = marks.assign(**{"class": _class_names(marks).categorical()})
     columns = [
-        Cells.from_series(marks[name]).map(spreadsheet_text).as_list()
+        CodedCells.from_series(marks[name]).map(spreadsheet_text).as_list()
         for name in _MARKS_HEADER[:-1]
     ]
     grades = zip(marks["letter"].tolist(), marks["score"].tolist(), strict=True)
@@ -54,7 +54,7 @@ def marks_csv(reading: Reading) -> str:
     return text.getvalue()
 
 
-def _class_names(marks: pd.DataFrame) -> Cells[str]:
+def _class_names(marks: pd.DataFrame) -> CodedCells[str]:
     """With its course, where one name stands for classes in several."""
     classes = pairs(marks, "course", "class")
     uses = Counter(name for course, name in classes.values if course)

@@ -8,9 +8,10 @@ from typing import Any, TypeVar, cast
 
 from classlens.configs.reading import ReadingSettings
 from classlens.configs.scale import OTHER_SUBJECTS, Scale
-from classlens.configs.vocabulary import Vocabulary, accents, fold, load_vocabulary, name_key
 from classlens.tasks.exports.problems import Problems
 from classlens.tasks.exports.term_names import TermParser
+from classlens.tasks.exports.vocabulary import Vocabulary, load_vocabulary
+from classlens.tasks.spelling import accents, fold, name_key
 
 #: The month in which a school year starts, unless the config says.
 AUGUST = 8

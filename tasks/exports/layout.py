@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from classlens.tasks.exports.batch import Source
+from classlens.tasks.exports.batch import TableSource
 from classlens.tasks.exports.cells import Indices, Mask
+from classlens.tasks.exports.detect.headers import Column
+from classlens.tasks.exports.detect.measures import Measure
+from classlens.tasks.exports.detect.placing import Placing
+from classlens.tasks.exports.detect.roles import Roles
 from classlens.tasks.exports.problems import listed
-from classlens.tasks.exports.tables.headers import Column
-from classlens.tasks.exports.tables.measures import Measure
-from classlens.tasks.exports.tables.placing import Placing
-from classlens.tasks.exports.tables.roles import Roles
 
 _ROLE_NAMES = {
     "student_id": "Ids",
@@ -24,7 +24,7 @@ _ROLE_NAMES = {
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    source: Source
+    source: TableSource
     #: The positions in the sheet, from 0, of the rows that list a person.
     rows: Indices
     #: Which of those are current students.

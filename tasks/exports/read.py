@@ -13,17 +13,8 @@ from classlens.configs.reading import ReadingSettings
 from classlens.tasks.exports.apply import apply_layout
 from classlens.tasks.exports.batch import EXAM_FIELDS, FIELDS, Batch
 from classlens.tasks.exports.cells import pairs
-from classlens.tasks.exports.checks import cautions, marking, repeats
-from classlens.tasks.exports.checks.account import (
-    count_files,
-    general_notes,
-    open_questions,
-)
-from classlens.tasks.exports.checks.class_names import with_sections_apart, without_peoples_names
-from classlens.tasks.exports.checks.combine import combine, keep, keep_wanted
-from classlens.tasks.exports.checks.schools import hold_back, name_schools
-from classlens.tasks.exports.checks.students import with_students
-from classlens.tasks.exports.checks.year_groups import with_named_years
+from classlens.tasks.exports.detect.layouts import detect_layouts
+from classlens.tasks.exports.detect.paths import path_term
 from classlens.tasks.exports.files import list_exports
 from classlens.tasks.exports.formats.documents import Document, open_export
 from classlens.tasks.exports.job import ReadingJob
@@ -31,9 +22,18 @@ from classlens.tasks.exports.oneroster.files import find_bundles, main_document
 from classlens.tasks.exports.oneroster.results import read_bundle
 from classlens.tasks.exports.problems import Refusal, listed
 from classlens.tasks.exports.result import Reading, Term
-from classlens.tasks.exports.tables.detect import detect_layouts
-from classlens.tasks.exports.tables.paths import path_term
 from classlens.tasks.exports.teaching_groups import with_courses
+from classlens.tasks.exports.validate import cautions, marking, repeats
+from classlens.tasks.exports.validate.account import (
+    count_files,
+    general_notes,
+    open_questions,
+)
+from classlens.tasks.exports.validate.class_names import with_sections_apart, without_peoples_names
+from classlens.tasks.exports.validate.combine import combine, keep, keep_wanted
+from classlens.tasks.exports.validate.schools import hold_back, name_schools
+from classlens.tasks.exports.validate.students import with_students
+from classlens.tasks.exports.year_groups import with_named_years
 
 _LABELS = ["term", "school", "class", "year", "student_id", "subject", "letter"]
 _RESULTS = ["student", "followed", "score", "exam", "name_hash"]
@@ -69,10 +69,11 @@ def read_exports(
     cautions.warn_of_electives(frame, job)
     _note_letters(scales, job)
     marks = with_courses(_published(frame, job))
-    terms = marks["term"].cat.categories
+    terms = {name: job.terms.parse(name) for name in marks["term"].cat.categories}
+    subjects = marks["subject"].cat.categories
     return Reading(
         marks=marks,
-        terms=tuple(Term(name, job.terms.parse(name).school_year) for name in terms),
+        terms=tuple(Term(name, term.school_year, term.number) for name, term in terms.items()),
         scales=marking.final_scales(marks, scales),
         files=tuple(count_files(frame, schools, job)),
         notes=general_notes(schools, job),
@@ -81,6 +82,7 @@ def read_exports(
         questions=open_questions(schools, job),
         unmarked=job.problems.unmarked,
         spare_exams=tuple(sorted(job.problems.spare_exams)),
+        main_subjects=frozenset(name for name in subjects if name in job.words.main_subjects),
     )
 
 

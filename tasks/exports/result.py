@@ -15,6 +15,8 @@ class Term:
     name: str
     #: The calendar year that its school year starts in, when the files say.
     school_year: int | None
+    #: Its place in the school year, as in `HK2` or `Spring`; 0 if the name does not say.
+    number: int = 0
 
 
 @dataclass(frozen=True)
@@ -45,3 +47,5 @@ class Reading:
     unmarked: dict[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
     #: Headers that `columns: {exam: ...}` could name.
     spare_exams: tuple[str, ...] = ()
+    #: The subjects that the vocabulary knows to be taught all year, such as mathematics.
+    main_subjects: frozenset[str] = frozenset()

@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from classlens.configs.scale import Scale
-from classlens.configs.vocabulary import squeeze
 from classlens.tasks.exports.formats.sheet import UNCALCULATED
 from classlens.tasks.exports.job import ReadingJob, once_per_job
+from classlens.tasks.spelling import squeeze
 
 _NUMBER = re.compile(
     r"'?(?P<number>[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d{1,2})?)"

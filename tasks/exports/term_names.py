@@ -5,7 +5,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from classlens.configs.vocabulary import Words, fold, name_key, squeeze, standing_alone
+from classlens.tasks.exports.vocabulary import WordPatterns, standing_alone
+from classlens.tasks.spelling import fold, name_key, squeeze
 
 Span = tuple[int, int]
 #: How many of each unit make a school year.
@@ -84,7 +85,7 @@ def masked(text: str, span: Span) -> str:
 
 
 class TermParser:
-    def __init__(self, words: dict[str, Words], first_month: int) -> None:
+    def __init__(self, words: dict[str, WordPatterns], first_month: int) -> None:
         self._words, self._first_month = words, first_month
         # A school year that starts in January or February is a southern one.
         self._season_ends = _SOUTHERN_SEASONS if first_month <= 2 else _NORTHERN_SEASONS

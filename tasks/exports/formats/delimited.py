@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.cells import CodedCells
 from classlens.tasks.exports.formats.sheet import Sheet, check_size, column_letter, tidy
 from classlens.tasks.exports.problems import Refusal
 
@@ -46,11 +46,11 @@ def _split(text: str, separator: str) -> list[list[str]]:
     return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
 
 
-def _columns(rows: list[list[str]]) -> list[Cells[str]]:
-    return list(map(Cells.of, zip_longest(*rows, fillvalue="")))
+def _columns(rows: list[list[str]]) -> list[CodedCells[str]]:
+    return list(map(CodedCells.of, zip_longest(*rows, fillvalue="")))
 
 
-def _parse(data: bytes, separator: str, width: int) -> list[Cells[str]]:
+def _parse(data: bytes, separator: str, width: int) -> list[CodedCells[str]]:
     """Arrow reads the rows of the usual width, and sets aside titles, footers and the like."""
     odd_rows: dict[int, str] = {}
 
@@ -73,13 +73,13 @@ def _parse(data: bytes, separator: str, width: int) -> list[Cells[str]]:
             check_utf8=False,
         ),
     )
-    columns = [Cells.from_arrow(column) for column in table.columns]
+    columns = [CodedCells.from_arrow(column) for column in table.columns]
     return _put_back(odd_rows, columns, separator) if odd_rows else columns
 
 
 def _put_back(
-    odd_rows: dict[int, str], columns: list[Cells[str]], separator: str
-) -> list[Cells[str]]:
+    odd_rows: dict[int, str], columns: list[CodedCells[str]], separator: str
+) -> list[CodedCells[str]]:
     for number, text in odd_rows.items():
         if len(text) > _SAMPLE or ("\n" in text and text.count('"') % 2):
             raise Refusal(*_OPEN_QUOTE, at=f"row {number + 1}")
@@ -89,11 +89,11 @@ def _put_back(
     is_odd = np.zeros(height, dtype=np.bool_)
     is_odd[list(odd_rows)] = True
     order = np.where(is_odd, len(columns[0]) + is_odd.cumsum(), (~is_odd).cumsum()) - 1
-    padding = [Cells.repeat("", len(columns[0]))] * (width - len(columns))
+    padding = [CodedCells.repeat("", len(columns[0]))] * (width - len(columns))
     return [
-        Cells.join([usual, Cells.of(row[index] if index < len(row) else "" for row in rows)]).take(
-            order
-        )
+        CodedCells.join(
+            [usual, CodedCells.of(row[index] if index < len(row) else "" for row in rows)]
+        ).take(order)
         for index, usual in enumerate([*columns, *padding])
     ]
 
@@ -111,7 +111,7 @@ def _check_last_line(text: str, separator: str) -> None:
         )
 
 
-def _check_quotes(column: Cells[str], index: int, separator: str, width: int) -> None:
+def _check_quotes(column: CodedCells[str], index: int, separator: str, width: int) -> None:
     """A stray quote makes one cell of all the rows up to the next quote."""
     if separator not in "".join(column.values):
         return
@@ -123,7 +123,7 @@ def _check_quotes(column: Cells[str], index: int, separator: str, width: int) ->
             raise Refusal(*_OPEN_QUOTE, at=f"row {row}, column {column_letter(index)}")
 
 
-def _tidied(column: Cells[str]) -> Cells[str]:
+def _tidied(column: CodedCells[str]) -> CodedCells[str]:
     # Most columns are clean, which one look at all their values together shows.
     together = f"|{'|'.join(column.values)}|"
     if tidy(together) == together and not re.search(r'"| \||\| ', together):

@@ -13,7 +13,7 @@ import chardet
 from pyarrow.types import is_float32, is_temporal
 from python_calamine import PasswordError
 
-from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.cells import CodedCells
 from classlens.tasks.exports.files import UNFINISHED_SUFFIXES, ExportFile, is_litter, is_table
 from classlens.tasks.exports.formats import sheet
 from classlens.tasks.exports.formats.delimited import read_delimited
@@ -152,8 +152,8 @@ def _read_parquet(data: bytes) -> Sheet:
         kind = getattr(column.type, "value_type", column.type)
         # As a Python float, a single-precision 7.3 would be 7.3000002.
         is_inexact = is_float32(kind) or is_temporal(kind)
-        body = Cells.from_arrow(column.cast(kind).cast("string") if is_inexact else column)
-        columns.append(Cells.join([Cells.of([name]), body]).map(as_text))
+        body = CodedCells.from_arrow(column.cast(kind).cast("string") if is_inexact else column)
+        columns.append(CodedCells.join([CodedCells.of([name]), body]).map(as_text))
     return Sheet("", columns)
 
 

@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from classlens.tasks.exports.cells import Cells, Indices
+from classlens.tasks.exports.cells import CodedCells, Indices
 from classlens.tasks.exports.problems import Refusal
 
 MEGABYTE = 2**20
@@ -29,7 +29,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\0\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 class Sheet:
     #: Empty in formats that have no sheets.
     name: str
-    columns: list[Cells[str]]
+    columns: list[CodedCells[str]]
     is_hidden: bool = False
     #: In separated text, a stray separator moves the rest of its row to the right.
     is_delimited: bool = False
@@ -56,9 +56,9 @@ class Sheet:
         return [column[index] for column in self.columns]
 
 
-def columns_of(rows: Sequence[Sequence[object]]) -> list[Cells[str]]:
+def columns_of(rows: Sequence[Sequence[object]]) -> list[CodedCells[str]]:
     check_size(len(rows), max(map(len, rows), default=0))
-    return [Cells.of(column).map(as_text) for column in zip_longest(*rows, fillvalue="")]
+    return [CodedCells.of(column).map(as_text) for column in zip_longest(*rows, fillvalue="")]
 
 
 def as_text(value: object) -> str:

@@ -12,7 +12,7 @@ from zipfile import ZipFile
 import numpy as np
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.cells import CodedCells
 from classlens.tasks.exports.formats.sheet import UNCALCULATED, Sheet, check_sparseness, columns_of
 
 #: Row and column, from 0.
@@ -187,12 +187,12 @@ def _in_styles(xml: bytes, styles: list[bytes]) -> list[Position]:
     return [(int(row) - 1, _column_index(letters)) for letters, row in cells]
 
 
-def _marked(columns: list[Cells[str]], positions: list[Position]) -> list[Cells[str]]:
+def _marked(columns: list[CodedCells[str]], positions: list[Position]) -> list[CodedCells[str]]:
     for index in {column for _, column in positions if column < len(columns)}:
         rows = [row for row, column in positions if column == index]
         height = len(columns[index])
         is_sound = ~np.isin(np.arange(height), rows)
-        columns[index] = columns[index].where(is_sound, Cells.repeat(UNCALCULATED, height))
+        columns[index] = columns[index].where(is_sound, CodedCells.repeat(UNCALCULATED, height))
     return columns
 
 

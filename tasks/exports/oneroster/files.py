@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from classlens.configs.vocabulary import squeeze
-from classlens.tasks.exports.cells import Cells, Indices
+from classlens.tasks.exports.cells import CodedCells, Indices
 from classlens.tasks.exports.formats.documents import Document, read_sheets
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.problems import Refusal, listed
+from classlens.tasks.spelling import squeeze
 
 #: The tables that marks need, each with the columns that it must have.
 NEEDED = {
@@ -28,20 +28,20 @@ _OTHERS = (
 _TABLE_NAMES = {squeeze(name): name for name in (*NEEDED, *_OTHERS.split())}
 EXPORT_AGAIN = "Export the whole set again in bulk mode, with the gradebook files."
 Bundle = dict[str, Document]
-Record = dict[str, str]
+RosterRow = dict[str, str]
 
 
 @dataclass(frozen=True)
 class RosterTable:
     """Its live rows, by column."""
 
-    columns: dict[str, Cells[str]]
+    columns: dict[str, CodedCells[str]]
     rows: Indices
 
-    def __getitem__(self, name: str) -> Cells[str]:
-        return self.columns.get(squeeze(name)) or Cells.repeat("", len(self.rows))
+    def __getitem__(self, name: str) -> CodedCells[str]:
+        return self.columns.get(squeeze(name)) or CodedCells.repeat("", len(self.rows))
 
-    def records(self, *names: str) -> dict[str, Record]:
+    def records(self, *names: str) -> dict[str, RosterRow]:
         """By sourcedId."""
         rows = zip(*(self[name].as_list() for name in ("sourcedId", *names)), strict=True)
         return {key: dict(zip(names, cells, strict=True)) for key, *cells in rows}

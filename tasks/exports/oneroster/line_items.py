@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from classlens.configs.vocabulary import squeeze
 from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.job import ReadingJob
-from classlens.tasks.exports.oneroster.files import EXPORT_AGAIN, Bundle, Record, read_table
+from classlens.tasks.exports.oneroster.files import EXPORT_AGAIN, Bundle, RosterRow, read_table
 from classlens.tasks.exports.problems import Refusal, listed
 from classlens.tasks.exports.scores import read_score
 from classlens.tasks.exports.term_names import with_year
+from classlens.tasks.spelling import squeeze
 
 _RESULTS = ("score", "grade", "overall")
 
@@ -62,13 +62,13 @@ def term_grades(bundle: Bundle, file: str, job: ReadingJob) -> tuple[dict[str, L
 
 
 def _choose_lines(
-    lines: dict[str, Record], classes: dict[str, Record], file: str, job: ReadingJob
-) -> dict[str, Record]:
+    lines: dict[str, RosterRow], classes: dict[str, RosterRow], file: str, job: ReadingJob
+) -> dict[str, RosterRow]:
     """One for each class and term. Titles are free text, so each class's are looked at apart."""
-    by_seat: dict[tuple[str, str], dict[str, Record]] = defaultdict(dict)
+    by_seat: dict[tuple[str, str], dict[str, RosterRow]] = defaultdict(dict)
     for key, line in lines.items():
         by_seat[line["classSourcedId"], line["session"]][key] = line
-    chosen: dict[str, Record] = {}
+    chosen: dict[str, RosterRow] = {}
     lacking = []
     for (class_id, _), own in by_seat.items():
         by_title, by_category = (
@@ -106,7 +106,7 @@ def _is_term_grade(title: str, job: ReadingJob) -> bool:
     return bool(is_named_by_term or job.words.measures["term_mark"].search(title))
 
 
-def _the_only_one(lines: dict[str, Record], file: str, job: ReadingJob) -> dict[str, Record]:
+def _the_only_one(lines: dict[str, RosterRow], file: str, job: ReadingJob) -> dict[str, RosterRow]:
     """A class's single line item, unless it is a piece of work."""
     title, *others = (line["title"] for line in lines.values())
     if others or job.settings.columns.score or title in job.words.measures["assignment"]:
@@ -120,7 +120,7 @@ def _the_only_one(lines: dict[str, Record], file: str, job: ReadingJob) -> dict[
     return lines
 
 
-def _no_term_grade(start: str, lines: dict[str, Record]) -> Refusal:
+def _no_term_grade(start: str, lines: dict[str, RosterRow]) -> Refusal:
     return Refusal(
         f"{start} the term's grade",
         "Export it again once the term's grades are in, or say which to use with "
@@ -128,7 +128,7 @@ def _no_term_grade(start: str, lines: dict[str, Record]) -> Refusal:
     )
 
 
-def _classes(bundle: Bundle, job: ReadingJob) -> dict[str, Record]:
+def _classes(bundle: Bundle, job: ReadingJob) -> dict[str, RosterRow]:
     schools = read_table(bundle, "orgs", job).records("name")
     courses = read_table(bundle, "courses", job).records("title")
     classes = read_table(bundle, "classes", job).records(
@@ -153,7 +153,7 @@ def _classes(bundle: Bundle, job: ReadingJob) -> dict[str, Record]:
     }
 
 
-def _terms(bundle: Bundle, job: ReadingJob) -> dict[str, Record]:
+def _terms(bundle: Bundle, job: ReadingJob) -> dict[str, RosterRow]:
     sessions = read_table(bundle, "academicSessions", job).records(
         "title", "type", "startDate", "endDate", "schoolYear"
     )

@@ -5,9 +5,8 @@ from collections import defaultdict
 import numpy as np
 
 from classlens.configs.scale import PERCENT, Scale
-from classlens.configs.vocabulary import squeeze
-from classlens.tasks.exports.batch import Batch, Source
-from classlens.tasks.exports.cells import Cells
+from classlens.tasks.exports.batch import Batch, TableSource
+from classlens.tasks.exports.cells import CodedCells
 from classlens.tasks.exports.formats.sheet import column_letter
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.oneroster.files import (
@@ -20,6 +19,7 @@ from classlens.tasks.exports.oneroster.files import (
 from classlens.tasks.exports.oneroster.line_items import LineItem, term_grades
 from classlens.tasks.exports.problems import NO_MARKS, Refusal, listed
 from classlens.tasks.exports.scores import number_in, out_of
+from classlens.tasks.spelling import squeeze
 
 
 def read_bundle(bundle: Bundle, job: ReadingJob) -> Batch:
@@ -42,8 +42,10 @@ def read_bundle(bundle: Bundle, job: ReadingJob) -> Batch:
         raise Refusal(*NO_MARKS)
     item_ids, students = item_ids.take(is_wanted), results["studentSourcedId"].take(is_wanted)
     absent = _without_results(bundle, items, set(item_ids.pair(students).values), job)
-    entries = Cells.join([item_ids, Cells.of(key for key, _ in absent)]).map(items.__getitem__)
-    students = Cells.join([students, Cells.of(student for _, student in absent)])
+    entries = CodedCells.join([item_ids, CodedCells.of(key for key, _ in absent)]).map(
+        items.__getitem__
+    )
+    students = CodedCells.join([students, CodedCells.of(student for _, student in absent)])
     place = f"{column_letter(list(results.columns).index('score'))} (score)"
     fields = {
         "term": entries.map(lambda item: item.term),
@@ -52,14 +54,16 @@ def read_bundle(bundle: Bundle, job: ReadingJob) -> Batch:
         "year": entries.map(lambda item: item.year),
         "subject": entries.map(lambda item: item.subject),
         "student_id": _school_ids(students, bundle, job),
-        "text": Cells.join([_scores(results, job).take(is_wanted), Cells.repeat("", len(absent))]),
-        "place": Cells.repeat(place, len(entries)),
+        "text": CodedCells.join(
+            [_scores(results, job).take(is_wanted), CodedCells.repeat("", len(absent))]
+        ),
+        "place": CodedCells.repeat(place, len(entries)),
     }
     scales = _scales(entries.values)
     maxima = entries.map(lambda item: _other_maximum(item, scales, job))
     fields["text"] = fields["text"].pair(maxima).map(lambda pair: out_of(*pair))
     return Batch(
-        Source(document.name, document.path),
+        TableSource(document.name, document.path),
         np.concatenate([results.rows[is_wanted], np.zeros(len(absent), dtype=np.intp)]),
         fields | _attributes(students, bundle, job),
         scales=scales,
@@ -67,7 +71,7 @@ def read_bundle(bundle: Bundle, job: ReadingJob) -> Batch:
     )
 
 
-def _scores(results: RosterTable, job: ReadingJob) -> Cells[str]:
+def _scores(results: RosterTable, job: ReadingJob) -> CodedCells[str]:
     """A score is required, so work that is excused or not yet marked carries a 0."""
     is_excused = results["scoreStatus"].test(job.words.cells["excused"].__contains__)
     for flag in ("incomplete", "missing", "inProgress"):
@@ -99,14 +103,16 @@ def _without_results(
     ]
 
 
-def _school_ids(students: Cells[str], bundle: Bundle, job: ReadingJob) -> Cells[str]:
+def _school_ids(students: CodedCells[str], bundle: Bundle, job: ReadingJob) -> CodedCells[str]:
     """The ids that the school knows its students by, if all have one of their own."""
     users = read_table(bundle, "users", job).records("identifier")
     known = students.map(lambda key: users.get(key, {}).get("identifier", ""))
     return known if all(known.values) and len(known.values) == len(students.values) else students
 
 
-def _attributes(students: Cells[str], bundle: Bundle, job: ReadingJob) -> dict[str, Cells[str]]:
+def _attributes(
+    students: CodedCells[str], bundle: Bundle, job: ReadingJob
+) -> dict[str, CodedCells[str]]:
     wanted = [name for name in job.attributes if name in job.words.attributes["gender"]]
     if not wanted or "demographics" not in bundle:
         return {}

@@ -16,11 +16,11 @@ from kits.gradebooks import (
 from classlens.configs import InputError
 from classlens.configs.reading import ReadingSettings
 from classlens.configs.scale import PERCENT
+from classlens.tasks.exports.detect.titles import Clues, read_titles
 from classlens.tasks.exports.formats.web_page import read_web_page
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.problems import Refusal
 from classlens.tasks.exports.scores import read_score
-from classlens.tasks.exports.tables.titles import Clues, read_titles
 
 LABELS = ["Distance", "Shoe size", "Bus line", "Club", "Group", "Level", "Notes", "Total", "Points"]
 LABELS += [

@@ -10,7 +10,7 @@ from kits.gradebooks import SUBJECTS, as_rows, asked, gradebook, in_long_form, m
 
 from classlens.configs import InputError
 from classlens.tasks.exports import read_sheets
-from classlens.tasks.exports.tables import detect
+from classlens.tasks.exports.detect import layouts
 
 BOOK = gradebook()
 MARKS = BOOK[SUBJECTS]
@@ -142,7 +142,7 @@ def test_percentages_in_a_format_that_drops_their_sign(tmp_path, monkeypatch):
     table = BOOK.assign(Maths=BOOK["Maths"].where(BOOK["Class"] != "7B", BOOK["Maths"] / 100))
     with pytest.raises(InputError, match="class 7B exceeds 1"):
         read_tables(tmp_path, table)
-    monkeypatch.setattr(detect, "read_sheets", as_binary_excel)
+    monkeypatch.setattr(layouts, "read_sheets", as_binary_excel)
     assert marks_of(read_tables(tmp_path, table)) == marks_of(BOOK)
 
 

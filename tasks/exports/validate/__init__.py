@@ -1,0 +1,1 @@
+"""Step 3: joins all tables and validates their names, order, scales, repeats and schools."""
