@@ -3,13 +3,14 @@
 import re
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from classlens.configs import Fault, InputError, load_config
+from classlens.configs import Config, Fault, InputError, load_config
 from classlens.flows.job import finish, run_job
 from classlens.flows.server.launch import prefect_server
 from classlens.tasks.errors import RunError
 from classlens.tasks.mail import send_test
-from classlens.tasks.mail.dispatch import MailOptions
+from classlens.tasks.mail.dispatch import JobResult, MailOptions
 from classlens.tasks.mail.notices import reporting_failure
 from classlens.tasks.store.folders import PROPOSAL_NAMES, proposal_files
 from classlens.tasks.store.purge import purge_output
@@ -22,13 +23,16 @@ from classlens.tasks.store.runs import (
 )
 from classlens.tasks.terminal import print_status
 
+if TYPE_CHECKING:
+    from classlens.tasks.exports import Reading
+
 
 def demo(out: Path, language: str) -> int:
     from classlens.tasks.demo import write_demo
 
     if out.is_dir():
         check_output(out)
-    return finish(run_job(write_demo(out, language), MailOptions(send=False)))
+    return _finish_with_faults(run_job(write_demo(out, language), MailOptions(send=False)))
 
 
 def init(exports: Path, config: Path) -> int:
@@ -58,7 +62,6 @@ def init(exports: Path, config: Path) -> int:
 
 
 def check(config_path: Path, marks: bool) -> int:
-    from classlens.tasks.analysis.standardise import MAX_CLASSES, standardised_cohorts
     from classlens.tasks.exports import describe_reading, marks_csv, read_exports
 
     config = load_config(config_path)
@@ -69,23 +72,44 @@ def check(config_path: Path, marks: bool) -> int:
         print(describe_reading(reading))
     if reading.held_faults:
         raise InputError(reading.held_faults)
+    _refuse_as_run_would(reading, config)
+    return 0
+
+
+def _refuse_as_run_would(reading: "Reading", config: Config) -> None:
+    """The analysis is slow to import, so each part is asked only when it could object."""
+    from classlens.tasks.analysis.standardise import MAX_CLASSES, standardised_cohorts
+
+    check_output(config.output)
+    if reading.marks.groupby(["school", "class"], observed=True).ngroups > MAX_CLASSES:
+        standardised_cohorts(reading, config)
     if config.sets or config.student_groups:
         from classlens.tasks.analysis.questions import check_questions
 
         check_questions(reading, config)
-    if reading.marks.groupby(["school", "class"], observed=True).ngroups > MAX_CLASSES:
-        standardised_cohorts(reading, config)  # refuses a cohort that is too large, as `run` does
-    check_output(config.output)
-    return 0
+    if config.baseline:
+        from classlens.tasks.analysis.progress import baseline_term
+
+        baseline_term(config, [term.name for term in reading.terms])
 
 
 def run(config_path: Path, no_email: bool, resend: bool, allow_partial: bool) -> int:
-    return finish(run_job(config_path, MailOptions(not no_email, resend, allow_partial)))
+    return _finish_with_faults(
+        run_job(config_path, MailOptions(not no_email, resend, allow_partial))
+    )
 
 
 def reprocess(config_path: Path, email: bool, resend: bool, allow_partial: bool) -> int:
     options = MailOptions(email or resend, resend, allow_partial)
-    return finish(run_job(config_path, options, show_changes=True))
+    return _finish_with_faults(run_job(config_path, options, show_changes=True))
+
+
+def _finish_with_faults(result: JobResult) -> int:
+    """A faulty cell's value is for the operator's terminal, so scheduled runs do not print it."""
+    for fault in result.faults:
+        if fault.found:
+            print_status(fault.describe(with_value=True))
+    return finish(result)
 
 
 def serve(config_path: Path, ui: int) -> int:

@@ -10,6 +10,7 @@ import zipfile
 from importlib.resources import files
 
 import httpx
+import numpy as np
 import pytest
 from kits import schools
 from kits.installed import (
@@ -236,3 +237,18 @@ def test_a_file_in_the_way_stops_a_command_before_it_writes(tmp_path, capsys, co
     assert cli.run([command, str(config)]) == 2
     assert str(path) in capsys.readouterr().err
     assert set((tmp_path / "out").rglob("*")) == {path.parent, path}
+
+
+def test_check_refuses_a_baseline_that_is_no_term(tmp_path, capsys):
+    config = schools.write_school(tmp_path, terms(2), "baseline: Term 9")
+    assert cli.run(["check", str(config)]) == 2
+    assert 'no term is called "Term 9"' in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_the_terminal_shows_the_cell_that_kept_one_school_out(tmp_path):
+    tables = schools.district(np.random.default_rng(0), 2, years=[10], classes=3, terms=1)
+    tables["School 2/Term 1"].iloc[0, -1] = 55.125
+    finished = classlens("run", schools.write_school(tmp_path, tables, "methods: ward"))
+    assert finished.returncode == 2 and "55.125" in finished.stderr
+    assert (tmp_path / "out" / "report.html").exists()
