@@ -53,8 +53,13 @@ def _levels(z: Moments, groups: list[Ints]) -> list[Level]:
     class_leads, sizes = z.levels(), z.counts.max(axis=1)
     leads = np.array([z.pooled(classes).levels()[0] for classes in groups])
     students = np.array([sizes[classes].sum() for classes in groups])
-    clear = np.maximum(_NOTABLE, _CLEAR * np.sqrt(1 / students[:-1] + 1 / students[1:]))
-    tiers = np.concatenate([[0], np.cumsum(-np.diff(leads) > clear)])
+    # A tier ends where a group is clearly below its first, however small each step down is.
+    tiers, first = np.zeros(len(groups), np.intp), 0
+    for group in range(1, len(groups)):
+        clear = max(_NOTABLE, _CLEAR * np.sqrt(1 / students[first] + 1 / students[group]))
+        if leads[first] - leads[group] > clear:
+            tiers[group:] += 1
+            first = group
     shares = np.bincount(tiers, students) / students.sum()
     levels: list[Level] = []
     for tier, classes in zip(tiers, groups, strict=True):

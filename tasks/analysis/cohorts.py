@@ -45,11 +45,14 @@ class Place:
     school: str | None
     year: str | None
     course: str | None
+    #: Form classes that share no subject with the rest are compared by subject too.
+    of_form_classes: bool = False
 
     @property
     def name(self) -> str:
         parts = (self.school, self.year and f"Year {self.year}", self.course)
-        return ", ".join(part for part in parts if part) or "All classes"
+        name = ", ".join(part for part in parts if part) or "All classes"
+        return f"{name} (form classes)" if self.of_form_classes else name
 
 
 @dataclass(frozen=True)
@@ -169,7 +172,7 @@ class Cohort:
         for column, subject in enumerate(self.subjects):
             rows = np.flatnonzero(self.mark_counts[self.classes, column])
             if len(rows):
-                place = replace(self.place, course=subject.name)
+                place = replace(self.place, course=subject.name, of_form_classes=True)
                 yield replace(self.cut(rows, [column]), place=place)
 
 

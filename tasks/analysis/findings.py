@@ -13,8 +13,7 @@ from classlens.configs.scale import ObservedScale
 from classlens.reports.results import Analysis, ClassResult, Results, Subject
 from classlens.reports.saved.progress import Finding, FindingKind, SchoolProgress
 from classlens.tasks.analysis.cohorts import Cohort
-from classlens.tasks.analysis.progress import baseline_term, with_progress
-from classlens.tasks.analysis.progress_district import district_progress
+from classlens.tasks.analysis.progress import baseline_term, district_progress, with_progress
 
 #: The most important first: what changed comes before what a head may know already.
 _KINDS = ("school", "progress", "marking", "apart", "support", "gap", "halves", "shift")
@@ -69,7 +68,7 @@ def _term_findings(
     newest = [
         pair for pair in zip(cohorts, analyses, strict=True) if pair[1].term == analyses[-1].term
     ]
-    findings = [*_support(newest), *_shifts([analysis for _, analysis in newest])]
+    findings = [*_support(newest, sets), *_shifts([analysis for _, analysis in newest])]
     # That a class which has just fallen is now far below is the same news.
     changed = {(one.cohort, one.school, one.class_name, one.direction) for one in changes}
     for _, analysis in newest:
@@ -98,20 +97,27 @@ def _finding(
     return Finding.model_validate(place | fields)
 
 
+def _sign(subject: Subject) -> int:
+    return 1 if subject.scale.best > subject.scale.worst else -1
+
+
 def _in_sds(marks: float, subject: Subject) -> float:
     """Positive is stronger."""
-    direction = 1 if subject.scale.best > subject.scale.worst else -1
-    return direction * marks / subject.figures.sd if subject.figures.sd else 0.0
+    return _sign(subject) * marks / subject.figures.sd if subject.figures.sd else 0.0
 
 
 def _direction(size: float) -> Literal["up", "down"]:
     return "up" if size > 0 else "down"
 
 
+def _is_in_sets(analysis: Analysis, sets: Collection[str]) -> bool:
+    is_listed = (analysis.course or "").casefold() in {name.casefold() for name in sets}
+    return is_listed or bool(analysis.questions and analysis.questions.sets)
+
+
 def _apart(analysis: Analysis, sets: Collection[str]) -> Iterator[Finding]:
     """Classes that are chosen by ability are meant to stand apart."""
-    is_setted = (analysis.course or "").casefold() in {name.casefold() for name in sets}
-    if is_setted or (analysis.questions and analysis.questions.sets):
+    if _is_in_sets(analysis, sets):
         return
     for entry in analysis.classes:
         if entry.apart and not entry.selective:
@@ -172,21 +178,26 @@ def _shifts(analyses: list[Analysis]) -> Iterator[Finding]:
             )
 
 
-def _support(newest: list[tuple[Cohort, Analysis]]) -> list[Finding]:
-    """The neediest few classes or year groups, each in its worst subject."""
+def _support(newest: list[tuple[Cohort, Analysis]], sets: Collection[str]) -> list[Finding]:
+    """The neediest few classes or years, each in its worst subject. A bottom set is no news."""
     cells = sum(len(entry.means) for _, analysis in newest for entry in analysis.classes)
     needs: list[tuple[float, Finding]] = []
     for cohort, analysis in newest:
-        means = {subject.name: subject.figures.mean for subject in analysis.by_subject}
-        for subject, scores in zip(cohort.subjects, cohort.scores.T, strict=True):
-            if subject.pass_mark is None or subject.name not in means:
+        for subject, scores in zip(analysis.by_subject, cohort.scores.T, strict=True):
+            if subject.pass_mark is None:
                 continue
-            margins = subject.direction * (scores - subject.pass_mark)
+            margins = _sign(subject) * (scores - subject.pass_mark)
             for at, share in need_of_support(margins, cohort.classes, cells).items():
                 entry = None if at is None else analysis.classes[at]
-                after = {subject.name: (entry.means if entry else means)[subject.name]}
-                finding = _finding("support", analysis, entry, subject=subject.name, after=after)
-                needs.append((share, finding))
+                if entry and _is_in_sets(analysis, sets):
+                    continue
+                mean = entry.means[subject.name] if entry else subject.figures.mean
+                facts = {
+                    "subject": subject.name,
+                    "after": {subject.name: mean},
+                    "size": round(max(_in_sds(subject.pass_mark - mean, subject), 0), 2),
+                }
+                needs.append((share, _finding("support", analysis, entry, **facts)))
     worst: dict[tuple[str | None, ...], Finding] = {}
     for _, finding in sorted(needs, key=lambda need: -need[0]):
         worst.setdefault((finding.cohort, finding.school, finding.class_name), finding)

@@ -249,3 +249,8 @@ def test_too_many_classes_in_one_cohort_are_refused(rng):
     table = schools.term(rng, np.zeros(5001), sizes=2)
     with pytest.raises(InputError, match="5,001 classes"):
         analyse({"T1": table}, "min_class_size: 2")
+
+
+def test_many_small_steps_still_have_a_top_and_a_bottom(rng):
+    (analysis,) = analyse({"T1": schools.term(rng, np.linspace(0.8, -0.8, 6))}, "groups: 6")
+    assert (analysis.groups[0].level, analysis.groups[-1].level) == ("higher", "lower")

@@ -14,7 +14,7 @@ from classlens.configs import Config, Fault, InputError
 from classlens.reports.results import Analysis, ClassResult
 from classlens.reports.saved.progress import Change, Finding
 from classlens.tasks.analysis.cohorts import Cohort
-from classlens.tasks.analysis.progress_marks import (
+from classlens.tasks.analysis.progress.papers import (
     Claim,
     Estimate,
     Paper,
@@ -25,7 +25,7 @@ from classlens.tasks.analysis.progress_marks import (
     papers_of,
     term_marks,
 )
-from classlens.tasks.analysis.progress_shifts import with_shifts
+from classlens.tasks.analysis.progress.shifts import with_shifts
 
 # Classes that keep this share of their students in place were not dealt afresh.
 _KEPT_TOGETHER = 0.9

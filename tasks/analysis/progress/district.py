@@ -10,7 +10,7 @@ from classlens.algorithms.arrays import Floats
 from classlens.algorithms.progress.wobble import USUAL_FOR_SCHOOLS
 from classlens.reports.saved.progress import Finding, SchoolProgress
 from classlens.tasks.analysis.cohorts import Cohort
-from classlens.tasks.analysis.progress_marks import (
+from classlens.tasks.analysis.progress.papers import (
     Claim,
     TermMarks,
     claim_fields,
