@@ -34,7 +34,10 @@ def term_report(
 
         print_status("Comparing the classes.")
         batches = in_batches(cohorts.value, config)
-        analysing = [analyse.submit(batch, TaskCache(cache_folder)) for batch in batches]
+        analysing = [
+            analyse.submit(batch, TaskCache(cache_folder, lists_reuse=not batch.is_of_district))
+            for batch in batches
+        ]
         analysed, caches = zip(*(one.result() for one in counted(analysing, "parts")), strict=True)
         results = steps.compare_terms(config, inputs, cohorts, analysed)
 

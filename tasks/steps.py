@@ -127,7 +127,7 @@ def render_school(
 ) -> Opaque[Files]:
     """One school of a district, whose files are reused while its results stay the same."""
     key = digest(render.school_key(own.value), language, code_version())
-    cached = TaskCache(cache_folder)
+    cached = TaskCache(cache_folder, lists_reuse=False)
     return Opaque(cached.run(_school_files, school, key, own.value, language))
 
 

@@ -26,8 +26,10 @@ class CohortBatch:
     It holds all that a worker needs, and no more of the config, which may name students.
     """
 
-    def __init__(self, name: str, cohorts: Sequence[Cohort], config: Config) -> None:
-        self.name, self.cohorts = name, cohorts
+    def __init__(
+        self, name: str, cohorts: Sequence[Cohort], config: Config, *, is_of_district: bool
+    ) -> None:
+        self.name, self.cohorts, self.is_of_district = name, cohorts, is_of_district
         self.settings, self.methods = analysis_settings(config), config.methods
 
     @cached_property
@@ -43,7 +45,10 @@ def in_batches(cohorts: Sequence[Cohort], config: Config) -> list[CohortBatch]:
     for cohort in cohorts:
         name = cohort.place.school or "" if is_district else cohort.place.term
         batches.setdefault(name, []).append(cohort)
-    return [CohortBatch(name, members, config) for name, members in batches.items()]
+    return [
+        CohortBatch(name, members, config, is_of_district=is_district)
+        for name, members in batches.items()
+    ]
 
 
 def fit_cohorts(batch: CohortBatch) -> BatchDensities:

@@ -30,7 +30,17 @@ def standardised_cohorts(reading: Reading, config: Config) -> list[Cohort]:
         return term_order[place.term], school, year, subject_order.get(place.course, -1)
 
     gathered = gather_cohorts(reading, config, config.compare_within, config.student_groups)
-    return sorted((ready for whole in gathered for ready in _prepare(whole, config)), key=order)
+    cohorts = [ready for whole in gathered for ready in _prepare(whole, config)]
+    return sorted(_without_strays(cohorts), key=order)
+
+
+def _without_strays(cohorts: list[Cohort]) -> Iterator[Cohort]:
+    """A row with a name for its class has no year group, and must not become a cohort."""
+    reported = {(cohort.place.term, cohort.place.school) for cohort in cohorts if cohort.members}
+    for cohort in cohorts:
+        is_stray = not cohort.members and not any(left_out.name for left_out in cohort.left_out)
+        if not (is_stray and (cohort.place.term, cohort.place.school) in reported):
+            yield cohort
 
 
 def _prepare(whole: Cohort, config: Config) -> Iterator[Cohort]:

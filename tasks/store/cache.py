@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from prefect import Task
+from prefect.filesystems import LocalFileSystem
+from prefect.results import ResultStore
 from pydantic import TypeAdapter
 
-from classlens.tasks.errors import RunError, scrubbed
+from classlens.tasks.errors import scrubbed
 
 _Value = TypeVar("_Value")
 _CHECKSUM_LENGTH = 64
@@ -40,29 +42,37 @@ class CachedTask(Generic[_Value]):
 class TaskCache:
     """Runs cached tasks, and counts how many had to be computed."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, *, lists_reuse: bool) -> None:
+        """With `lists_reuse`, a reused result is a Cached task run in Prefect's history.
+
+        For a district, recording hundreds of those would take longer than the new work.
+        """
+        self.folder, self.lists_reuse = folder, lists_reuse
         self.computed = self.reused = 0
 
     def run(self, task: CachedTask[_Value], about: str, key: str, *arguments: object) -> _Value:
         """`about` goes into the task run's name. `key` covers all that the result depends on."""
-        parameters = about, key, Opaque(arguments)
-        try:
-            state = _prefect_task(task, self.folder, refresh=False)(*parameters, return_state=True)
-            entry, is_reused = state.result(), state.name == "Cached"
-        except RunError:
-            raise
-        except Exception:
-            entry, is_reused = None, True  # so damaged that Prefect tripped over it
-        if is_reused and not _is_sound(key, entry):
-            entry, is_reused = _prefect_task(task, self.folder, refresh=True)(*parameters), False
-        if is_reused:
+        entry = self._sound_entry(key)
+        if entry is None:
+            self.computed += 1
+        else:
             self.reused += 1
             with suppress(OSError):
                 (self.folder / key).touch()  # entries that no run has used lately are pruned
-        else:
-            self.computed += 1
-        return task.result.validate_json(str(entry)[_CHECKSUM_LENGTH:])
+        if entry is None or self.lists_reuse:
+            prefect_task = _prefect_task(task, self.folder, refresh=entry is None)
+            entry = prefect_task(about, key, Opaque(arguments))
+        return task.result.validate_json(entry[_CHECKSUM_LENGTH:])
+
+    def _sound_entry(self, key: str) -> str | None:
+        if not (self.folder / key).exists():
+            return None
+        try:
+            entry = _store(self.folder).read(key).result
+        except Exception:
+            return None  # there is no telling how a damaged entry fails
+        is_sound = isinstance(entry, str) and entry == _with_checksum(key, entry[_CHECKSUM_LENGTH:])
+        return entry if is_sound else None
 
 
 @cache
@@ -84,9 +94,11 @@ def _prefect_task(task: CachedTask[_Value], folder: Path, *, refresh: bool) -> T
     )
 
 
+@cache
+def _store(folder: Path) -> ResultStore:
+    storage = LocalFileSystem(basepath=str(folder))
+    return ResultStore(result_storage=storage, cache_result_in_memory=False)
+
+
 def _with_checksum(key: str, text: str) -> str:
     return hashlib.sha256((key + text).encode(errors="replace")).hexdigest() + text
-
-
-def _is_sound(key: str, entry: object) -> bool:
-    return isinstance(entry, str) and entry == _with_checksum(key, entry[_CHECKSUM_LENGTH:])

@@ -211,3 +211,13 @@ def test_a_damaged_cache_entry_is_computed_again(tmp_path):
     other.write_bytes(other.read_bytes()[:100])
     said = run(schools.write_school(tmp_path, {}, FEW + "language: vi"))[1]
     assert "Computed 2 results and reused 1" in said and analyses(tmp_path / "out") == before
+
+
+def test_correcting_one_school_recomputes_that_school_alone(tmp_path):
+    tables = schools.district(np.random.default_rng(0), 3, years=[10], classes=3, subjects=2)
+    assert "Computed 9 results and reused 0" in run(schools.write_school(tmp_path, tables, FEW))[1]
+    tables["School 2/Term 2"].loc[:5, "math"] = 1
+    config = schools.write_school(tmp_path, tables, FEW)
+    assert "Computed 3 results and reused 6" in run(config)[1]
+    plain = json.loads(analyse_exports(load_config(config)).model_dump_json())
+    assert analyses(tmp_path / "out") == plain["analyses"]

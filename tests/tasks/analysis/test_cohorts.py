@@ -254,3 +254,11 @@ def test_too_many_classes_in_one_cohort_are_refused(rng):
 def test_many_small_steps_still_have_a_top_and_a_bottom(rng):
     (analysis,) = analyse({"T1": schools.term(rng, np.linspace(0.8, -0.8, 6))}, "groups: 6")
     assert (analysis.groups[0].level, analysis.groups[-1].level) == ("higher", "lower")
+
+
+def test_a_row_with_a_name_for_its_class_makes_no_cohort(rng):
+    table = pd.concat(
+        schools.term(rng, [0, 0], year=year, first_id=year * 100) for year in (10, 11)
+    )
+    table.iloc[0, table.columns.get_loc("class")] = "Ann Secret"
+    assert [analysis.year for analysis in analyse({"T1": table})] == ["10", "11"]
