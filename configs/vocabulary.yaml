@@ -24,7 +24,7 @@ labels:
   row_number:
     - stt|tt|so (tt|thu tu)|no|nr|n|num|numero|#|row|index|(s|sl|sr|serial) no|lfd nr|unnamed 0|序号
   class:
-    - class( name)?|(ten )?lop( hoc)?|classe|klasse|kelas|clase|turma|班级|класс
+    - class( name)?|(ten )?lop( hoc)?|classe|klasse|kelas|clase|turma|klasa?|班级|класс
     - home room|(tutor|form|reg|registration|teaching|class) group|form( class)?|class room|division
     - (class|grade) (and )?(section|stream)|(current|student|home room) class|class label|cls|lop khoi
     - class (id|code|no|number)|ma lop|sections?( name| id| number| code)?|div
@@ -45,7 +45,7 @@ labels:
     - (subject|course)( name| title)?|(ten )?mon( hoc)?|matiere|discipline|fach
     - (subject|course) (code|id|number)|ma mon( hoc)?|cours|kurs|module
   status:
-    - ((score|mark|grade|result|enrol?l?ment|student|pupil|roll|account) )?status|trang thai|tinh trang|statut
+    - ((score|mark|grade|result|enrol?l?ment|student|pupil|roll|account) )?status|trang thai|tinh trang|statut|estado|situacao|situacion|stato
     - (user |enrol?lment )?role|(user|account|enrol?lment|member|person) type|vai tro|rolle
 
 # Whether a row is a current student's.
@@ -54,17 +54,19 @@ standing:
   out:
     - in active|not (active|enrol?led|current)|un enrol?led|left( school)?|leaver|former|off roll|withdrawn?|withdrew|dropped( out)?|drop out
     - transfer(red)?( out)?|exited|expelled|deleted|archived|deceased|no show|deactivated|disabled
-    - instructor|(non editing |co )?teacher|ta|teaching assistant|staff|faculty|professor|lecturer|tutor|grader|observer|auditor
+    - instructor|((non )?editing |co )?teacher|ta|teaching assistant|staff|faculty|professor|lecturer|tutor|grader|observer|auditor
     - admin(istrator)?|manager|designer|guest|(test|demo) (student|user)
     - (da )?(nghi|bo|thoi) hoc|(da )?chuyen (truong|di)|bao luu|giao vien|radiee?|sortie?|inactif|enseignant|professeur|abgemeldet|inaktiv|lehrer(in)?|lehrkraft
+    - baja|retirad[oa]|inactiv[oa]|inativ[oa]|tras?ladad[oa]|transferid[oa]|desistente|evadid[oa]|ritirat[oa]|docente|profesora?|pindah|keluar
   # Cells that say it is.
   in:
     - active|enrol?led|current|on roll|student|pupil|learner|ok|new|regular|registered|present|promoted|retained|repeat(er|ing)?|graduated
     - (fully )?graded|final|posted|approved|submitted|completed?|late
     - dang hoc|hoc sinh|chuyen den|len lop|luu ban|inscrite?|actif|eleve|aktiv|schuler(in)?
+    - ac?tiv[oa]|attiv[oa]|matriculad[oa]|cursando|alta|aktif
   # Headers over a yes or no, where no means out, and where yes does.
   is_in:
-    - (is |currently )?(active|enrol?led|current|on roll|student)|availability
+    - (is |currently )?(active|enrol?led|current|on roll|student)|availability|aktiv|actif|ac?tivo
   is_out:
     - (is |has )?(inactive|left|leaver|withdrawn|dropped|transferred|off roll|staff|teacher|instructor)
   left_on:
@@ -114,7 +116,8 @@ measures:
 
 # Ends the header of a column, or labels a row or a title, that says what marks are out of.
 maximum:
-  - (marks? |score )?out of|max(imum)?( marks?| score| points| possible)?|(full|possible) (marks?|score|points)|(points|marks) possible|possible|denominator
+  - (marks? |score )?out of|max(imum)?( marks?| score| points| possible)?|(full|possible) (marks?|score|points)|(points|marks) (possible|available)|possible|denominator
+  - (highest|total|max(imum)?) (possible|available)( marks?| score| points)?|(puntaje|puntuacion|nota|valor) maxim[oa]|(nilai|skor) maksim(al|um)
   - diem toi da|thang diem|bareme|(note )?sur|(max|hochst) punkt(e|zahl)|满分
 
 # A header that holds one of these is never a subject, though its numbers may fit the scale.
@@ -132,7 +135,7 @@ not_marks:
   - conduct|behaviou?r|effort|hanh kiem|hoc luc|ket qua|danh hieu|pham chat|nang luc|muc dat duoc|verhalten|mitarbeit
   - gender|sex|(fe)?male|gioi tinh|sexe|geschlecht|ethnicity|race|^dan toc|sen|iep|ell|eal|fsm|premium|lunch
   - house|room|seat|locker|bus|^set$|^band$|^level$|^to$|^nu$|^[pk]$|^kp$|height|fees?
-  - sakit|izin|alpa|faltas|minutes|km|income|siblings
+  - sakit|izin|alpa|kehadiran|faltas|(in)?asistencias?|frequencia|assenze|edad|idade|minutes|km|income|siblings
   - total|aggregate|average|avg|gpa|moyenne|durchschnitt|tong|d?tb(c?m)?|tk
 
 # One subject a line, in all its spellings. Other subjects are read too, under their own names.
@@ -162,14 +165,14 @@ subjects:
   - am nhac
   - m[iy] thuat
   - maths?|mathematics
-  - english
+  - eng(lish)?
   - ela|(english )?language arts
-  - sciences?
-  - physics
+  - sci(ences?)?
+  - phys?(ics)?
   - chem(istry)?
   - bio(logy)?
-  - history
-  - geography
+  - hist(ory)?
+  - geog?(raphy)?
   - social (studies|science)
   - computing|computer science
   - pe|physical education
@@ -177,7 +180,7 @@ subjects:
   - pre algebra
   - calculus
   - pre calculus
-  - economics
+  - econ(omics)?
   - psychology
   - religion|religious (education|studies)
   - drama
@@ -301,6 +304,25 @@ subjects:
   - quimica
   - biologia
   - portugues
+  - educacion fisica
+  - educacao fisica
+  - filosofia
+  - ciencias naturales
+  - ciencias sociales
+  - artes?
+  - musica
+  - frances
+  - italiano
+  - inglese
+  - storia
+  - scienze
+  - wiskunde
+  - nederlands
+  - engels
+  - geschiedenis
+  - aardrijkskunde
+  - natuurkunde
+  - scheikunde
   - 语文
   - 数学
   - 英语
@@ -310,6 +332,9 @@ subjects:
   - 历史
   - 地理
   - 政治
+  - русски[ий]( язык)?
+  - англи[ий]ски[ий]( язык)?
+  - география
   - математика
   - алгебра
   - геометрия

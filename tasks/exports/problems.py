@@ -38,7 +38,7 @@ _FOR_THE_OPERATOR = {
     "pass_fail": N_("Left out as pass/fail subjects: {names}."),
     "repeated_sheet": N_("Sheet {sheet} only repeats other sheets, and was left out."),
     "hidden_cells": N_("There are hidden rows or columns. They were read like the others."),
-    "summary_rows": N_("Left out as rows that sum up a class: {rows}."),
+    "summary_rows": N_("Left out as rows that sum up a class: {names}."),
     "not_students": N_(
         "In {file}, rows were left out as leavers or staff ({count}), since {column} says: "
         "{statuses}."
@@ -97,6 +97,8 @@ class Problems:
     notes: dict[str | None, list[Note]] = field(default_factory=dict)
     #: For each question's key, its wording and the files that raise it.
     questions: dict[str, tuple[str, set[str]]] = field(default_factory=dict)
+    #: The sheet and number of each row without an id that is unlike the students' rows.
+    odd_rows: set[tuple[str, int]] = field(default_factory=set)
     #: The entries of the config's `columns` that some file had.
     headers_met: set[str] = field(default_factory=set)
     #: The headers of exam marks that stand beside the marks that were read.

@@ -33,6 +33,7 @@ from classlens.tasks.exports.validate.class_names import with_sections_apart, wi
 from classlens.tasks.exports.validate.combine import combine, keep, keep_wanted
 from classlens.tasks.exports.validate.schools import hold_back, name_schools
 from classlens.tasks.exports.validate.students import with_students
+from classlens.tasks.exports.validate.unlisted_rows import without_shared_labels
 from classlens.tasks.exports.year_groups import with_named_years
 
 _LABELS = ["term", "school", "class", "year", "student_id", "subject", "letter"]
@@ -93,6 +94,7 @@ def _check(
     starts = {term: day for batch in batches for term, day in batch.term_starts.items()}
     in_exports = {subject: scale for batch in batches for subject, scale in batch.scales.items()}
     frame = _or_stop(marking.without_pass_fail(keep_wanted(frame, starts, job), job), job)
+    frame = without_shared_labels(frame, job)
     scales = marking.stated_scales(frame, in_exports, job)
     extra_credit = np.array([batch.allows_extra_credit for batch in batches])
     frame = marking.with_scores(frame, scales, extra_credit, job)

@@ -11,6 +11,10 @@ from classlens.tasks.exports.cells import Indices, Mask, Numbers, first_rows
 FEWEST_ROWS = 8
 #: A row that a student would have less often than this is no student's.
 BY_CHANCE = 0.0002
+#: With fewer students, a hard paper may look like a count of absences.
+_FEWEST_COUNTS = 20
+#: Two real subjects may put a dozen students in the same order.
+_FEWEST_STEPS = 12
 #: Enough students to show how one column is made from others.
 _SAMPLE = 2_000
 
@@ -38,6 +42,16 @@ def is_constant_in(values: Numbers, classes: Indices) -> bool:
     return bool(is_telling and len(distinct) == np.count_nonzero(sizes))
 
 
+def is_count(values: Numbers, subjects: list[Numbers]) -> bool:
+    """Whether it stays at or near 0, as absences do, far below the subjects' marks."""
+    values, marks = values[~np.isnan(values)], [own[~np.isnan(own)] for own in subjects]
+    usual = max((np.median(own) for own in marks if len(own)), default=0)
+    if len(values) < _FEWEST_COUNTS or not usual or not is_whole(values):
+        return False
+    is_often_zero = np.mean(values == 0) >= 0.1 and np.median(values) <= usual / 5
+    return bool(is_often_zero or values.max() <= 4 < usual)
+
+
 def is_ranking(values: Numbers, classes: Indices) -> bool:
     """Whether it holds the places 1, 2, 2, 4... in each class, or in the whole table."""
 
@@ -59,7 +73,7 @@ def follows(values: Numbers, other: Numbers, classes: Indices) -> bool:
         in_class = np.diff(classes[order]) == 0
         steps, is_tie = np.diff(own[order])[in_class], np.diff(other[order])[in_class] < 1e-6
         changes, broken_ties = np.count_nonzero(steps[~is_tie]), np.count_nonzero(steps[is_tie])
-        if np.all(steps >= 0) and changes > FEWEST_ROWS and changes >= 4 * broken_ties:
+        if np.all(steps >= 0) and changes >= _FEWEST_STEPS and changes >= 4 * broken_ties:
             return True
     return False
 
@@ -79,8 +93,10 @@ def made_from(values: Numbers, others: list[Numbers]) -> Mask:
         return found
     spread = values[has_value].std()
     # On a coarse scale a real subject is often within half a mark of the mean.
-    rounding = 0.5 if is_whole(values) and (spread > 2 or has_value.sum() > 40) else 0.05
-    extremes = [np.fmax.reduce(parts), np.fmin.reduce(parts)] if has_value.sum() > 20 else []
+    is_telling = spread > 2 or has_value.sum() > 40
+    rounding = 0.5 if is_whole(values) and is_telling else 0.05
+    may_be_extreme = has_value.sum() > 20 and (is_telling or not is_whole(values))
+    extremes = [np.fmax.reduce(parts), np.fmin.reduce(parts)] if may_be_extreme else []
     for made in (row_means(parts), np.nansum(parts, axis=0), *extremes):
         if np.mean(np.abs(made - values)[has_value] <= rounding + 1e-6) >= 0.98:
             return ~found

@@ -11,6 +11,7 @@ from classlens.tasks.exports.cells import Indices, Mask
 from classlens.tasks.exports.detect.class_columns import with_settled_classes
 from classlens.tasks.exports.detect.columns import assign_roles, with_sound_ids
 from classlens.tasks.exports.detect.headers import MAX_TITLE_ROWS, Column, SheetTable, find_tables
+from classlens.tasks.exports.detect.maxima import Surroundings
 from classlens.tasks.exports.detect.measures import choose_measures
 from classlens.tasks.exports.detect.placing import Placing, is_filed_by_subject, place_table
 from classlens.tasks.exports.detect.repeated_sheets import without_repeated_sheets
@@ -95,11 +96,11 @@ def _sheet_layouts(
             read_until = rows[-1] + 1
             people = roles if len(part) == len(table.rows) else roles.take(part)
             if (is_summary := summary_rows(people, rows, source, job)).any():
-                job.problems.note(source.file, "summary_rows", rows=listed(rows[is_summary] + 1))
+                job.problems.note(source.file, "summary_rows", names=listed(rows[is_summary] + 1))
                 people, rows = people.take(~is_summary), rows[~is_summary]
             job.problems.schools_named(source.file, people.values("school"))
             _check_shape(table, people, rows, job)
-            around = _rows_around(table, rows, titles)
+            around = Surroundings([], []) if roles.profile else _rows_around(table, rows, titles)
             if len(rows) and (layout := _layout(people, rows, around, clues, sheet, source, job)):
                 yield layout
 
@@ -107,7 +108,7 @@ def _sheet_layouts(
 def _layout(
     roles: Roles,
     rows: Indices,
-    around: list[list[str]],
+    around: Surroundings,
     title: Clues,
     sheet: Sheet,
     source: TableSource,
@@ -163,7 +164,7 @@ def _listed_rows(
     if is_stray.any():
         rows = listed(table.rows[is_stray] + 1)
         job.problems.warn(source.file, "stray_rows", file=source.label, rows=rows)
-    roles, is_other = without_other_subjects(roles, job)
+    roles, is_other = without_other_subjects(roles, source.file, job)
     if is_other.any():
         names = listed(roles.labels["subject"].cells.take(is_other).values)
         job.problems.note(source.file, "not_subjects", names=names)
@@ -198,13 +199,13 @@ def _headings(sheet: Sheet, start: int, end: int) -> Iterator[list[str]]:
     return (row for row in _rows(sheet, start, end) if 0 < sum(map(bool, row)) <= 2)
 
 
-def _rows_around(table: SheetTable, students: Indices, titles: list[list[str]]) -> list[list[str]]:
-    """The rows just above these students, those just below, and the titles; nearest first."""
+def _rows_around(table: SheetTable, students: Indices, titles: list[list[str]]) -> Surroundings:
+    titles = titles[::-1][:_NEAREST_ROWS]
     if len(students) in (0, len(table.rows)):
-        return titles[::-1][:_NEAREST_ROWS]
+        return Surroundings([], titles)
     above = table.rows[table.rows < students[0]][::-1][:_NEAREST_ROWS]
     below = table.rows[table.rows > students[-1]][:_NEAREST_ROWS]
-    return [*map(table.sheet.row, [*above, *below]), *titles[::-1][:_NEAREST_ROWS]]
+    return Surroundings([*map(table.sheet.row, above)], [*map(table.sheet.row, below), *titles])
 
 
 def _check_shape(table: SheetTable, students: Roles, rows: Indices, job: ReadingJob) -> None:

@@ -7,7 +7,9 @@ from functools import reduce
 
 import numpy as np
 
-from classlens.tasks.exports.cells import Mask
+from classlens.reports.saved.reading import quoted
+from classlens.tasks.exports.cells import Mask, number_groups
+from classlens.tasks.exports.detect.arithmetic import is_count, made_from
 from classlens.tasks.exports.detect.columns import ID
 from classlens.tasks.exports.detect.headers import Column
 from classlens.tasks.exports.detect.roles import Roles
@@ -17,6 +19,8 @@ from classlens.tasks.exports.scores import is_mark
 #: As `ID`, with four characters or more.
 _LONG_ID = r"[\d@][^ ]{3,}|[^ ][\d@][^ ]{2,}|[^ ]{2}[\d@][^ ]+|[^ ]{3,}[\d@][^ ]*"
 _EXTREME = re.compile(r"(max|min)\.?", re.IGNORECASE)
+#: A table with more is a system's list of courses, which has no averages among them.
+_MOST_SUBJECTS = 30
 
 
 def student_rows(roles: Roles, job: ReadingJob) -> tuple[Mask, Mask]:
@@ -124,7 +128,7 @@ def _heads_a_summary(roles: Roles, job: ReadingJob) -> Mask:
     return is_header & _any(roles, labels, job.words.labels["class"].__contains__)
 
 
-def without_other_subjects(roles: Roles, job: ReadingJob) -> tuple[Roles, Mask]:
+def without_other_subjects(roles: Roles, file: str, job: ReadingJob) -> tuple[Roles, Mask]:
     """A long table may list averages, attendance, or a total's parts among the subjects.
 
     Returns the roles with `Physics Total` renamed Physics, and the rows that are no subject's.
@@ -145,8 +149,39 @@ def without_other_subjects(roles: Roles, job: ReadingJob) -> tuple[Roles, Mask]:
         return is_other and not job.is_subject(name) and name not in totals
 
     rows = column.cells.test(is_no_subject)
+    rows |= _worked_out_subjects(roles, rows, file, job)
     column = replace(column, cells=column.cells.map(lambda name: totals.get(name, name)))
     return replace(roles, labels=roles.labels | {"subject": column}), rows & ~rows.all()
+
+
+def _worked_out_subjects(roles: Roles, is_other: Mask, file: str, job: ReadingJob) -> Mask:
+    """The rows of an unknown subject that is each student's sum or mean. Counts are asked about."""
+    subjects = roles.labels["subject"].cells
+    is_known = np.array([job.is_subject(name) for name in subjects.values])
+    unknown = np.unique(subjects.codes[~is_known[subjects.codes] & ~is_other])
+    who = [*roles.names, *roles.columns("student_id")]
+    found = np.zeros_like(is_other)
+    if not (who and 0 < len(unknown) <= is_known.sum() <= _MOST_SUBJECTS):
+        return found
+    numeric = [column for column in roles.others if column.is_numeric]
+    if len(numeric) != 1:
+        return found
+    keys = (*who, *roles.columns("school", "term", "class"))
+    students = number_groups(*(column.cells.codes for column in keys))
+    marks = np.full((len(is_known), students.max() + 1), np.nan)
+    marks[subjects.codes, students] = numeric[0].numbers
+    for code in unknown:
+        name = subjects.values[code]
+        if made_from(marks[code], list(marks[is_known])).any():
+            found |= subjects.codes == code
+        elif name and is_count(marks[code], list(marks[is_known])):
+            question = (
+                f"Is {quoted(name)} a subject? It is read as one, though its numbers are at or "
+                "near 0. If it is not, list the real ones under `subjects`."
+            )
+            if job.is_wanted(name):
+                job.problems.ask(file, f"subject {name}", question)
+    return found
 
 
 def _may_be_a_name(text: str) -> bool:

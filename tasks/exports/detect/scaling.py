@@ -8,7 +8,7 @@ from classlens.configs.scale import Scale
 from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.batch import TableSource
 from classlens.tasks.exports.detect.headers import Column
-from classlens.tasks.exports.detect.maxima import Maximum, find_maximum
+from classlens.tasks.exports.detect.maxima import Maximum, Surroundings, find_maximum
 from classlens.tasks.exports.detect.measures import Measure
 from classlens.tasks.exports.detect.roles import Roles
 from classlens.tasks.exports.job import ReadingJob
@@ -18,12 +18,12 @@ from classlens.tasks.exports.scores import number_in
 def with_maximum(
     measure: Measure,
     roles: Roles,
-    around: list[list[str]],
+    around: Surroundings,
     is_only: bool,
     source: TableSource,
     job: ReadingJob,
 ) -> Measure:
-    """`around` has the titles and footers. `is_only`: whether the table has no other subject's."""
+    """`is_only`: whether the table has no other subject's."""
     if measure.formula:
         return measure
     override, exam = (
@@ -31,7 +31,7 @@ def with_maximum(
         for own in (measure.override, measure.exam)
     )
     column, scale = measure.columns[0], job.scale_of(measure.subject)
-    maximum = find_maximum(column, roles, [] if roles.profile else around, is_only, job)
+    maximum = find_maximum(column, roles, around, is_only, scale.high if scale else 0, job)
     if maximum and not maximum.is_certain:
         maximum = _if_it_matters(maximum, column, scale, source, job)
     is_unscaled = roles.profile and column.labels[-1] in roles.profile.unscaled

@@ -92,12 +92,9 @@ def _by_itself(mark: MarkColumn, marks: list[MarkColumn], classes: Indices, job:
     if arithmetic.is_ranking(values, classes):
         return "ranks the students"
     scale, peers = job.scale_of(mark.subject), _peers(mark, marks, job)
-    if scale and scale.high >= 10 and peers and len(values) >= arithmetic.FEWEST_ROWS:
-        usual = max(np.nanmedian(peer.numbers) for peer in peers)
-        is_often_zero = np.mean(values == 0) >= 0.1 and np.nanmedian(values) <= usual / 5
-        is_count = arithmetic.is_whole(values) and (is_often_zero or np.nanmax(values) <= 4 < usual)
-        if is_count and not stated_in(mark.column.labels):
-            return "counts something: its numbers are at or near 0"
+    may_count = scale and scale.high >= 10 and not stated_in(mark.column.labels)
+    if may_count and arithmetic.is_count(values, [peer.numbers for peer in peers]):
+        return "counts something: its numbers are at or near 0"
     return ""
 
 

@@ -1,13 +1,12 @@
 """Looks again at the listed rows: a summary, a leaver or a teacher may stand among the students."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.batch import TableSource
-from classlens.tasks.exports.cells import CodedCells, Indices, Mask, Numbers
+from classlens.tasks.exports.cells import Indices, Mask, Numbers
 from classlens.tasks.exports.detect.arithmetic import (
     BY_CHANCE,
     FEWEST_ROWS,
@@ -47,7 +46,6 @@ def summary_rows(roles: Roles, rows: Indices, source: TableSource, job: ReadingJ
         return is_summary
     has_ids = is_listed.mean() > 0.5
     if has_ids:
-        is_summary |= ~is_listed & _in_every_class(names, roles, ~is_listed)
         is_summary[~is_listed] |= names.take(~is_listed).test(lambda name: _has_word(name, job))
     numeric = [column.numbers for column in roles.others if column.is_numeric]
     marks = np.transpose(numeric) if numeric else np.empty((roles.height, 0))
@@ -57,14 +55,12 @@ def summary_rows(roles: Roles, rows: Indices, source: TableSource, job: ReadingJ
             labels = [names[row] for row in block]
             end = _footer_start(labels, marks[block], is_listed[block], has_ids, job)
             is_summary[block[end:]] = True
+            own = block[:end]
+            is_summary[own[0]] |= not is_listed[own[0]] and _heads_with_maxima(marks[own], has_ids)
             for at in (0, end - 1):
-                is_odd[block[at]] = has_ids or _is_odd(at, labels[:end], marks[block[:end]], job)
-    if (is_doubtful := is_odd & ~is_listed & ~is_summary & ~np.isnan(marks).all(axis=1)).any():
-        question = (
-            f"In {source.where}, is row {listed(rows[is_doubtful] + 1)} a student's? It has no id, "
-            "and is read as one. If it is not, add its label to `vocabulary: {not_students: ...}`."
-        )
-        job.problems.ask(source.file, f"students without an id in {source.label}", question)
+                is_odd[own[at]] |= _is_odd(at, labels[:end], marks[own], rows[own], job)
+    is_doubtful = is_odd & ~is_listed & ~is_summary & ~np.isnan(marks).all(axis=1)
+    job.problems.odd_rows.update((source.where, row + 1) for row in rows[is_doubtful].tolist())
     return is_summary
 
 
@@ -86,15 +82,6 @@ def _closing_averages(roles: Roles, job: ReadingJob) -> Mask:
 
 def _has_word(label: str, job: ReadingJob) -> bool:
     return job.words.summary_words.search(label) is not None
-
-
-def _in_every_class(names: CodedCells[str], roles: Roles, lacks_id: Mask) -> Mask:
-    """Rows under a label that three classes have, or all of them."""
-    classes = roles.label("class")
-    seats = names.pair(classes).take(lacks_id).values
-    counts = Counter(name for name, _ in seats if name)
-    enough = max(2, min(3, len(classes.values))) if "subject" not in roles.labels else np.inf
-    return names.test(lambda name: counts[name] >= enough)
 
 
 def _footer_start(
@@ -120,6 +107,14 @@ def _footer_start(
     return start
 
 
+def _heads_with_maxima(marks: Numbers, has_ids: bool) -> bool:
+    """Whether the first row has round numbers that no mark passes, and is no best student's."""
+    first = marks[0][~np.isnan(marks[0])]
+    if not len(first) or np.any(first % 5) or np.any(marks > marks[0]):
+        return False
+    return has_ids or bool(first.min() <= 0.6 * first.max())
+
+
 def _is_all_summary_words(label: str, job: ReadingJob) -> bool:
     rest = job.words.summary_words.anywhere.sub("", fold(label))
     fillers = job.words.names["filler"], job.words.names["class_words"]
@@ -132,8 +127,8 @@ def _is_one_word(at: int, labels: list[str]) -> bool:
     return " " not in labels[at] and sum(" " in label for label in usual) > 0.7 * len(usual)
 
 
-def _is_odd(at: int, labels: list[str], marks: Numbers, job: ReadingJob) -> bool:
-    """In a list of bare names: unlike the others in its label or in its numbers."""
+def _is_odd(at: int, labels: list[str], marks: Numbers, rows: Indices, job: ReadingJob) -> bool:
+    """In a list of bare names: unlike the others in its label, its numbers or its place."""
     row, others = marks[at], np.delete(marks, at, axis=0)
     if len(labels) < FEWEST_ROWS:
         return False
@@ -143,7 +138,11 @@ def _is_odd(at: int, labels: list[str], marks: Numbers, job: ReadingJob) -> bool
     has_decimals = is_whole(others) and not is_whole(row)
     is_figure = at > 0 and chance_of_summing_up(row, others) < 10 * BY_CHANCE
     stands_out = _is_one_word(at, labels) or _has_word(labels[at], job)
-    return stands_out or is_level or has_decimals or is_figure
+    ends_small = [label.rpartition(" ")[2].islower() for label in labels]
+    is_phrase = ends_small[at] and sum(ends_small) == 1
+    gaps = np.diff(rows) > 1
+    stands_apart = gaps[max(at - 1, 0)] and gaps.sum() == 1
+    return bool(stands_out or is_phrase or stands_apart or is_level or has_decimals or is_figure)
 
 
 def outsiders(roles: Roles, marks: list[Column], source: TableSource, job: ReadingJob) -> Mask:

@@ -3,6 +3,7 @@
 import io
 import zipfile
 
+import openpyxl
 import pyarrow as pa
 import pytest
 import xlsxwriter
@@ -238,10 +239,14 @@ def test_a_macros_module_among_the_sheets(tmp_path):
     assert marks_of(read_tables(tmp_path, {"T1.xlsx": data})) == TWO
 
 
-def test_a_stray_cell_inside_the_cell_limit_is_refused_unread(tmp_path):
-    assert "stray cell" in refusal(
-        tmp_path, {"T1.xlsx": workbook(lambda page: page.write("AU1048576", 1))}
-    )
+def test_a_stray_cell_is_refused_unread_and_deleting_it_gives_the_marks(tmp_path):
+    data = workbook(lambda page: page.write("AU1048576", 1))
+    assert "find the stray cell, delete it" in refusal(tmp_path, {"T1.xlsx": data})
+    book, saved = openpyxl.load_workbook(io.BytesIO(data)), io.BytesIO()
+    book.active["AU1048576"].number_format = "0.0"  # a deleted cell keeps its format
+    book.active["AU1048576"] = None
+    book.save(saved)
+    assert marks_of(read_tables(tmp_path, {"T1.xlsx": saved.getvalue()})) == TWO
 
 
 def test_a_zip_whose_names_are_utf_8_without_the_flag(tmp_path):

@@ -83,8 +83,8 @@ def test_subjects_may_be_called_anything(tmp_path):
 
 def test_a_mean_under_an_unknown_name_is_no_subject(tmp_path):
     lines = [f"{row},7A,{row % 9},{row % 4},{(row % 9 + row % 4) / 2}" for row in range(20)]
-    reading = read(tmp_path, {"HK1.csv": "\n".join(["id,class,Wiskunde,Frans,Gem.", *lines])})
-    assert reading.files[0].subjects == ("Wiskunde", "Frans")
+    reading = read(tmp_path, {"HK1.csv": "\n".join(["id,class,Rekenen,Frans,Gem.", *lines])})
+    assert reading.files[0].subjects == ("Rekenen", "Frans")
 
 
 def test_sheets_may_be_classes_subjects_or_neither(tmp_path):
@@ -146,7 +146,7 @@ def test_a_vietnamese_title_and_its_abbreviations(tmp_path):
 
 
 def test_unknown_headers_are_named_in_the_config(tmp_path):
-    files = {"HK1.csv": "Leerling,Klas,Vak,Cijfer,Weging\n1,7A,Math,5,2\n2,7A,Math,8,3\n"}
+    files = {"HK1.csv": "Leerling,Groep,Vak,Cijfer,Weging\n1,7A,Math,5,2\n2,7A,Math,8,3\n"}
     assert "columns: {student_id" in refusal(tmp_path, files)
     columns = {"student_id": "Leerling", "class": "column B", "subject": "Vak", "score": "Cijfer"}
     assert rows(read(tmp_path, columns=columns), "class", "subject", "score") == TWO

@@ -51,11 +51,11 @@ def test_init_offers_the_exam_column_and_confirms_its_questions(tmp_path):
 
 
 def test_the_config_of_init_leaves_no_question_open(tmp_path):
-    book = gradebook().assign(Xyz=[3, 5, 6, 2] * 9).rename(columns={"Maths": "Wiskunde (100)"})
+    book = gradebook().assign(Xyz=[3, 5, 6, 2] * 9).rename(columns={"Maths": "Matikka (100)"})
     write(tmp_path, {"T1.csv": book.to_csv(index=False)})
     path = tmp_path / "classlens.yaml"
     path.write_text(draft_config(tmp_path / "exports", tmp_path).text, encoding="utf-8")
-    assert load_config(path).confirmed == ("no subject Xyz", "subject Wiskunde")
+    assert load_config(path).confirmed == ("no subject Xyz", "subject Matikka")
     assert not read_exports(load_config(path)).questions
 
 

@@ -50,12 +50,12 @@ def test_a_column_that_arithmetic_explains_is_no_subject(tmp_path, kind):
 
 
 def test_several_such_columns_beside_unknown_subjects(tmp_path):
-    book = BOOK.rename(columns={"Maths": "Wiskunde", "English": "Engels", "Science": "Natuur"})
+    book = BOOK.rename(columns={"Maths": "Matikka", "English": "Englanti", "Science": "Natuur"})
     kinds = ["row number", "absences", "sum", "mean", "rank", "rank in the class"]
     extras = {f"X{at}x": NO_SUBJECTS[kind] for at, kind in enumerate(kinds)}
     reading = read_tables(tmp_path, book.assign(**extras))
     assert marks_of(reading) == marks_of(book)
-    assert asked(reading) == ["subject Wiskunde", "subject Engels", "subject Natuur"]
+    assert asked(reading) == ["subject Matikka", "subject Englanti", "subject Natuur"]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -245,7 +245,7 @@ IS_OUT = BOOK.index.isin([3, 14, 15, 30])
         ("Status", "A", "Z", True),
         ("Leaving date", "", "2025-10-03", False),
         ("Uitgeschreven op", "", "2025-10-03", True),
-        ("Situação", "Cursando", "Transferido", True),
+        ("Tila", "Läsnä", "Eronnut", True),
     ],
 )
 def test_leavers_and_staff_with_zeros_are_left_out(tmp_path, header, current, gone, question):
