@@ -34,7 +34,7 @@ WITHHELD_STUDENTS = 2
 Digits = Mapping[str, int]
 #: The school and name of each class that the result has figures for.
 ClassNames = Collection[tuple[str, str]]
-Estimated = TypeVar("Estimated", Progress, Marking, Gap)
+Estimated = TypeVar("Estimated", Marking, Gap)
 
 
 class RecipientsCopy(Results):
@@ -121,7 +121,7 @@ def _interval(
 ) -> tuple[float, float]:
     """Laid round the rounded middle: ends rounded on their own would narrow the middle down."""
     margin = coarseness * _round((interval[1] - interval[0]) / 2 / coarseness, digits)
-    return _round(middle - margin, digits), _round(middle + margin, digits)
+    return round(middle - margin, digits) + 0.0, round(middle + margin, digits) + 0.0
 
 
 def _finding(finding: Finding, digits: Digits) -> Finding:
@@ -141,8 +141,14 @@ def _estimated(found: Estimated, digits: int) -> Estimated:
 
 
 def _progress(progress: Progress, digits: int) -> Progress:
-    unusualness = round(progress.unusualness, 1)
-    return _estimated(progress, digits).model_copy(update={"unusualness": unusualness})
+    estimate = _round(progress.estimate, digits)
+    return Progress(
+        estimate=estimate,
+        interval=_interval(estimate, progress.interval, digits),
+        since=progress.since,
+        linked_by=progress.linked_by,
+        unusualness=round(progress.unusualness, 1),
+    )
 
 
 def _school_progress(own: SchoolProgress, digits: Digits) -> SchoolProgress:
@@ -259,13 +265,13 @@ def _figures(figures: Figures, bands: tuple[int, ...], digits: int) -> Figures:
     # Where one student is alone outside a band, the spread is mostly that student's mark.
     coarseness = 5 if max(bands) == figures.marks - 1 else 1
     mean = _round(figures.mean, digits)
-    return figures.model_copy(
-        update={
-            "mean": mean,
-            "interval": _interval(mean, figures.interval, digits, coarseness),
-            "sd": _round(coarseness * _round(figures.sd / coarseness, digits), digits),
-            "bands": bands,
-        }
+    return Figures(
+        marks=figures.marks,
+        mean=mean,
+        interval=_interval(mean, figures.interval, digits, coarseness),
+        sd=round(coarseness * _round(figures.sd / coarseness, digits), digits),
+        bands=bands,
+        curve=figures.curve,
     )
 
 

@@ -75,11 +75,11 @@ def for_school(results: Results, school: str) -> Results:
 def for_overview(results: Results) -> Results:
     """A district without the detail that only its schools' own reports show, to save time."""
     newest = {analysis.school: analysis.term for analysis in results.analyses}
-    with_findings = {(finding.term, finding.cohort) for finding in results.findings}
+    with_findings = {(one.term, one.school, one.cohort) for one in results.findings}
     analyses = []
     for analysis in results.analyses:
         dropped: dict[str, object] = {}
-        if (analysis.term, analysis.cohort) not in with_findings:
+        if (analysis.term, analysis.school, analysis.cohort) not in with_findings:
             dropped["figures"] = {}
         groups = tuple(group.model_copy(update=dropped) for group in analysis.groups)
         if analysis.term != newest[analysis.school]:

@@ -65,13 +65,12 @@ def _by_cohort(sheet: CohortSheet, cohorts: Sequence[CohortView], terms: Sequenc
         # A table of classes names each one's own school, since a cohort can span several.
         if say("School") not in table.header:
             place[say("School")] = now.school or None
-        rows = [[*place.values(), *row] for row in table.rows]
-        parts.append(Table("", [*place, *table.header], rows))
-    return _stacked(parts, title).without_empty_columns()
+        parts.append((place, table))
+    return stack(title, parts).without_empty_columns()
 
 
-def _stacked(tables: Sequence[Table], title: str = "") -> Table:
-    return stack(title, [({}, table) for table in tables])
+def _stacked(tables: Sequence[Table]) -> Table:
+    return stack("", [({}, table) for table in tables])
 
 
 def _first_screen(results: Results, cohorts: list[CohortView], words: Words) -> Table:
@@ -150,7 +149,7 @@ def _classes_by_subjects(cohort: CohortView) -> Table:
     for result in cohort.now.classes:
         row = [*_class_cells(result), result.students]
         for subject in cohort.now.by_subject:
-            estimate, *_ = _progress_cells(result.progress.get(subject.name), decimals(subject))
+            estimate = _estimate_cell(result.progress.get(subject.name), decimals(subject))
             row += [cohort.mark_cell(subject.name, result.means.get(subject.name)), estimate]
         rows.append(row)
     return Table("", header, rows)
@@ -187,7 +186,7 @@ def _class_marks(cohort: CohortView) -> Table:
                 *_class_cells(result),
                 subject.name,
                 *_progress_cells(result.progress.get(subject.name), digits),
-                _progress_cells(result.progress_since_baseline.get(subject.name), digits)[0],
+                _estimate_cell(result.progress_since_baseline.get(subject.name), digits),
                 *_figure_cells(result.figures[subject.name], digits),
             ]
             for result in cohort.now.classes
@@ -202,6 +201,10 @@ def _class_marks(cohort: CohortView) -> Table:
 def _progress_headings(words: Words) -> list[str]:
     say = words.say
     return [say("Progress"), say("Progress: likely from"), say("Progress: likely to")]
+
+
+def _estimate_cell(progress: Progress | None, digits: int) -> Cell:
+    return None if progress is None else Number(progress.estimate, digits, "signed")
 
 
 def _progress_cells(progress: Progress | None, digits: int) -> list[Cell]:

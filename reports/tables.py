@@ -91,6 +91,8 @@ class Table:
             for column in range(len(self.header))
             if any(row[column] is not None for row in self.rows)
         ]
+        if len(kept) == len(self.header):
+            return self
         rows = [[row[column] for column in kept] for row in self.rows]
         return replace(self, header=[self.header[column] for column in kept], rows=rows)
 
@@ -115,15 +117,24 @@ def cell_text(cell: Cell, words: Words) -> str:
             return "–"
 
 
-def stack(title: str, parts: Iterable[tuple[dict[str, str], Table]]) -> Table:
+def stack(title: str, parts: Iterable[tuple[Mapping[str, Cell], Table]]) -> Table:
     """Put tables under each other, matching columns by name. Each part's labels lead its rows."""
-    columns: dict[tuple[str, int], None] = {}
-    records = []
+    columns: dict[tuple[str, int], int] = {}
+    placed = []
     for labels, table in parts:
         names = [*labels, *table.header]
         # A subject may be called the same as another column, so repeats are numbered.
-        keys = [(name, names[:place].count(name)) for place, name in enumerate(names)]
-        columns.update(dict.fromkeys(keys))
-        records += [dict(zip(keys, [*labels.values(), *row], strict=True)) for row in table.rows]
-    rows = [[record.get(key) for key in columns] for record in records]
+        keys = [(name, names[:at].count(name)) for at, name in enumerate(names)]
+        places = [columns.setdefault(key, len(columns)) for key in keys]
+        placed.append((places, [[*labels.values(), *row] for row in table.rows]))
+    rows = [row for places, own in placed for row in _in_columns(own, places, len(columns))]
     return Table(title, [name for name, _ in columns], rows)
+
+
+def _in_columns(rows: list[list[Cell]], places: list[int], width: int) -> list[list[Cell]]:
+    """Each row's cells at `places`, and None in the other columns."""
+    if places == list(range(width)):
+        return rows
+    sources = {place: source for source, place in enumerate(places)}
+    order = [sources.get(column) for column in range(width)]
+    return [[None if source is None else row[source] for source in order] for row in rows]

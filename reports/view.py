@@ -53,6 +53,10 @@ class CohortView:
         return {subject.name: subject for subject in self.now.by_subject}
 
     @cached_property
+    def _decimals(self) -> dict[str, int]:
+        return {subject.name: decimals(subject) for subject in self.now.by_subject}
+
+    @cached_property
     def core(self) -> list[Subject]:
         return [subject for subject in self.now.by_subject if subject.core]
 
@@ -182,10 +186,10 @@ class CohortView:
         return capital(self.group_name("").strip())
 
     def mark(self, subject: str, value: float) -> str:
-        return self.words.number(value, decimals(self.subjects[subject]))
+        return self.words.number(value, self._decimals[subject])
 
     def mark_cell(self, subject: str, value: float | None) -> Number | None:
-        return None if value is None else Number(value, decimals(self.subjects[subject]))
+        return None if value is None else Number(value, self._decimals[subject])
 
 
 def _has_traits(group: Group) -> bool:

@@ -66,11 +66,13 @@ def _fill(
     for line, row in enumerate(table.rows, start=1):
         for column, cell in enumerate(row):
             if isinstance(cell, Number):
-                sheet.write_number(line, column, cell.value, number_format(cell.digits, cell.style))
+                value, digits, style = cell
+                sheet.write_number(line, column, value, number_format(digits, style))
             elif isinstance(cell, int):
                 sheet.write_number(line, column, cell)
             elif cell:
-                _write_text(sheet, line, column, cell_text(cell, words))
+                text = cell if isinstance(cell, str) else cell_text(cell, words)
+                _write_text(sheet, line, column, text)
 
 
 def _write_text(sheet: Worksheet, line: int, column: int, text: str, *style: Format) -> None:

@@ -42,10 +42,6 @@ class Line(NamedTuple):
     #: Opacity of the area that the line encloses.
     fill: float = 0
 
-    @property
-    def path(self) -> str:
-        return "M" + " ".join([f"{x:.1f},{y:.1f}" for x, y in self.points])
-
 
 class Dot(NamedTuple):
     x: float
@@ -84,6 +80,10 @@ class Drawing:
     lines: list[Line] = field(default_factory=list)
     dots: list[Dot] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
+
+    @property
+    def has_links(self) -> bool:
+        return any(label.target for label in self.labels)
 
 
 class Axis(NamedTuple):
