@@ -18,11 +18,16 @@ from kits.reports import analysed
 from kits.whole_schools import LARGE, SECONDARY, invent
 
 from classlens.reports.email import compose
-from classlens.reports.render import render_files, render_report, render_workbook, reported_schools
+from classlens.reports.render import (
+    render_files,
+    render_workbook,
+    reported_schools,
+    standalone_page,
+)
 from classlens.reports.scope import for_school
 
 JOBS = {
-    "Page": partial(render_report, language="en"),
+    "Page": partial(standalone_page, language="en"),
     "Workbook": partial(render_workbook, language="en"),
     "Email with both": lambda results: compose(results, "en", attach_limit=10**7).as_bytes(),
 }

@@ -9,7 +9,7 @@ from classlens.reports.tables import Link
 
 
 @dataclass(frozen=True)
-class Point:
+class BulletPoint:
     text: str
     #: Kept where there is only room for a summary.
     essential: bool = True
@@ -37,7 +37,7 @@ class Answer:
     question: str
     #: A whole sentence.
     lead: str
-    points: Sequence[Point] = ()
+    points: Sequence[BulletPoint] = ()
     #: Takes the page's whole width, with its titled points side by side.
     wide: bool = False
     #: `findings` has a row for each point. `brief` takes a line or two, and its question is only

@@ -1,5 +1,6 @@
 """The email: the findings first, a chart or two, and the report attached."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from email.message import EmailMessage
@@ -9,15 +10,16 @@ from typing import NamedTuple
 from css_inline import inline
 
 from classlens.reports.charts.averages import dots_chart
-from classlens.reports.charts.drawing import Drawing
+from classlens.reports.charts.drawing import PANEL, Axis, Box, Drawing, Label
+from classlens.reports.charts.palette import INK, NEUTRAL
 from classlens.reports.charts.png import to_png
-from classlens.reports.charts.verdicts import verdicts_chart
 from classlens.reports.findings import first_screen
+from classlens.reports.findings.summary import verdict_names
 from classlens.reports.heading import heading_of
 from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
 from classlens.reports.privacy import recipients_copy
-from classlens.reports.render import PAGE, WORKBOOK, render_report, render_workbook, without_links
+from classlens.reports.render import PAGE, WORKBOOK, render_workbook, standalone_page, without_links
 from classlens.reports.results import Results
 from classlens.reports.sections.findings import charts_section
 from classlens.reports.view import CohortView, cohorts_of, current, school_name
@@ -28,6 +30,7 @@ _TYPES = {
 }
 _MOST_CHARTS = 2
 _MOST_CORRECTED = 20
+_BAR_ROW = 40
 
 #: A school, one of its classes, and a subject in which that class's marks changed.
 CorrectedMarks = tuple[str, str, str]
@@ -103,14 +106,14 @@ def compose(
 
 def _header_text(text: str) -> str:
     """On one line, and with nothing that a mail program would decode as an encoded word."""
-    printable = "".join(each if each.isprintable() else " " for each in text)
+    printable = "".join(char if char.isprintable() else " " for char in text)
     return " ".join(printable.replace("=?", "= ?").split())
 
 
 def _attachments(
     results: Results, language: str, stored: Mapping[str, bytes] | None, limit: int
 ) -> dict[str, bytes]:
-    page = without_links(stored[PAGE]) if stored else render_report(results, language)
+    page = without_links(stored[PAGE]) if stored else standalone_page(results, language)
     if len(page) > limit:
         return {}
     workbook = stored[WORKBOOK] if stored else render_workbook(results, language)
@@ -145,7 +148,7 @@ def _closing(attached: bool, words: Words) -> str:
 def _plain_charts(results: Results, cohorts: list[CohortView], words: Words) -> list[Drawing]:
     """How the classes compare, for a term with no finding to draw."""
     if results.district:
-        return [verdicts_chart(cohorts, words)] if any(one.compared for one in cohorts) else []
+        return [_verdicts_chart(cohorts, words)] if any(one.compared for one in cohorts) else []
     return [_averages_chart(cohort) for cohort in cohorts[:_MOST_CHARTS] if cohort.now.classes]
 
 
@@ -154,3 +157,19 @@ def _averages_chart(cohort: CohortView) -> Drawing:
     title = cohort.words.say("{subject}: each dot is a class’s average", subject=subject.name)
     prefix = f"{cohort.year_name} · " if cohort.year_name else ""
     return replace(dots_chart(cohort, subject), title=prefix + title)
+
+
+def _verdicts_chart(cohorts: list[CohortView], words: Words) -> Drawing:
+    """How many of a district's comparisons came out each way, as its first screen counts them."""
+    found = Counter(cohort.now.verdict for cohort in cohorts if not cohort.in_sets)
+    counts = {name: found[verdict] for verdict, name in verdict_names(words).items()}
+    description = ", ".join(f"{name}: {words.number(count)}" for name, count in counts.items())
+    title = words.say("What the comparisons found")
+    drawing = Drawing(title, description, PANEL, len(counts) * _BAR_ROW)
+    axis = Axis(0, max(*counts.values(), 1), 1, PANEL - 40)
+    for row, (name, count) in enumerate(counts.items()):
+        top, end = row * _BAR_ROW, axis.at(count)
+        drawing.labels.append(Label(0, top + 8, name, "start"))
+        drawing.boxes.append(Box(0, top + 18, end, 14, NEUTRAL, radius=2))
+        drawing.labels.append(Label(end + 6, top + 25, words.number(count), "start", INK, True))
+    return drawing

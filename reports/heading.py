@@ -29,7 +29,9 @@ def heading_of(results: Results, cohorts: list[CohortView], words: Words) -> Hea
         words.say("District overview") if results.district else words.say("How the classes compare")
     )
     term = cohorts[-1].now.term if cohorts else ""
-    name = cohorts[0].name if len(cohorts) == 1 and cohorts[0].named else ""
+    name = (
+        cohorts[0].name if len(cohorts) == 1 and cohorts[0].named and not results.only_years else ""
+    )
     scope = [term, name, size_of(results, cohorts, words)]
     return Heading(" · ".join(filter(None, owners)), title, term, " · ".join(filter(None, scope)))
 
@@ -37,6 +39,8 @@ def heading_of(results: Results, cohorts: list[CohortView], words: Words) -> Hea
 def size_of(results: Results, cohorts: list[CohortView], words: Words) -> str:
     """A student in several teaching groups counts once."""
     classes = words.classes(sum(len(cohort.now.classes) for cohort in cohorts))
+    if not any(cohort.now.course for cohort in cohorts):
+        return f"{classes} · {words.students(sum(cohort.students for cohort in cohorts))}"
     places = {(cohort.now.term, cohort.now.school, cohort.now.year) for cohort in cohorts}
     students = sum(
         count.students

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from classlens.reports.answers import Answer, Point
+from classlens.reports.answers import Answer, BulletPoint
 from classlens.reports.findings import first_screen, leading_findings, word_finding
 from classlens.reports.findings.summary import FINDINGS_ANCHOR, verdict_names
 from classlens.reports.heading import heading_of
@@ -13,7 +13,7 @@ from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
 from classlens.reports.privacy import RecipientsCopy
 from classlens.reports.saved.progress import Finding
-from classlens.reports.sections.averages import average_cell
+from classlens.reports.sections.averages import average_cell, shading_legend
 from classlens.reports.sections.section import Section
 from classlens.reports.sections.sources import provenance_section, reading_section
 from classlens.reports.tables import Cell, Link, Table
@@ -123,12 +123,12 @@ def _leading_here(
     return [replace(answers[0], points=points), *answers[1:]]
 
 
-def _points(school: SchoolSummary, words: Words) -> list[Point]:
+def _points(school: SchoolSummary, words: Words) -> list[BulletPoint]:
     shown = school.findings[:_MOST_FINDINGS_OF_A_SCHOOL]
     points = [replace(word_finding(finding, school.cohorts), target="") for finding in shown]
     if rest := len(school.findings) - len(shown):
         points.append(
-            Point(
+            BulletPoint(
                 words.plural(
                     "{n} more is in its own report.", "{n} more are in its own report.", rest
                 )
@@ -173,7 +173,8 @@ def _marks_section(results: RecipientsCopy, schools: list[SchoolSummary], words:
         say("The schools"),
         lead,
         text,
-        points=[Point("", title=say("⚑ Needs a look"), links=marked)] if marked else [],
+        points=[BulletPoint("", title=say("⚑ Needs a look"), links=marked)] if marked else [],
+        legend=shading_legend(words) if results.school_progress else [],
         tables=[
             _marks_table(results, schools, takers, words, baseline=False),
             _marks_table(results, schools, takers, words, baseline=True),

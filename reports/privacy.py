@@ -83,6 +83,11 @@ def withheld(figures: Figures) -> int:
     return figures.marks - sum(figures.bands)
 
 
+def has_lone_student(bands: Sequence[int], marks: int) -> bool:
+    """If all but one are in the same band, the spread is mostly that student's mark."""
+    return max(bands) == marks - 1
+
+
 def _notes(results: Results) -> tuple[Note, ...]:
     """Each once, though several files may give the same."""
     notes = [*results.notes]
@@ -262,8 +267,7 @@ def _total(total: Figures, subject: str, classes: Sequence[ClassResult], digits:
 
 
 def _figures(figures: Figures, bands: tuple[int, ...], digits: int) -> Figures:
-    # Where one student is alone outside a band, the spread is mostly that student's mark.
-    coarseness = 5 if max(bands) == figures.marks - 1 else 1
+    coarseness = 5 if has_lone_student(bands, figures.marks) else 1
     mean = _round(figures.mean, digits)
     return Figures(
         marks=figures.marks,

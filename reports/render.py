@@ -58,9 +58,12 @@ def school_folder(school: str) -> str:
     return "schools/" + "-".join([*readable, sha256(school.encode()).hexdigest()[:8]])
 
 
-def render_report(results: Results, language: str) -> bytes:
+def standalone_page(results: Results, language: str) -> bytes:
     """The page alone, which links to no other file."""
     return without_links(_page(recipients_copy(results), language, links=[]))
+
+
+render_report = standalone_page
 
 
 def render_workbook(results: Results, language: str) -> bytes:

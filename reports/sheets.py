@@ -7,7 +7,7 @@ from classlens.reports.findings import first_screen, word_finding
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words
 from classlens.reports.methods.sheets import method_sheets, width_matrix, with_width_matrix
-from classlens.reports.privacy import RecipientsCopy, withheld
+from classlens.reports.privacy import RecipientsCopy, has_lone_student, withheld
 from classlens.reports.questions import question_tables
 from classlens.reports.results import ClassResult, Figures, Results, Subject
 from classlens.reports.saved.progress import Progress
@@ -187,7 +187,7 @@ def _class_marks(cohort: CohortView) -> Table:
                 subject.name,
                 *_progress_cells(result.progress.get(subject.name), digits),
                 _estimate_cell(result.progress_since_baseline.get(subject.name), digits),
-                *_figure_cells(result.figures[subject.name], digits),
+                *_figure_cells(result.figures[subject.name], subject),
             ]
             for result in cohort.now.classes
             if subject.name in result.figures
@@ -219,7 +219,7 @@ def _group_marks(cohort: CohortView) -> Table:
     for subject in cohort.now.by_subject:
         named = [(group.letter, group.figures.get(subject.name)) for group in cohort.groups]
         rows = [
-            [name, subject.name, *_figure_cells(figures, decimals(subject))]
+            [name, subject.name, *_figure_cells(figures, subject)]
             for name, figures in [*named, (say("All classes"), subject.figures)]
             if figures
         ]
@@ -237,8 +237,12 @@ def _figure_headings(subject: Subject, words: Words) -> list[str]:
     return [*header, *band_names(subject, words), say("Band withheld"), *shares]
 
 
-def _figure_cells(figures: Figures, digits: int) -> list[Cell]:
-    marks = [Number(mark, digits) for mark in (figures.mean, *figures.interval, figures.sd)]
+def _figure_cells(figures: Figures, subject: Subject) -> list[Cell]:
+    digits, (low, high) = decimals(subject), figures.interval
+    ends = max(low, subject.scale.low), min(high, subject.scale.high)
+    marks: list[Cell] = [Number(mark, digits) for mark in (figures.mean, *ends, figures.sd)]
+    if has_lone_student(figures.bands, figures.marks):
+        marks[1:] = None, None, None
     hidden = withheld(figures)
     at_or_above = list(accumulate(figures.bands[:0:-1]))[::-1]
     # A nought beside withheld students may not be one.

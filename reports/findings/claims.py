@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from classlens.reports.answers import Point
+from classlens.reports.answers import BulletPoint
 from classlens.reports.findings.grouping import group_label, halves_in_marks
 from classlens.reports.privacy import withheld
 from classlens.reports.questions import word_question
@@ -13,9 +13,10 @@ from classlens.reports.view import CohortView, grade, school_name
 
 #: Subjects whose marks are quoted for a finding on all of them.
 _QUOTED_SUBJECTS = 2
+_MOST_TAKERS = 3
 
 
-def word_finding(finding: Finding, cohorts: Sequence[CohortView]) -> Point:
+def word_finding(finding: Finding, cohorts: Sequence[CohortView]) -> BulletPoint:
     """`cohorts` are those of the newest term. If they span schools, the school is named."""
     cohort = cohort_of(finding, cohorts)
     if cohort is None:
@@ -35,6 +36,9 @@ def word_finding(finding: Finding, cohorts: Sequence[CohortView]) -> Point:
             point = _question(finding, cohort, cohorts)
         case _:
             point = _shift(finding, cohort, who)
+    if finding.kind in ("progress", "apart") and _school_among(cohort, cohorts):
+        scope = cohort.words.say("It is compared within its own school.")
+        point = replace(point, aside=f"{point.aside} {scope}")
     anchor = cohort.card_anchor(result) if result else cohort.anchor
     # Generous marking, or a gap that grew, is `up` but not stronger.
     direction = None if finding.kind in ("marking", "gap") else finding.direction
@@ -83,7 +87,7 @@ def who_of(cohort: CohortView, result: ClassResult | None, cohorts: Sequence[Coh
     return f"{name} ({', '.join(places)})" if places else name
 
 
-def _progress(finding: Finding, cohort: CohortView, result: ClassResult, who: str) -> Point:
+def _progress(finding: Finding, cohort: CohortView, result: ClassResult, who: str) -> BulletPoint:
     say, subject = cohort.words.say, finding.subject or cohort.now.course
     match finding.direction, subject:
         case "up", None:
@@ -96,7 +100,7 @@ def _progress(finding: Finding, cohort: CohortView, result: ClassResult, who: st
             title = say("{who} lost ground in {subject}", who=who, subject=subject)
     subjects = quoted_subjects(finding, cohort)
     asides = [*_all_classes(finding, cohort, subjects), *_progress_notes(finding, cohort, result)]
-    return Point(_its_marks(finding, cohort, subjects), title=title, aside=" ".join(asides))
+    return BulletPoint(_its_marks(finding, cohort, subjects), title=title, aside=" ".join(asides))
 
 
 def _progress_since(result: ClassResult, term: str | None) -> dict[str, Progress]:
@@ -195,7 +199,9 @@ def _last_term(cohort: CohortView, result: ClassResult | None, subjects: Sequenc
     return cohort.words.say("In {term} it averaged {marks}.", term=before.now.term, marks=marks)
 
 
-def _apart(finding: Finding, cohort: CohortView, result: ClassResult | None, who: str) -> Point:
+def _apart(
+    finding: Finding, cohort: CohortView, result: ClassResult | None, who: str
+) -> BulletPoint:
     say, subjects = cohort.words.say, quoted_subjects(finding, cohort)
     if finding.direction == "up":
         title = say("{who} has far stronger marks than all the other classes", who=who)
@@ -205,31 +211,42 @@ def _apart(finding: Finding, cohort: CohortView, result: ClassResult | None, who
         title = f"{title} ({subjects[0]})"
     text = say("It averages {marks}.", marks=_marks(cohort, subjects, finding.after))
     asides = [*_all_classes(finding, cohort, subjects), _last_term(cohort, result, subjects)]
-    return Point(text, title=title, aside=" ".join(asides).strip())
+    return BulletPoint(text, title=title, aside=" ".join(asides).strip())
 
 
-def _halves(finding: Finding, cohort: CohortView, result: ClassResult, who: str) -> Point:
+def _halves(finding: Finding, cohort: CohortView, result: ClassResult, who: str) -> BulletPoint:
     say = cohort.words.say
-    return Point(
+    return BulletPoint(
         halves_in_marks(cohort, result.halves, finding.subject) if result.halves else "",
         title=say("{who} is split into a stronger and a weaker half", who=who),
         aside=say("Teaching at two levels may help."),
     )
 
 
-def _support(finding: Finding, cohort: CohortView, result: ClassResult | None, who: str) -> Point:
+def _support(
+    finding: Finding, cohort: CohortView, result: ClassResult | None, who: str
+) -> BulletPoint:
     words, subject = cohort.words, cohort.subjects[quoted_subjects(finding, cohort)[0]]
     figures = result.figures[subject.name] if result else subject.figures
     title = words.say("{who} may need support in {subject}", who=who, subject=subject.name)
     average = words.say("It averages {marks}.", marks=cohort.mark(subject.name, figures.mean))
-    average = f"{average} {_last_term(cohort, result, [subject.name])}".strip()
-    if subject.pass_mark is None or subject.pass_mark not in subject.band_edges:
-        return Point(words.say("Many students miss the pass mark."), title=title, aside=average)
+    notes = (
+        [_last_term(cohort, result, [subject.name])]
+        if result
+        else _few_takers(cohort, subject.name)
+    )
+    aside = " ".join([average, *notes]).strip()
+    if subject.pass_mark is None:
+        return BulletPoint("", title=title, aside=aside)
+    pass_mark = grade(subject, subject.pass_mark, words)
+    if subject.pass_mark not in subject.band_edges:
+        text = words.say("Many of its students miss the pass mark of {mark}.", mark=pass_mark)
+        return BulletPoint(text, title=title, aside=aside)
     failing = sum(figures.bands[: subject.band_edges.index(subject.pass_mark) + 1])
     values = {
         "count": words.number(failing),
         "total": words.number(figures.marks),
-        "mark": grade(subject, subject.pass_mark, words),
+        "mark": pass_mark,
     }
     if withheld(figures):
         text = words.say(
@@ -237,10 +254,10 @@ def _support(finding: Finding, cohort: CohortView, result: ClassResult | None, w
         )
     else:
         text = words.say("{count} of its {total} students miss the pass mark of {mark}.", **values)
-    return Point(text, title=title, aside=average)
+    return BulletPoint(text, title=title, aside=aside)
 
 
-def _shift(finding: Finding, cohort: CohortView, who: str) -> Point:
+def _shift(finding: Finding, cohort: CohortView, who: str) -> BulletPoint:
     words, subjects = cohort.words, quoted_subjects(finding, cohort)
     values = {"who": who, "subject": words.join(subjects)}
     if finding.direction == "up":
@@ -248,22 +265,33 @@ def _shift(finding: Finding, cohort: CohortView, who: str) -> Point:
     else:
         title = words.say("{who} as a whole has weaker marks in {subject}", **values)
     caution = words.say("Marks cannot tell whether the papers or the students changed.")
-    return Point(_its_marks(finding, cohort, subjects), title=title, aside=caution)
+    aside = " ".join([*_few_takers(cohort, subjects[0]), caution])
+    return BulletPoint(_its_marks(finding, cohort, subjects), title=title, aside=aside)
 
 
-def _question(finding: Finding, cohort: CohortView, cohorts: Sequence[CohortView]) -> Point:
+def _few_takers(cohort: CohortView, subject: str) -> Iterator[str]:
+    """A finding on a year group may rest on the one or two classes that take an elective."""
+    takers = [result for result in cohort.now.classes if subject in result.means]
+    if len(takers) < len(cohort.now.classes):
+        names = cohort.listed(takers, _MOST_TAKERS)
+        yield cohort.words.say("This is from the marks of {classes}.", classes=names)
+
+
+def _question(finding: Finding, cohort: CohortView, cohorts: Sequence[CohortView]) -> BulletPoint:
     own = [other for other in cohorts if other.now.school == cohort.now.school]
     title, text = word_question(finding, own)
-    return Point(text, title=" · ".join([*_school_among(cohort, cohorts), title]))
+    return BulletPoint(text, title=" · ".join([*_school_among(cohort, cohorts), title]))
 
 
-def _school(finding: Finding, cohorts: Sequence[CohortView]) -> Point:
+def _school(finding: Finding, cohorts: Sequence[CohortView]) -> BulletPoint:
     words = cohorts[0].words
     who, subject = school_name(finding.school or "", words), finding.subject
     if finding.direction == "up":
         title = words.say("{who} gained ground on its district", who=who)
     else:
         title = words.say("{who} lost ground to its district", who=who)
+    if subject:
+        title = f"{title} ({subject})"
     # Any cohort that takes a subject knows how its marks are written.
     takers = {name: cohort for cohort in cohorts for name in cohort.subjects}
     subjects = [name for name in finding.after if name in finding.before and name in takers]
@@ -279,4 +307,4 @@ def _school(finding: Finding, cohorts: Sequence[CohortView]) -> Point:
     told = words.join(moves[:_QUOTED_SUBJECTS])
     text = words.say("Since {term}, its average went {moves}.", term=finding.since, moves=told)
     aside = words.say("This was also found last term.") if finding.held_two_terms else ""
-    return Point(text if moves else "", title=title, aside=aside)
+    return BulletPoint(text if moves else "", title=title, aside=aside)

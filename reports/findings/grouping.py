@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from classlens.algorithms.phrases import Aspect
-from classlens.reports.answers import Answer, Point
+from classlens.reports.answers import Answer, BulletPoint
 from classlens.reports.language import Words, capital
 from classlens.reports.questions import sets_sentence
 from classlens.reports.results import ClassResult, Group, Halves, Subject
@@ -22,13 +22,13 @@ def year_in_brief(year: YearGroup) -> Answer:
     words = year.cohorts[0].words
     alone = year.cohorts if len(year.cohorts) == 1 else year.forms
     leads = [verdict(cohort) for cohort in alone]
-    points = [point for cohort in alone for point in group_points(cohort)]
+    points = [point for cohort in alone for point in (*gap_points(cohort), *group_points(cohort))]
     if year.courses and len(year.cohorts) > 1:
         leads.append(_courses_tally(year.courses))
         points += _courses_by_verdict(year.courses)
     if small := [name for cohort in year.cohorts for name in _left_out(cohort)]:
         title = words.say("Left out, with too few marks to show")
-        points.append(Point(f"{words.join(small, 5)}.", title=title))
+        points.append(BulletPoint(f"{words.join(small, 5)}.", title=title))
     name = year.cohorts[0].name if len(year.cohorts) == 1 else year.name
     lead = " ".join(filter(None, leads))
     return Answer(name, lead, points, layout="brief", target=f"#{year.anchor}")
@@ -49,15 +49,16 @@ def _left_out(cohort: CohortView) -> Iterator[str]:
 def verdict(cohort: CohortView) -> str:
     words = cohort.words
     if cohort.now.verdict == "too_few":
-        return words.say("There are too few classes to compare.")
+        return " ".join([words.say("There are too few classes to compare."), *_own_change(cohort)])
     if not cohort.compared:
-        return f"{words.classes(len(cohort.now.classes))}."
+        count = f"{words.classes(len(cohort.now.classes))}."
+        return " ".join([count, *_averages(cohort, cohort.core[:_MOST_SUBJECTS])])
     if cohort.in_sets:
         return sets_sentence(cohort)
     if cohort.now.verdict == "alike":
         return " ".join(_no_clear_difference(cohort))
     if not cohort.groups:
-        return " ".join([words.say("The classes differ by more than chance."), *_gaps(cohort)])
+        return " ".join([words.say("The classes differ by more than chance."), *_how(cohort)])
     if cohort.now.verdict == "groups":
         return words.say("The classes fall into {count} distinct groups.", count=len(cohort.groups))
     return words.say(
@@ -84,31 +85,61 @@ def _no_clear_difference(cohort: CohortView) -> Iterator[str]:
         )
 
 
-def _gaps(cohort: CohortView) -> Iterator[str]:
-    """How classes differ when they are in no groups, in marks where their averages do."""
-    words, classes = cohort.words, cohort.now.classes
-    subjects = [subject for subject in cohort.core if subject.differs]
-    if not subjects and cohort.now.tests and cohort.now.tests.differ_in:
-        yield aspects(cohort.now.tests.differ_in, words)
-    if len(classes) == 2:
-        subjects = subjects or cohort.core
-    for subject in subjects[: _MOST_SUBJECTS if len(classes) == 2 else 1]:
-        takers = [result for result in classes if subject.name in result.means]
-        if len(takers) != 2:
-            marks = _range(cohort, subject, takers)
-            yield words.say("Their averages: {marks}.", marks=marks)
-            continue
-        first, second = (result.means[subject.name] for result in takers)
-        yield words.say(
-            "In {subject} the gap is {gap}: {first} averages {first_mark} and {second} "
-            "averages {second_mark}.",
-            subject=subject.name,
-            gap=cohort.mark(subject.name, abs(first - second)),
-            first=cohort.label(takers[0]),
-            first_mark=cohort.mark(subject.name, first),
-            second=cohort.label(takers[1]),
-            second_mark=cohort.mark(subject.name, second),
+def _own_change(cohort: CohortView) -> Iterator[str]:
+    """With no class to set it against, a lone class's largest changes are given untested."""
+    words, before = cohort.words, cohort.before
+    if not before:
+        return
+    now, then = cohort.subjects, before.subjects
+
+    def share_of_scale(name: str) -> float:
+        change = now[name].figures.mean - then[name].figures.mean
+        return abs(change) / (now[name].scale.high - now[name].scale.low)
+
+    largest = sorted((name for name in now if name in then), key=share_of_scale, reverse=True)
+    moves = []
+    for name in largest[:_MOST_SUBJECTS]:
+        old = before.mark(name, then[name].figures.mean)
+        marks = words.say(
+            "from {old} to {new}", old=old, new=cohort.mark(name, now[name].figures.mean)
         )
+        moves.append(words.say("{marks} in {subject}", marks=marks, subject=name))
+    if moves:
+        term = before.now.term
+        yield words.say(
+            "Since {term}, its average went {moves}.", term=term, moves=words.join(moves)
+        )
+
+
+def _how(cohort: CohortView) -> Iterator[str]:
+    """How classes differ when they are in no groups, in marks where their averages do."""
+    subjects, tests = [subject for subject in cohort.core if subject.differs], cohort.now.tests
+    if not subjects and tests and tests.differ_in:
+        yield aspects(tests.differ_in, cohort.words)
+    if len(cohort.now.classes) > 2:
+        yield from _averages(cohort, subjects[:1])
+
+
+def _averages(cohort: CohortView, subjects: Sequence[Subject]) -> Iterator[str]:
+    if ranges := [marks for one in subjects if (marks := _range(cohort, one, cohort.now.classes))]:
+        yield cohort.words.say("Their averages: {marks}.", marks=cohort.words.join(ranges))
+
+
+def gap_points(cohort: CohortView) -> Iterator[BulletPoint]:
+    """Two classes that differ get their gap in marks, in place of groups."""
+    words, classes = cohort.words, cohort.now.classes
+    if len(classes) != 2 or cohort.in_sets or cohort.now.verdict not in ("continuum", "groups"):
+        return
+    shared = [subject for subject in cohort.core if len(_takers(subject, classes)) == 2]
+    for subject in ([one for one in shared if one.differs] or shared)[:_MOST_SUBJECTS]:
+        means = [result.means[subject.name] for result in classes]
+        gap = cohort.mark(subject.name, max(means) - min(means))
+        title = words.say("In {subject} the gap is {gap}", subject=subject.name, gap=gap)
+        links = []
+        for (name, target), mean in zip(map(cohort.link, classes), means, strict=True):
+            mark = cohort.mark(subject.name, mean)
+            links.append(Link(words.say("{name} averages {mark}", name=name, mark=mark), target))
+        yield BulletPoint(f"{words.join(link.text for link in links)}.", title=title, links=links)
 
 
 def _courses_tally(courses: Sequence[CohortView]) -> str:
@@ -133,7 +164,7 @@ def _courses_tally(courses: Sequence[CohortView]) -> str:
     )
 
 
-def _courses_by_verdict(courses: Sequence[CohortView]) -> Iterator[Point]:
+def _courses_by_verdict(courses: Sequence[CohortView]) -> Iterator[BulletPoint]:
     words = courses[0].words
     kinds = {
         words.say("Differ"): [
@@ -145,14 +176,16 @@ def _courses_by_verdict(courses: Sequence[CohortView]) -> Iterator[Point]:
     }
     for title, found in kinds.items():
         if links := [Link(cohort.now.course or "", f"#{cohort.anchor}") for cohort in found]:
-            yield Point(f"{words.join(link.text for link in links)}.", title=title, links=links)
+            yield BulletPoint(
+                f"{words.join(link.text for link in links)}.", title=title, links=links
+            )
     for cohort in courses:
         sets = cohort.now.questions.sets if cohort.now.questions else {}
         if any(pair.order == "reversed" for pairs in sets.values() for pair in pairs):
-            yield Point(sets_sentence(cohort))
+            yield BulletPoint(sets_sentence(cohort))
 
 
-def group_points(cohort: CohortView) -> Iterator[Point]:
+def group_points(cohort: CohortView) -> Iterator[BulletPoint]:
     """Each group, with what it is and its classes."""
     for group in cohort.groups:
         title = capital(group_label(cohort, group.letter))
@@ -160,12 +193,12 @@ def group_points(cohort: CohortView) -> Iterator[Point]:
         yield replace(point, letter=group.letter, colour=cohort.colour(group.letter))
 
 
-def name_classes(cohort: CohortView, classes: Sequence[ClassResult], title: str) -> Point:
+def name_classes(cohort: CohortView, classes: Sequence[ClassResult], title: str) -> BulletPoint:
     words = cohort.words
     if len(classes) > _MOST_NAMED:
-        return Point(f"{words.classes(len(classes))}.", title=title)
+        return BulletPoint(f"{words.classes(len(classes))}.", title=title)
     links = [cohort.link(result) for result in classes]
-    return Point(f"{words.join(link.text for link in links)}.", title=title, links=links)
+    return BulletPoint(f"{words.join(link.text for link in links)}.", title=title, links=links)
 
 
 def group_label(cohort: CohortView, letter: str) -> str:
@@ -176,16 +209,20 @@ def group_label(cohort: CohortView, letter: str) -> str:
     if traits[letter] and not rivals:
         return ", ".join(traits[letter])
     ranges = []
-    for subject in cohort.subjects_for_labels:
-        if marks := _range(cohort, subject, cohort.members[letter]):
+    members = cohort.members[letter]
+    shared = [one for one in cohort.subjects_for_labels if _takers(one, members) == members]
+    for subject in shared or cohort.subjects_for_labels:
+        if marks := _range(cohort, subject, members):
             ranges.append(marks)
             rivals = [
                 one for one in rivals if _range(cohort, subject, cohort.members[one]) == marks
             ]
             if not rivals:
                 averages = words.say("averaging {marks}", marks=words.join(ranges))
+                if not shared:
+                    averages = words.say("{averages}, where it is taken", averages=averages)
                 return ", ".join([*traits[letter], averages])
-    first = cohort.label(cohort.members[letter][0])
+    first = cohort.label(members[0])
     return ", ".join([*traits[letter], words.say("like {name}", name=first)])
 
 
@@ -213,9 +250,13 @@ def _traits(cohort: CohortView, group: Group) -> list[str]:
     return traits
 
 
+def _takers(subject: Subject, classes: Sequence[ClassResult]) -> list[ClassResult]:
+    return [result for result in classes if subject.name in result.means]
+
+
 def _range(cohort: CohortView, subject: Subject, classes: Sequence[ClassResult]) -> str:
     """From the lowest of those classes' averages to the highest; empty if none takes it."""
-    means = [result.means[subject.name] for result in classes if subject.name in result.means]
+    means = [result.means[subject.name] for result in _takers(subject, classes)]
     if not means:
         return ""
     say = cohort.words.say

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from classlens.reports.answers import Answer, Point
+from classlens.reports.answers import Answer, BulletPoint
 from classlens.reports.findings.claims import word_finding
 from classlens.reports.findings.grouping import year_in_brief
 from classlens.reports.language import Words, words_for
@@ -18,6 +18,8 @@ MOST_FINDINGS = 7
 MOST_WARNINGS = 5
 #: The id of the page's section that has the findings past the first screen's.
 FINDINGS_ANCHOR = "findings-more"
+#: The id of the section that has every warning.
+READING_ANCHOR = "reading"
 
 
 def headlines(results: Results, language: str) -> list[str]:
@@ -49,8 +51,8 @@ def first_screen(results: Results, cohorts: list[CohortView], words: Words) -> l
         answers = [_findings(results, cohorts, words), *map(year_in_brief, year_groups(cohorts))]
     if warnings := _warnings(results, words):
         lead = words.say("These may bear on the findings.")
-        points = [Point(text) for text in warnings]
-        answers.append(Answer(words.say("About the marks"), lead, points, layout="brief"))
+        title, points = words.say("About the marks"), [BulletPoint(text) for text in warnings]
+        answers.append(Answer(title, lead, points, layout="brief", target=f"#{READING_ANCHOR}"))
     return answers
 
 
@@ -59,8 +61,9 @@ def _findings(results: Results, cohorts: list[CohortView], words: Words) -> Answ
     count = len(newest_findings(results))
     if count > len(points):
         rest = words.plural("{n} more finding.", "{n} more findings.", count - len(points))
-        points.append(Point(rest, target=f"#{FINDINGS_ANCHOR}"))
-    points.append(Point(" ".join(_what_was_checked(results, cohorts, words))))
+        points.append(BulletPoint(rest, target=f"#{FINDINGS_ANCHOR}"))
+    notes = [*_what_was_checked(results, cohorts, words), *letter_values(cohorts, words)]
+    points.append(BulletPoint(" ".join(notes)))
     if count:
         lead = words.plural("{n} finding.", "{n} findings, the most important first.", count)
     else:
@@ -125,6 +128,22 @@ def _could_be_missed(cohorts: Sequence[CohortView], words: Words) -> Iterator[st
         yield words.say("A change of under {size} marks could have been missed.", size=told)
 
 
+def letter_values(cohorts: Sequence[CohortView], words: Words) -> list[str]:
+    """An average of letter grades is a number, so say what each counts as, unless it is plain."""
+    keys = []
+    for cohort in cohorts:
+        for subject in cohort.now.by_subject:
+            marks = {name: words.short_number(mark) for name, mark in subject.scale.letters.items()}
+            keys.append(
+                "; ".join(f"{name} = {mark}" for name, mark in marks.items() if name != mark)
+            )
+    return [
+        words.say("Letter grades count as: {values}.", values=key)
+        for key in dict.fromkeys(keys)
+        if key
+    ]
+
+
 def verdict_names(words: Words) -> dict[Verdict, str]:
     return {
         "alike": words.say("No clear difference"),
@@ -137,7 +156,7 @@ def verdict_names(words: Words) -> dict[Verdict, str]:
 def _district_in_brief(cohorts: Sequence[CohortView], words: Words) -> Answer:
     found = Counter(cohort.now.verdict for cohort in cohorts if not cohort.in_sets)
     points = [
-        Point(f"{words.number(found[verdict])}.", title=name)
+        BulletPoint(f"{words.number(found[verdict])}.", title=name)
         for verdict, name in verdict_names(words).items()
         if found[verdict]
     ]

@@ -42,7 +42,7 @@ def _agreeing(cohorts: list[CohortView], words: Words) -> str:
     methods = [
         method
         for cohort in cohorts
-        if len(cohort.now.groups) > 1
+        if cohort.groups
         for method in grouped_methods(cohort.now).values()
     ]
     if not methods:

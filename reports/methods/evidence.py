@@ -4,6 +4,7 @@ The figures follow from what a result holds and from what its method sees, so a 
 no code here.
 """
 
+import json
 from collections.abc import Iterator, Sequence
 
 from classlens.algorithms.registry import METHODS, RULES, VIEWS
@@ -27,7 +28,7 @@ from classlens.reports.methods.groups import (
     method_title,
 )
 from classlens.reports.saved.methods import MethodResult
-from classlens.reports.sections.section import Key, Section
+from classlens.reports.sections.section import LegendEntry, Section
 from classlens.reports.tables import Cell, Number, Table, percent
 from classlens.reports.view import MANY_CLASSES, CohortView
 
@@ -100,7 +101,7 @@ def _method(cohort: CohortView, name: str, method: MethodResult) -> Section:
         ],
         drawings=[drawing for _, drawings in figures for drawing in drawings],
         legend=[
-            Key(cohort.listed(classes, MANY_CLASSES), colours[label], letter=str(label + 1))
+            LegendEntry(cohort.listed(classes, MANY_CLASSES), colours[label], letter=str(label + 1))
             for label, classes in members_by_label(cohort.now, method).items()
         ],
         tables=[_joins_table(cohort, method)],
@@ -120,8 +121,8 @@ def _account(cohort: CohortView, method: MethodResult) -> Iterator[str]:
 def _settings(cohort: CohortView, method: MethodResult) -> Iterator[str]:
     """Options and indices keep the names that the config and results.json give them."""
     words = cohort.words
-    if options := [f"{name} = {value}" for name, value in method.options.items()]:
-        yield words.say("Options: {options}.", options="; ".join(options))
+    if options := [f"{name}: {json.dumps(value)}" for name, value in method.options.items()]:
+        yield words.say("Options, as written in the config: {options}.", options="; ".join(options))
     if indices := [
         f"{name} = {words.short_number(value)}" for name, value in method.indices.items()
     ]:

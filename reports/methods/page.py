@@ -47,7 +47,7 @@ class CohortChapter(NamedTuple):
     id: str
     title: str
     scope: str
-    #: Set when the report found no groups, so that the methods' groups are noise.
+    #: Set when the report shows no groups.
     caution: str
     #: None with a single term.
     over_terms: GridSection | None
@@ -75,20 +75,29 @@ def render_methods_page(results: Results, language: str, links: Sequence[Link] =
 
 
 def _chapter(results: Results, cohort: CohortView) -> CohortChapter:
-    words = cohort.words
-    caution = words.say(
-        "Most methods return groups even for identical classes. The tests found none, so "
-        "the groups below should not be acted on."
-    )
     return CohortChapter(
         f"methods-{cohort.number}",
         cohort.name,
-        f"{cohort.now.term} · {size_of(results, [cohort], words)}",
-        caution if cohort.now.verdict == "alike" else "",
+        f"{cohort.now.term} · {size_of(results, [cohort], cohort.words)}",
+        _caution(cohort),
         _over_terms(cohort) if cohort.before else None,
         _side_by_side(cohort),
         evidence_section(cohort),
     )
+
+
+def _caution(cohort: CohortView) -> str:
+    if cohort.now.verdict == "alike":
+        return cohort.words.say(
+            "Most methods return groups even for identical classes. The tests found none, so "
+            "the groups below should not be acted on."
+        )
+    if len(cohort.now.groups) > 1 and not cohort.groups:
+        return cohort.words.say(
+            "The report gives these classes no letters. Those below are only there to compare the "
+            "methods with."
+        )
+    return ""
 
 
 def _over_terms(cohort: CohortView) -> GridSection:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from classlens.reports.answers import Answer, Point
+from classlens.reports.answers import Answer, BulletPoint
 from classlens.reports.language import Words
 from classlens.reports.rebalance.proposal import (
     Choices,
@@ -105,7 +105,7 @@ def _what_changes(proposal: Proposal, words: Words) -> Answer:
     sentences = [averages_sentence(mixed, words) for mixed in proposal.mixed]
     sentences += [set_moves_sentence(sets, words) for sets in proposal.sets]
     points = [
-        Point(sentence, title=title_of(pool, proposal, words))
+        BulletPoint(sentence, title=title_of(pool, proposal, words))
         for pool, sentence in zip(proposal.pools, sentences, strict=True)
         if len(proposal.pools) <= _MOST_TOLD
     ]
@@ -165,7 +165,7 @@ def _how_even(proposal: Proposal, choices: Choices, words: Words) -> Answer:
                 "wider range of marks than others."
             )
         )
-    return Answer(words.say("How even would the classes be?"), lead, [*map(Point, points)])
+    return Answer(words.say("How even would the classes be?"), lead, [*map(BulletPoint, points)])
 
 
 def _to_check(proposal: Proposal, words: Words) -> Answer:
@@ -176,21 +176,21 @@ def _to_check(proposal: Proposal, words: Words) -> Answer:
         ),
         words.say("The lists of who goes where are in classes.xlsx, beside this report."),
     ]
-    points = [*_undoing(proposal, words), *map(Point, _cautions(proposal, words))]
-    points += [Point(text, essential=False) for text in advice]
+    points = [*_undoing(proposal, words), *map(BulletPoint, _cautions(proposal, words))]
+    points += [BulletPoint(text, essential=False) for text in advice]
     lead = words.say("This is a proposal for staff to review, not a decision.")
     return Answer(words.say("What should staff check?"), lead, points)
 
 
-def _undoing(proposal: Proposal, words: Words) -> list[Point]:
+def _undoing(proposal: Proposal, words: Words) -> list[BulletPoint]:
     undone = [title_of(mixed, proposal, words) for mixed in proposal.mixed if mixed.undoes_sorting]
     if len(undone) <= _MOST_TOLD:
-        return [Point(undoing_sentence(words), title=title) for title in undone]
+        return [BulletPoint(undoing_sentence(words), title=title) for title in undone]
     text = words.say(
         "Many of today’s classes look formed by ability, as sets or streams. "
         "This proposal would undo that; the sections below say where."
     )
-    return [Point(text)]
+    return [BulletPoint(text)]
 
 
 def _cautions(proposal: Proposal, words: Words) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 
-from classlens.reports.answers import Point
+from classlens.reports.answers import BulletPoint
 from classlens.reports.charts.palette import PROGRESS
 from classlens.reports.findings import word_finding
 from classlens.reports.findings.grouping import group_label, name_classes
@@ -11,7 +11,7 @@ from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words, capital
 from classlens.reports.results import ClassResult, Subject
 from classlens.reports.saved.progress import Progress
-from classlens.reports.sections.section import Key, Section
+from classlens.reports.sections.section import LegendEntry, Section
 from classlens.reports.tables import Average, Averages, Badge, Cell, Link, Table
 from classlens.reports.view import CohortView, YearGroup, decimals, low_is_good
 
@@ -63,30 +63,30 @@ def _section(
         title,
         text=[lead] if has_progress else [],
         points=[*_framed(cohorts), *(point for cohort in cohorts for point in _cautions(cohort))],
-        legend=_legend(words) if has_progress else [],
+        legend=shading_legend(words) if has_progress else [],
         tables=[table for table in tables if table],
         help=[shading, intake] if has_progress else [intake],
     )
 
 
-def _legend(words: Words) -> list[Key]:
+def shading_legend(words: Words) -> list[LegendEntry]:
     return [
-        Key(words.say("Less progress than is usual"), PROGRESS[-2], 12),
-        Key(words.say("More progress than is usual"), PROGRESS[2], 12),
-        Key(words.say("Framed: a finding")),
+        LegendEntry(words.say("Less progress than is usual"), PROGRESS[-2], 12),
+        LegendEntry(words.say("More progress than is usual"), PROGRESS[2], 12),
+        LegendEntry(words.say("Framed: a finding")),
     ]
 
 
-def _framed(cohorts: Sequence[CohortView]) -> Iterator[Point]:
+def _framed(cohorts: Sequence[CohortView]) -> Iterator[BulletPoint]:
     """So that a printed table can be read alone."""
     findings = [one for cohort in cohorts for one in cohort.findings if one.kind != "gap"]
     points = [word_finding(finding, cohorts) for finding in findings]
     if links := [Link(point.title, point.target) for point in points]:
         title = cohorts[0].words.say("Framed in the table")
-        yield Point("; ".join(link.text for link in links), title=title, links=links)
+        yield BulletPoint("; ".join(link.text for link in links), title=title, links=links)
 
 
-def _cautions(cohort: CohortView) -> Iterator[Point]:
+def _cautions(cohort: CohortView) -> Iterator[BulletPoint]:
     words, classes = cohort.words, cohort.now.classes
     if selective := [result for result in classes if result.selective]:
         title = words.say("Chosen by selection, so a gap is to be expected")
@@ -100,7 +100,9 @@ def _cautions(cohort: CohortView) -> Iterator[Point]:
         yield name_classes(cohort, lacking, title)
     if reversed_scales := [one.name for one in cohort.now.by_subject if low_is_good(one)]:
         subjects = words.join(reversed_scales, 8)
-        yield Point(words.say("A lower mark is a better mark in {subjects}.", subjects=subjects))
+        yield BulletPoint(
+            words.say("A lower mark is a better mark in {subjects}.", subjects=subjects)
+        )
 
 
 def _progress(result: ClassResult, *, baseline: bool) -> Mapping[str, Progress]:

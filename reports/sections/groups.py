@@ -5,11 +5,17 @@ from collections.abc import Iterator
 from classlens.reports.charts.averages import dots_chart, trend_chart
 from classlens.reports.charts.bands import bands_chart
 from classlens.reports.charts.curves import spread_chart
-from classlens.reports.findings.grouping import aspects, group_label, name_classes, verdict
+from classlens.reports.findings.grouping import (
+    aspects,
+    gap_points,
+    group_label,
+    name_classes,
+    verdict,
+)
 from classlens.reports.language import capital
 from classlens.reports.results import Subject
 from classlens.reports.sections.likeness import likeness_section
-from classlens.reports.sections.section import Key, Section
+from classlens.reports.sections.section import LegendEntry, Section
 from classlens.reports.tables import Badge, Cell, Table
 from classlens.reports.view import CohortView
 
@@ -31,7 +37,7 @@ def groups_section(cohort: CohortView) -> Section:
     anchor = f"groups-{cohort.number}"
     if not cohort.compared:
         return Section(anchor, words.say("Charts"), folded=folded, printed=False)
-    points = []
+    points = list(gap_points(cohort))
     borderline = [result for result in now.classes if result.runner_up]
     if borderline and cohort.groups and now.verdict == "groups":
         title = words.say("Close to the line between two groups")
@@ -74,9 +80,9 @@ def _groups_table(cohort: CohortView) -> Table:
     return Table(words.say("Average marks"), [*header, *(one.name for one in cohort.core)], rows)
 
 
-def _group_keys(cohort: CohortView) -> list[Key]:
+def _group_keys(cohort: CohortView) -> list[LegendEntry]:
     return [
-        Key(capital(group_label(cohort, letter)), cohort.colour(letter), letter=letter)
+        LegendEntry(capital(group_label(cohort, letter)), cohort.colour(letter), letter=letter)
         for letter in cohort.group_keys
     ]
 

@@ -9,7 +9,7 @@ from classlens.reports.charts.likeness import (
 )
 from classlens.reports.charts.palette import shades
 from classlens.reports.results import Likeness
-from classlens.reports.sections.section import Key, Section
+from classlens.reports.sections.section import LegendEntry, Section
 from classlens.reports.tables import Cell, Table, percent
 from classlens.reports.view import CohortView
 
@@ -44,7 +44,7 @@ def likeness_section(cohort: CohortView) -> Section | None:
         text=[" ".join([lead, *text])],
         drawings=[map_chart(cohort, likeness), heat_chart(cohort, likeness)],
         legend=[
-            Key(name, colour, 12)
+            LegendEntry(name, colour, 12)
             for name, colour in zip(names, shades(len(WIDTH_STEPS) + 1), strict=True)
         ],
         tables=[_nearest_table(cohort, likeness)],

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from classlens.reports.answers import Point
+from classlens.reports.answers import BulletPoint
 from classlens.reports.charts.drawing import Drawing
 from classlens.reports.tables import Badge, Link, Table
 
 
-class Key(NamedTuple):
+class LegendEntry(NamedTuple):
     """An entry of a legend: a group's letter, or else a sample of a line, in its colour."""
 
     text: str
@@ -64,9 +64,9 @@ class Section:
     title: str
     lead: str = ""
     text: Sequence[str] = ()
-    points: Sequence[Point] = ()
+    points: Sequence[BulletPoint] = ()
     drawings: Sequence[Drawing] = ()
-    legend: Sequence[Key] = ()
+    legend: Sequence[LegendEntry] = ()
     deck: Deck | None = None
     tables: Sequence[Table] = ()
     folded: Sequence["Section"] = ()

@@ -1,8 +1,8 @@
 """How many marks a report rests on, what was left out, and how to get the same report again."""
 
 from collections import Counter
-from collections.abc import Iterator
 
+from classlens.reports.findings.summary import READING_ANCHOR, letter_values
 from classlens.reports.language import Words
 from classlens.reports.results import Results
 from classlens.reports.sections.section import Section
@@ -25,10 +25,10 @@ def reading_section(results: Results, cohorts: list[CohortView], words: Words) -
         count=results.provenance.min_class_size,
     )
     return Section(
-        "reading",
+        READING_ANCHOR,
         words.say("What was read and left out"),
         lead,
-        text=[privacy, *dict.fromkeys(_letter_grades(cohorts))],
+        text=[privacy, *letter_values(cohorts, words)],
         tables=[
             counts_table(results, cohorts, words),
             left_out_table(results, cohorts, words),
@@ -39,15 +39,6 @@ def reading_section(results: Results, cohorts: list[CohortView], words: Words) -
 
 def _marks(cohort: CohortView) -> int:
     return sum(subject.figures.marks for subject in cohort.now.by_subject)
-
-
-def _letter_grades(cohorts: list[CohortView]) -> Iterator[str]:
-    for cohort in cohorts:
-        for subject in cohort.now.by_subject:
-            if letters := subject.scale.letters:
-                words = cohort.words
-                values = [f"{name} = {words.short_number(mark)}" for name, mark in letters.items()]
-                yield words.say("Letter grades count as: {values}.", values="; ".join(values))
 
 
 def _table(title: str, header: list[str], rows: list[list[Cell]]) -> Table:

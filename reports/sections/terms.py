@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from classlens.reports.answers import Point
+from classlens.reports.answers import BulletPoint
 from classlens.reports.charts.flow import STROKES, Passage, flow_chart, names_classes, steps
 from classlens.reports.charts.palette import FAINT, INK
 from classlens.reports.findings.grouping import name_classes
 from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words, capital
 from classlens.reports.results import ClassResult
-from classlens.reports.sections.section import Key, Section
+from classlens.reports.sections.section import LegendEntry, Section
 from classlens.reports.tables import Cell, Table
 from classlens.reports.view import MOST_TERMS, CohortView
 
@@ -18,9 +18,13 @@ def flow_section(cohort: CohortView) -> Section | None:
     """None where it would only be straight lines between classes in no group."""
     words, terms = cohort.words, cohort.terms[-MOST_TERMS:]
     passages = {step.passage for term in terms[1:] for step in steps(term)}
-    if not passages or (passages == {"stayed"} and not any(term.groups for term in terms)):
+    # Bands are only a guide, so those of earlier terms are not worth a chart of their own.
+    had_groups = any(term.groups and term.now.verdict == "groups" for term in terms)
+    if not passages or (passages == {"stayed"} and not cohort.groups and not had_groups):
         return None
     text = [*_group_history(cohort)]
+    if len({bool(term.groups) for term in terms}) > 1:
+        text.append(words.say("In a term with no letters, no groups stood out."))
     if "redrawn" in passages:
         text.append(
             words.say(
@@ -40,13 +44,13 @@ def flow_section(cohort: CohortView) -> Section | None:
         help=[
             words.say(
                 "In every term, A is the group with the strongest marks. A colour stays with its "
-                "group. In a term with no letters, no groups were found."
+                "group."
             )
         ],
     )
 
 
-def _moves(cohort: CohortView) -> Iterator[Point]:
+def _moves(cohort: CohortView) -> Iterator[BulletPoint]:
     """Each is told with its term, the newest first."""
     words = cohort.words
     moved: dict[str, list[ClassResult]] = {}
@@ -85,7 +89,7 @@ def _group_history(cohort: CohortView) -> Iterator[str]:
         yield words.say("No marks this term: {names}.", names=words.join(gone, 8))
 
 
-def _flow_legend(cohort: CohortView, passages: set[Passage]) -> list[Key]:
+def _flow_legend(cohort: CohortView, passages: set[Passage]) -> list[LegendEntry]:
     say = cohort.words.say
     names = {
         "moved": say("Moved, with a real change"),
@@ -93,9 +97,13 @@ def _flow_legend(cohort: CohortView, passages: set[Passage]) -> list[Key]:
         "remixed": say("Students regrouped"),
     }
     if names_classes(cohort):
-        return [Key(names[kind], *STROKES[kind]) for kind in reversed(STROKES) if kind in passages]
-    ribbon = Key(say("Classes, by where most of their students were"), FAINT, 10)
-    return [ribbon, Key(names["moved"], INK, 4)] if "moved" in passages else [ribbon]
+        return [
+            LegendEntry(names[kind], *STROKES[kind])
+            for kind in reversed(STROKES)
+            if kind in passages
+        ]
+    ribbon = LegendEntry(say("Classes, by where most of their students were"), FAINT, 10)
+    return [ribbon, LegendEntry(names["moved"], INK, 4)] if "moved" in passages else [ribbon]
 
 
 def earlier_section(cohorts: Sequence[CohortView], words: Words) -> Section | None:

@@ -14,7 +14,7 @@ from kits.places import ROOT
 from PIL import Image, ImageColor
 
 from classlens.reports.charts.palette import ACCENT, PROGRESS
-from classlens.reports.render import render_report
+from classlens.reports.render import standalone_page
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
@@ -60,7 +60,7 @@ def visit(browser, request, tmp_path):
     file = tmp_path / "report.html"
 
     def open_report(school, language, width):
-        file.write_bytes(render_report(request.getfixturevalue(school), language))
+        file.write_bytes(standalone_page(request.getfixturevalue(school), language))
         page.set_viewport_size({"width": width, "height": 800})
         page.goto(file.as_uri())
         assert events == [file.as_uri()]
@@ -105,7 +105,7 @@ def test_a_school_prints_in_a_few_pages_with_nothing_cut_off(visit, school, lang
 @pytest.mark.skipif(not FIREFOX, reason="no firefox on PATH")
 def test_firefox_draws_the_charts_and_the_shading(demo, tmp_path):
     file, picture = tmp_path / "report.html", tmp_path / "report.png"
-    file.write_bytes(render_report(demo, "vi"))
+    file.write_bytes(standalone_page(demo, "vi"))
     # A new profile would otherwise call its makers' servers.
     (tmp_path / "user.js").write_text('user_pref("network.dns.disabled", true);', encoding="utf-8")
     command = [FIREFOX, "--headless", "--profile", tmp_path, "--window-size=1100,5000"]

@@ -11,11 +11,11 @@ from classlens.configs.scale import Scale
 from classlens.reports.charts.averages import dots_chart, trend_chart
 from classlens.reports.charts.curves import occupied
 from classlens.reports.charts.drawing import Axis, shorten, spread_out
-from classlens.reports.charts.findings import finding_chart
 from classlens.reports.charts.flow import STROKES, flow_chart
 from classlens.reports.charts.likeness import MOST_SQUARES, heat_chart, pair_index
 from classlens.reports.language import words_for
 from classlens.reports.privacy import recipients_copy
+from classlens.reports.sections.findings import finding_chart
 from classlens.reports.view import band_names, cohorts_of, current
 
 WORDS = words_for("en")

@@ -9,7 +9,7 @@ from PIL import Image
 from classlens.reports.email import compose
 from classlens.reports.findings import headlines
 from classlens.reports.privacy import recipients_copy
-from classlens.reports.render import render_report, school_files, top_files
+from classlens.reports.render import school_files, standalone_page, top_files
 from classlens.reports.scope import Part, for_part, for_school
 
 #: Stands in for a run's files where a test is not about them, which saves rendering them.
@@ -42,7 +42,7 @@ def test_both_bodies_tell_the_findings_and_the_report_is_attached(demo, language
     first_screen = Page(body(message, "html")).text
     assert all(part in first_screen for line in lines for part in line.split(": "))
     assert list(attachments(message)) == ["report.html", "report.xlsx"]
-    assert attachments(message)["report.html"] == render_report(demo, language)
+    assert attachments(message)["report.html"] == standalone_page(demo, language)
 
 
 @pytest.mark.parametrize("school", ["demo", "alike", "district", "large"])

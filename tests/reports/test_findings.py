@@ -9,11 +9,15 @@ from kits import schools
 from kits.reports import Page, analysed
 from kits.whole_schools import CALM, invent
 
+from classlens.configs import load_config
 from classlens.reports.findings import headlines
+from classlens.reports.pages import ROOT
 from classlens.reports.privacy import recipients_copy
-from classlens.reports.render import render_report
+from classlens.reports.render import standalone_page
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.reading import HeldFile
+from classlens.reports.scope import Part, for_part
+from classlens.tasks.analyse import analyse_exports
 
 STREAMED = [-1.5, -1.5, -1.5, 1.5, 1.5, 1.5]
 QUICK = "methods: [ward]"
@@ -71,9 +75,58 @@ def test_a_continuum_claims_no_lack_of_groups_and_a_large_cohort_has_few_names(l
 def test_two_classes_get_their_gap_in_marks_and_no_bands(tmp_path, rng):
     marks = schools.term(rng, [-0.7, 0.7], sizes=30, subjects=1)
     weak, strong = marks.groupby("class")["math"].mean().round(1)
-    text = told(analysed(tmp_path, {"Term 1": marks}, QUICK))
+    results = analysed(tmp_path, {"Term 1": marks}, QUICK)
+    text = told(results)
     assert f"gap is {strong - weak:.1f}: 10A1 averages {weak} and 10A2 averages {strong}" in text
     assert "band" not in text
+    assert b'<a href="#class-0-1">10A2 averages' in standalone_page(results, "en")
+
+
+def test_a_lone_class_whose_marks_halve_has_that_said(tmp_path, rng):
+    first = schools.term(rng, [0], sizes=30)
+    second = first.assign(physics=first["physics"] / 2)
+    text = told(analysed(tmp_path, {"Term 1": first, "Term 2": second}, QUICK))
+    fall = f"from {first['physics'].mean():.1f} to {second['physics'].mean():.1f} in physics"
+    assert f"too few classes to compare. Since Term 1, its average went {fall}" in text
+
+
+def test_a_year_group_s_finding_names_the_only_class_that_takes_the_subject(tmp_path, rng):
+    marks = schools.term(rng, np.zeros(4), sizes=30)
+    marks["art"] = np.where(
+        marks["class"] == "10A3", rng.uniform(2, 6, len(marks)).round(1), np.nan
+    )
+    text = told(analysed(tmp_path, {"Term 1": marks}, QUICK))
+    assert re.search("Year 10 may need support in art: .* This is from the marks of 10A3", text)
+
+
+def test_a_label_does_not_quote_a_subject_that_some_of_its_classes_lack():
+    tan_quoi = analyse_exports(load_config(ROOT / "../configs/examples/tan_quoi/config.yaml"))
+    assert "in math, where it is taken: 10A1, 10A5, 10A6, 10A7" in told(tan_quoi)
+
+
+@pytest.mark.parametrize(
+    ("letters", "key"),
+    [("F: 0, P: 1, M: 2", "F = 0; P = 1; M = 2"), ("U: 0, '1': 1, '2': 2", "U = 0")],
+)
+def test_the_first_screen_says_what_letters_count_as(tmp_path, rng, letters, key):
+    marks = schools.term(rng, np.zeros(3), sizes=20, subjects=1)
+    marks["math"] = rng.choice(re.findall(r"(\w)'?:", letters), len(marks))
+    scale = f"scale: {{worst: 0, best: 2, letters: {{{letters}}}}}"
+    text = told(analysed(tmp_path, {"Term 1": marks}, f"{QUICK}\n{scale}"))
+    assert f"Letter grades count as: {key}." in text
+
+
+def test_a_subject_s_part_gives_each_year_s_averages(demo):
+    chemistry = for_part(demo, Part(subjects=("Chemistry",)))
+    assert re.search(
+        r"Year 11: 7 classes. Their averages: 5.8 to 7.\d in Chemistry", told(chemistry)
+    )
+
+
+def test_a_year_with_no_letters_has_no_flow_and_no_second_opinions(demo):
+    page = Page(standalone_page(for_part(demo, Part(years=("10",))), "en")).text
+    assert "From term to term" not in page
+    assert "Year 10 No groups to agree on" in page
 
 
 def test_a_harder_paper_is_a_shift_of_all_and_no_class_s_change(tmp_path, rng):
@@ -108,7 +161,9 @@ def test_ability_sets_are_not_announced_as_differing(sets_school):
 
 def test_a_class_that_is_too_small_is_named_once(tmp_path, rng):
     marks = schools.term(rng, [*STREAMED, 0], sizes=[30] * 6 + [3])
-    text = told(analysed(tmp_path, {"Term 1": marks}, QUICK))
+    results = analysed(tmp_path, {"Term 1": marks}, QUICK)
+    text = told(results)
+    assert "6 classes · 180 students" in Page(standalone_page(results, "en")).text
     assert "Left out, with too few marks to show: 10A7." in text
     assert text.count("10A7") == 1
 
@@ -124,7 +179,7 @@ def test_a_class_that_nearly_all_fails_gets_only_a_lower_limit(tmp_path, rng):
     marks.loc[marks["class"] == "10A1", "math"] = rng.integers(0, 5, 30)
     results = analysed(tmp_path, {"Term 1": marks}, QUICK)
     assert "At least 28 of its 30 students miss the pass mark of 5." in told(results)
-    page = Page(render_report(results, "en")).text
+    page = Page(standalone_page(results, "en")).text
     assert "10A1 ≤7% ≤7% ≤7%" in page
     assert "≥28·–·–·–" in page
 

@@ -12,7 +12,7 @@ import classlens.tasks
 from classlens.algorithms.registry import METHODS, REMARKS, RULES, VIEWS
 from classlens.reports.language import LOCALES, words_for
 from classlens.reports.pages import ROOT
-from classlens.reports.render import render_report
+from classlens.reports.render import standalone_page
 
 CATALOGUES = {
     path.stem: read_po(path.read_bytes().splitlines())
@@ -68,7 +68,7 @@ def test_translations_keep_their_placeholders():
 
 @pytest.mark.parametrize("school", ["demo", "district"])
 def test_no_english_slips_past_the_catalogues(school, request):
-    page = Page(render_report(request.getfixturevalue(school), "vi"))
+    page = Page(standalone_page(request.getfixturevalue(school), "vi"))
     seen = " ".join([page.text, *page.values("aria-label")]).lower().split()
     assert page.values("lang") == ["vi"]
     assert not {"the", "and", "of", "class", "classes", "students", "group", "year"} & set(seen)

@@ -8,7 +8,7 @@ from kits.reports import Page, analysed, open_workbook
 from classlens.algorithms.registry import METHODS
 from classlens.reports.methods.page import render_methods_page
 from classlens.reports.privacy import recipients_copy
-from classlens.reports.render import render_report, render_workbook, top_files
+from classlens.reports.render import render_workbook, standalone_page, top_files
 
 
 def page_of(results, language="en"):
@@ -19,7 +19,7 @@ def test_the_report_and_the_page_link_to_each_other_but_a_mailed_report_does_not
     files = top_files(alike, "en")
     assert "methods.html" in Page(files["report.html"]).values("href")
     assert "report.html" in Page(files["methods.html"]).values("href")
-    assert "methods.html" not in Page(render_report(alike, "en")).values("href")
+    assert "methods.html" not in Page(standalone_page(alike, "en")).values("href")
 
 
 def test_every_method_has_words_and_a_figure(demo):
@@ -40,7 +40,7 @@ def test_groups_of_alike_classes_are_called_noise(alike):
     page = page_of(alike)
     assert "should not be acted on" in page.text
     assert not [name for name in page.values("class") if "differs" in name]
-    assert "No groups to agree on" in Page(render_report(alike, "en")).text
+    assert "No groups to agree on" in Page(standalone_page(alike, "en")).text
 
 
 @pytest.mark.parametrize("language", ["en", "vi"])

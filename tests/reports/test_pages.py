@@ -9,7 +9,7 @@ from kits import schools
 from kits.reports import AWKWARD_NAMES, Page, analysed, renamed
 from kits.whole_schools import CALM, Story, invent
 
-from classlens.reports.render import render_files, render_report
+from classlens.reports.render import render_files, standalone_page
 from classlens.reports.scope import for_school
 
 JARGON = r"cluster|silhouette|p =|p-value|significan|variance|deviation|kernel|densit|Rand\b"
@@ -17,7 +17,7 @@ JARGON = r"cluster|silhouette|p =|p-value|significan|variance|deviation|kernel|d
 
 @pytest.mark.parametrize("school", ["demo", "whole_school", "sets_school", "large"])
 def test_the_report_is_one_small_file_whose_links_all_lead_somewhere(school, request):
-    html = render_report(request.getfixturevalue(school), "en")
+    html = standalone_page(request.getfixturevalue(school), "en")
     page = Page(html)
     assert len(html) < 1_000_000
     assert not page.values("src")
@@ -30,19 +30,23 @@ def test_the_report_is_one_small_file_whose_links_all_lead_somewhere(school, req
 
 
 def test_the_demo_says_that_it_is_invented(demo):
-    assert "invented" in Page(render_report(demo, "en")).text
+    assert "invented" in Page(standalone_page(demo, "en")).text
 
 
 def test_students_in_several_teaching_groups_count_once(sets_school):
     (count,) = [one.students for one in sets_school.head_counts if one.term == "Term 2"]
-    assert f"Term 2 · 120 classes · {count} students" in Page(render_report(sets_school, "en")).text
+    assert (
+        f"Term 2 · 120 classes · {count} students" in Page(standalone_page(sets_school, "en")).text
+    )
     assert count < 200
 
 
 def test_a_class_that_lacks_a_subject_is_in_every_table(tmp_path):
     marks = schools.term(np.random.default_rng(11), [0, 0, 0, 1, 1], sizes=20, subjects=2)
     marks.loc[marks["class"] == "10A5", "physics"] = np.nan
-    text = Page(render_report(analysed(tmp_path, {"Term 1": marks}, "methods: [ward]"), "en")).text
+    text = Page(
+        standalone_page(analysed(tmp_path, {"Term 1": marks}, "methods: [ward]"), "en")
+    ).text
     own = marks.loc[marks["class"] == "10A5", "math"]
     shares = " ".join(f"{(own >= edge).mean():.0%}" for edge in (5, 6.5, 8))
     assert "Class Students math physics" in text
@@ -55,7 +59,7 @@ def test_among_few_classes_a_slow_slide_is_the_clearest_cell_of_an_open_table(tm
     slide = Story(-0.5, "10A2", "Maths", every_term=True)
     plan = replace(CALM, classes=(3,), electives=(), ceilings=0, stories=(slide,))
     results = analysed(tmp_path, invent(np.random.default_rng(3), plan), "methods: [ward]")
-    html = render_report(results, "en").decode()
+    html = standalone_page(results, "en").decode()
     table = html.split("<caption>Average marks, and progress since Term 1")[1].split("</table>")[0]
     assert re.search(r'>10A2</a></th><td class="n">\d+</td><td class="n average shade-', table)
 
@@ -63,7 +67,7 @@ def test_among_few_classes_a_slow_slide_is_the_clearest_cell_of_an_open_table(tm
 def test_grade_edges_take_the_school_s_names(tmp_path):
     marks = schools.term(np.random.default_rng(12), [0, 0], sizes=20, subjects=1)
     settings = "methods: [ward]\ngrade_bands: [4, 7]\nband_names: [Low, Fair, High]"
-    text = Page(render_report(analysed(tmp_path, {"Term 1": marks}, settings), "en")).text
+    text = Page(standalone_page(analysed(tmp_path, {"Term 1": marks}, settings), "en")).text
     shares = " ".join(f"{(marks['math'] >= edge).mean():.0%}" for edge in (4, 7))
     assert "Class Fair ≥ 4 High ≥ 7" in text
     assert f"All classes {shares}" in text
@@ -75,7 +79,7 @@ def test_classes_mixed_over_the_summer_say_where_their_students_came_from(tmp_pa
     first, second = (schools.term(rng, [0, 0, 0, 0], sizes=30, year=year) for year in (10, 11))
     second.loc[60:, "class"] = ["11A3", "11A4"] * 30
     terms = {"2024-2025 Term 2": first, "2025-2026 Term 1": second}
-    text = Page(render_report(analysed(tmp_path, terms, "methods: [ward]"), "en")).text
+    text = Page(standalone_page(analysed(tmp_path, terms, "methods: [ward]"), "en")).text
     assert "Students regrouped 11A3 , 11A4" in text
     assert "Its students came from 10A3 (15) and 10A4 (15)." in text
 
@@ -86,16 +90,16 @@ def test_equal_results_give_equal_files(alike):
 
 @pytest.mark.parametrize("school", ["demo", "alike", "large"])
 def test_the_page_has_no_statistics_words(school, request):
-    text = Page(render_report(request.getfixturevalue(school), "en")).text
+    text = Page(standalone_page(request.getfixturevalue(school), "en")).text
     assert not re.findall(JARGON + "|worst|best class", text, re.IGNORECASE)
 
 
 def test_alike_classes_get_no_letter(alike):
-    assert "badge" not in Page(render_report(alike, "en")).values("class")
+    assert "badge" not in Page(standalone_page(alike, "en")).values("class")
 
 
 def test_names_stay_text(awkward):
-    page = Page(render_report(awkward, "en"))
+    page = Page(standalone_page(awkward, "en"))
     assert not {"script", "img"} & set(dict(page.tags))
     assert not page.values("onerror")
     for name in AWKWARD_NAMES.values():
@@ -108,7 +112,7 @@ def test_a_small_class_is_named_but_its_marks_change_nothing(tmp_path):
     for mark in (1.0, 9.0):
         marks.loc[90:, ["math", "physics", "english"]] = mark
         results = analysed(tmp_path / str(mark), {"Term 1": marks}, "methods: [ward]")
-        pages.append(render_report(results, "en").decode().split('<section id="provenance"')[0])
+        pages.append(standalone_page(results, "en").decode().split('<section id="provenance"')[0])
     assert pages[0] == pages[1]
     assert "10A4" in pages[0]
     assert "S0000" not in pages[0]
@@ -141,7 +145,7 @@ def test_only_year_groups_with_no_marks_now_are_listed_as_earlier(tmp_path):
     leavers = schools.term(rng, [-1.5, 1.5], sizes=20, year=12, first_id=500)
     terms = {f"{2020 + n}-{2021 + n} Term 1": marks for n, marks in enumerate(intakes)}
     terms["2020-2021 Term 1"] = pd.concat([intakes[0], leavers])
-    text = Page(render_report(analysed(tmp_path, terms, "methods: [ward]"), "en")).text
+    text = Page(standalone_page(analysed(tmp_path, terms, "methods: [ward]"), "en")).text
     earlier = text.split("With no marks in the newest term")[1].split("What was read")[0]
     assert "Year 12 2020-2021 Term 1 2" in earlier
     assert "Year 10" not in earlier
@@ -161,4 +165,4 @@ def test_a_comparison_across_schools_is_not_given_to_one_of_them(tmp_path):
         analysed(tmp_path, terms, "compare_within: [year]\nmethods: [ward]"), "School 1"
     )
     assert "School 2" not in own.model_dump_json()
-    assert "no classes to report on" in Page(render_report(own, "en")).text
+    assert "no classes to report on" in Page(standalone_page(own, "en")).text

@@ -13,7 +13,7 @@ from kits.reports import Page, analysed, open_workbook, records, renamed, workbo
 from classlens.configs.scale import Scale
 from classlens.reports.email import compose
 from classlens.reports.privacy import mark_digits, recipients_copy, withheld
-from classlens.reports.render import render_files, render_report, render_workbook
+from classlens.reports.render import render_files, render_workbook, standalone_page
 from classlens.reports.scope import Part, for_part
 
 ONLY_WARD = "methods: [ward]"
@@ -160,7 +160,7 @@ def test_a_class_wholly_in_the_weakest_band_reads_like_one_with_two_outside_it(t
         total = sheet(results, "Marks by group")[-1][weakest]
         assert total - sum(row[weakest] for row in rows[1:]) == rows[0][weakest] == 10
         assert rows[0]["Band withheld"] == 2
-        text = Page(render_report(results, "en")).text
+        text = Page(standalone_page(results, "en")).text
         assert "At least 10 of its 12 students" in text
         assert not re.search(r"1[12] of (its )?12|10A1 0%", text)
     assert seen[0] == seen[1] == seen[2] == [(13, 9, 15, 9), (10, 0, 0, 0)]

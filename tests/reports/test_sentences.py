@@ -8,14 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from kits import questions
 from kits.reports import Page, analysed
-from kits.whole_schools import PRIMARY, SECONDARY, SMALL, Story, invent
+from kits.whole_schools import PRIMARY, SECONDARY, SMALL, Story, invent, invent_district
 
 from classlens.reports.findings import first_screen, word_finding
 from classlens.reports.findings.grouping import group_label
 from classlens.reports.language import words_for
 from classlens.reports.privacy import recipients_copy
-from classlens.reports.render import render_report
+from classlens.reports.render import standalone_page
 from classlens.reports.view import cohorts_of, current
 
 MARK = r"\d+\.\d"
@@ -143,6 +144,13 @@ def finding_checks(results, finding):
         }
         return set(re.split(", | and ", names)) <= found
 
+    def takers(text):
+        names = [one.name for one in now.classes if subject in one.means]
+        told = re.split(", | and ", text)
+        if counted := re.fullmatch(r"(\d+) others", told[-1]):
+            told[-1:] = names[-int(counted[1]) :]
+        return result is None and told == names and len(names) < len(now.classes)
+
     def all_classes(text):
         before = finding.since and overall(analysis_before(results, now, finding.since))
         return quotes(text, subject, overall(now), before)
@@ -184,6 +192,7 @@ def finding_checks(results, finding):
         r"It went the other way in (.+): check that no marks were swapped\.": opposite,
         r"(?:At least )?(\d+) of its (\d+) students miss the pass mark of (.+)\.": missing,
         rf"In (\w+), (\d+) students average ({MARK}) and .* (\d+) average ({MARK})\.": halves,
+        r"This is from the marks of (.+)\.": takers,
         r"Teaching at two levels may help\.": lambda: result.halves,
         r"Marks cannot tell whether the papers or .*": lambda: finding.kind == "shift",
     }
@@ -191,11 +200,60 @@ def finding_checks(results, finding):
 
 def test_every_finding_is_worded_as_it_was_saved(school):
     cohorts = newest(school)
-    page = Page(render_report(school, "en")).text
+    page = Page(standalone_page(school, "en")).text
     for finding in school.findings:
         point = word_finding(finding, cohorts)
         hold(f"{point.title}. {point.text} {point.aside}", finding_checks(school, finding))
         assert f"{point.title} {point.text}" in page
+
+
+@pytest.mark.parametrize("change", [-1.2, 1.2])
+@pytest.mark.parametrize("subject", [None, "Maths"])
+def test_a_school_s_change_is_worded_as_it_was_saved(tmp_path, change, subject):
+    plan = replace(SMALL, classes=(3,), electives=(), terms=2, ceilings=0)
+    plans = [replace(plan, name=f"Hill {letter}") for letter in "ABCDEFGH"]
+    plans[2] = replace(plans[2], stories=(Story(change, subject=subject),))
+    terms = invent_district(np.random.default_rng(0), plans)
+    district = recipients_copy(analysed(tmp_path, terms, "methods: [ward]"))
+    (finding,) = [one for one in district.findings if one.kind == "school"]
+    point = word_finding(finding, newest(district))
+    before, after = (district.school_averages[term, "Hill C"] for term in district.terms)
+    way = "gained ground on" if change > 0 else "lost ground to"
+    assert point.title == f"Hill C {way} its district" + (f" ({subject})" if subject else "")
+    hold(
+        point.text,
+        {r"Since Term 1, its average went (.+)": lambda text: quotes(text, subject, after, before)},
+    )
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_marking_and_gaps_are_worded_as_they_were_saved(tmp_path, sign):
+    plan = replace(questions.SCHOOL, classes=(10,), electives=(), terms=2, ceilings=0)
+    planted = {
+        "growth": 0.7 * sign,
+        "growth_in": "Maths",
+        "lenient": ("10A2", "History", 1.6 * sign),
+    }
+    tables = questions.school(np.random.default_rng(0), plan, gap=-1, **planted)
+    school = recipients_copy(questions.analyse(tmp_path, tables))
+    (cohort,) = newest(school)
+    told = {one.kind: str(word_finding(one, [cohort])) for one in school.findings}
+
+    (marking,) = [one for one in cohort.now.questions.marking["History"] if one.name == "10A2"]
+    mark = cohort.by_name["", "10A2"].means["History"]
+    assert told["marking"] == (
+        f"10A2’s marks in History look {'generous' if sign > 0 else 'strict'} beside its exam: "
+        f"Its marks in History average {mark}, and its exam {marking.exam_mean}. In other classes, "
+        f"students with the same exam marks get about {mark - marking.estimate:.1f}. "
+        "This is a case for moderation."
+    )
+    before, after = (-term.now.questions.gaps["Maths"][0].estimate for term in cohort.terms)
+    assert sign * (after - before) > 0
+    assert told["gap"] == (
+        f"Year 10: The gap for Free meals “Yes” {'grew' if sign > 0 else 'shrank'} in Maths: "
+        f"In Maths, these students were {before} marks behind the others in Term 1, "
+        f"and are now {after} marks behind them."
+    )
 
 
 def test_what_was_checked_is_what_has_an_estimate(school):
@@ -297,7 +355,8 @@ def test_each_year_s_lines_say_its_verdict_and_no_more(school):
     for year in {cohort.now.year for cohort in cohorts}:
         own = [cohort for cohort in cohorts if cohort.now.year == year]
         (answer,) = [one for one in answers if one.question == f"Year {year}"]
-        hold(answer.lead, verdict_checks(own))
+        gaps = [str(point) for point in answer.points if "the gap is" in point.title]
+        hold(" ".join([answer.lead, *gaps]), verdict_checks(own))
         lettered = {point.letter: point for point in answer.points if point.letter}
         assert bool(lettered) == bool(re.search("groups|bands", answer.lead))
         for letter, point in lettered.items():
@@ -342,7 +401,7 @@ def test_no_two_findings_contradict_each_other(school):
 
 
 def test_the_tables_and_cards_have_every_class_with_its_saved_figures(school):
-    page = Page(render_report(school, "en"))
+    page = Page(standalone_page(school, "en"))
     for cohort in newest(school):
         for result in cohort.now.classes:
             cells = []
@@ -368,7 +427,7 @@ def test_the_tables_and_cards_have_every_class_with_its_saved_figures(school):
 
 
 def test_only_classes_that_moved_are_said_to_and_each_in_its_term(school):
-    html = render_report(school, "en").decode()
+    html = standalone_page(school, "en").decode()
     told = {
         (term, name)
         for term, links in re.findall(

@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
-from kits.reports import AWKWARD_NAMES, open_workbook, records
+from kits import schools
+from kits.reports import AWKWARD_NAMES, analysed, open_workbook, records
 
 from classlens.reports.render import render_workbook
 from classlens.reports.scope import Part, for_part
@@ -96,3 +98,12 @@ def test_stacking_matches_columns_by_name_and_keeps_namesakes_apart():
     table = stack("All", [({"Term": "T1"}, first), ({"Term": "T2"}, second)])
     assert table.header == ["Term", "Class", "Term", "Art"]
     assert table.rows == [["T1", "1A", 7, None], ["T2", "1B", None, 5]]
+
+
+def test_a_spread_that_is_one_student_s_mark_is_left_out_and_no_interval_passes_the_scale(tmp_path):
+    marks = schools.term(np.random.default_rng(0), [0, 0], sizes=12, subjects=1)
+    marks["math"] = [3.25, *[10] * 11, 5, 7, *[10] * 10]
+    book = open_workbook(render_workbook(analysed(tmp_path, {"Term 1": marks}), "en"))
+    alone, two = records(book["Marks by class"])
+    assert [alone[name] for name in ("Average", "Spread", "Likely from")] == [9.4, None, None]
+    assert two["Likely to"] == 10
