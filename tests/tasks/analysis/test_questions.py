@@ -12,7 +12,7 @@ from kits.whole_schools import SECONDARY
 from openpyxl import load_workbook
 
 from classlens.configs import InputError
-from classlens.reports.render import render_report, render_workbook
+from classlens.reports.render import render_workbook, standalone_page
 
 ONE_YEAR = replace(
     SCHOOL,
@@ -35,7 +35,7 @@ def claims(results, kind):
 
 
 def text_of(results, language="en"):
-    return Page(render_report(results, language)).text
+    return Page(standalone_page(results, language)).text
 
 
 def gaps_of(analysis, subject="Maths"):
