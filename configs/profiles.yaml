@@ -29,22 +29,22 @@ Canvas:
 
 Moodle:
   signatures:
-    - [(course total|tong khoa hoc|total du cours|kurs gesamt) (real|percentage|letter|thuc|phan tram|brut|pourcentage|lettre|punkte|prozent\w*)]
-    - ['(course total|tong khoa hoc|total du cours|kurs gesamt)', last downloaded.*|id number]
+    - [(course total|tong khoa hoc|total du cours|kurs gesamt|total d(el|o) curso) (real|percentage|letter|thuc|phan tram|brut|pourcentage|porcentaje|p(e|o)rcentagem|lettre|punkte|prozent\w*)]
+    - ['(course total|tong khoa hoc|total du cours|kurs gesamt|total d(el|o) curso)', last downloaded.*|id number]
     - [last downloaded from this course]
   labels:
     student_id:
-      - id number|ma so( id)?|numero d identification|id nummer
-      - e mail( address| adresse)?|(dia chi )?thu dien tu|adresse de courriel
+      - id number|ma so( id)?|numero d identification|numero de id(entificacao)?|id nummer
+      - e mail( address| adresse)?|(dia chi )?thu dien tu|adresse de courriel|direccion de correo|endereco de e mail
       - user name
-    name: [(first|last|sur|full|vor|nach) name|ho|ten|prenom|nom( de famille)?]
-    class: [class|lop|classe|klasse, groups?|groupes?|gruppen?|nhom, department|departement|abteilung|phong ban]
+    name: [(first|last|sur|full|vor|nach) name|ho|ten|prenom|nom( de famille)?|nombre|apellido( s)?|(sobre)?nome]
+    class: [class|lop|classe|klasse, groups?|groupes?|gruppen?|grupos?|nhom, department|departement|departamento|abteilung|phong ban]
   marks:
-    - (course total|tong khoa hoc|total du cours|kurs gesamt) (percentage|phan tram|pourcentage|prozent\w*)
-    - (course total|tong khoa hoc|total du cours|kurs gesamt)( real| thuc| brut| punkte)?
+    - (course total|tong khoa hoc|total du cours|kurs gesamt|total d(el|o) curso) (percentage|phan tram|pourcentage|porcentaje|p(e|o)rcentagem|prozent\w*)
+    - (course total|tong khoa hoc|total du cours|kurs gesamt|total d(el|o) curso)( real| thuc| brut| punkte)?
     - (course total|total du cours) (letter|lettre)
-  file_names: ["<subject> Grades*", "<subject> Notes*", "<subject> Bewertungen*", "<subject> Điểm*"]
-  unscaled: [(course total|tong khoa hoc|total du cours|kurs gesamt)( real| thuc| brut| punkte)?]
+  file_names: ["<subject> Grades*", "<subject> Notes*", "<subject> Bewertungen*", "<subject> Điểm*", "<subject> Calificaciones*", "<subject> Notas*"]
+  unscaled: [(course total|tong khoa hoc|total du cours|kurs gesamt|total d(el|o) curso)( real| thuc| brut| punkte)?]
   joins_classes: true
   advice:
     marks: Tick `Course total` among the grade items, and export it again.

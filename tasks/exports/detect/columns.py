@@ -258,7 +258,7 @@ def _without_number_format(column: Column) -> Column:
 
 
 def _is_sparse(column: Column) -> bool:
-    return bool(column.cells.test(bool).mean() < 0.5)
+    return bool(column.cells.is_filled().mean() < 0.5)
 
 
 def _attribute(name: str, columns: list[Column], job: ReadingJob) -> Column | None:

@@ -20,7 +20,7 @@ _WORDS = (
     r"(?:\b(?:(?:marks )?out of|sur|sobre|tối đa|max(?:imum)?\.?(?: ?(?:marks?|points?|score|pts))?"
     r"|m\.?m\.?|full marks|total pts|thang(?: điểm)?)|满分) ?[:=-]? ?(?:up to )?"
 )
-_IN_WORDS = re.compile(rf"{_WORDS}{_FIGURE}(?! percentage)", re.IGNORECASE)
+_IN_WORDS = re.compile(rf"(?:{_WORDS}|total marks ?[:=] ?){_FIGURE}(?! percentage)", re.IGNORECASE)
 #: `/50`, `max 50` or `50 marks`, with any brackets.
 _STATED = re.compile(
     rf" ?[(\[（]? ?(?:(?:(?<!\d)/ ?|{_WORDS}){_FIGURE}(?! percentage)"
@@ -32,9 +32,11 @@ _BARE = re.compile(
     rf" ?(?:[(\[（](?:(?:0 ?[-–] ?|[^\W\d]+\.? )(?=(?:[2-9]|\d\d)[05]\b))?|^)"
     rf"{_FIGURE} ?%?(?:[)\]）]|$)$"
 )
+#: Marks that all stay below this share of the scale may be out of something else.
+SHORT_OF_THE_SCALE = 0.8
 _ROUND = range(10, 2001, 5)
 _PERCENT = re.compile(r"(?<![\d ]) ?%|percent|pct", re.IGNORECASE)
-_EXTREME = re.compile(r"max(imum)?( marks?| score)?\.?", re.IGNORECASE)
+_MAX_LABEL = re.compile(r"max(imum)?( marks?| score)?\.?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -94,12 +96,31 @@ def find_maximum(
         return beside
     if stated := _in_a_row(column, roles, [*around.above, *around.others], job):
         return Maximum(CodedCells.repeat(stated, roles.height), stated)
-    figures = [match[1] for match in map(_BARE.search, column.labels) if match]
-    figures += [row[column.index] for row in around.above if _is_never_passed(row, roles)]
-    for figure in figures:
-        if number_in(figure) in _ROUND and _is_reached(column, number_in(figure)):
-            return Maximum(CodedCells.repeat(figure, roles.height), figure, is_certain=False)
+    if likely := _likely_figure(column, roles, around, top):
+        return Maximum(CodedCells.repeat(likely, roles.height), likely, is_certain=False)
     return None
+
+
+def _likely_figure(column: Column, roles: Roles, around: Surroundings, top: float) -> str:
+    """A number in the header's brackets, or in a row under an unknown label, that marks reach."""
+    near = [match[1] for match in map(_BARE.search, column.labels) if match]
+    near += [row[column.index] for row in around.above if _is_never_passed(row, roles)]
+    # A footer may as well hold the highest marks, or the share who passed.
+    footers = [
+        row[column.index]
+        for row in around.others
+        if is_number(row[column.index])
+        and _is_never_passed(row, roles)
+        and not _holds_the_highest(row, roles)
+    ]
+    for figure in filter(is_number, (*near, *footers)):
+        most = number_in(figure)
+        is_short = (
+            figure.isdecimal() and figure[0] != "0" and 10 <= most <= SHORT_OF_THE_SCALE * top
+        )
+        if (is_short or (most in _ROUND and figure in near)) and _is_reached(column, most):
+            return figure
+    return ""
 
 
 def _in_a_column(
@@ -111,12 +132,13 @@ def _in_a_column(
     for other in sorted(rest, key=lambda other: (other.index < column.index, other.index)):
         start = _before_maximum(" ".join(other.words), job)
         if start is None:
-            if is_only_mark and _behaves_as_maximum(other, column, roles, top, job):
+            may_be = is_only_mark or np.nanmax(other.numbers) <= top
+            if may_be and _behaves_as_maximum(other, column, roles, top, job):
                 is_total = other.title in job.words.measures["overall"]
                 return Maximum(other.cells, other.title, is_certain=is_total)
         elif start and header[: len(start)] != start:
             continue
-        elif _EXTREME.fullmatch(other.words[-1]) and np.any(other.numbers % 5 > 0):
+        elif _MAX_LABEL.fullmatch(other.words[-1]) and np.any(other.numbers % 5 > 0):
             continue  # each student's highest mark
         elif start or is_only_mark or other.index == column.index + 1:
             return Maximum(other.cells, other.title)
@@ -154,7 +176,7 @@ def _in_a_row(column: Column, roles: Roles, rows: list[list[str]], job: ReadingJ
     for row in rows:
         labels = [cell.rstrip(": ") for cell in row if cell and not is_number(cell)]
         label = next((label for label in labels if label in job.words.maximum), "")
-        if label and _EXTREME.fullmatch(label) and _holds_the_highest(row, roles):
+        if label and _MAX_LABEL.fullmatch(label) and _holds_the_highest(row, roles):
             continue
         if label and number_in(row[column.index]) > 0:
             return row[column.index]
@@ -166,16 +188,17 @@ def _in_a_row(column: Column, roles: Roles, rows: list[list[str]], job: ReadingJ
 
 
 def _is_never_passed(row: list[str], roles: Roles) -> bool:
-    """Whether it has only round numbers, and no mark below one of them is higher."""
-    figures = {column: number_in(row[column.index]) for column in roles.others if column.is_numeric}
-    return not any(
-        figure % 5 > 0 or np.any(column.numbers > figure) for column, figure in figures.items()
-    )
+    return not any(figure < highest for figure, highest in _beside_the_highest(row, roles))
 
 
 def _holds_the_highest(row: list[str], roles: Roles) -> bool:
-    figures = {column: number_in(row[column.index]) for column in roles.others if column.is_numeric}
-    return not any(figure > np.nanmax(column.numbers) for column, figure in figures.items())
+    return not any(figure > highest for figure, highest in _beside_the_highest(row, roles))
+
+
+def _beside_the_highest(row: list[str], roles: Roles) -> list[tuple[float, float]]:
+    """For each column of numbers, the row's number and the students' highest."""
+    columns = (column for column in roles.others if column.is_numeric)
+    return [(number_in(row[column.index]), np.nanmax(column.numbers)) for column in columns]
 
 
 def _is_reached(column: Column, maximum: float) -> bool:

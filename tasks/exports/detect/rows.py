@@ -45,7 +45,7 @@ def with_blocks_filled(roles: Roles) -> Roles:
     """Repeats a label that is written, or merged, once for a whole block of rows."""
     blocks = ["school", "school_year", "term", "year", "class", "subject"]
     # In a long table, a student's subjects may make a block too.
-    is_long = "subject" in roles.labels and roles.labels["subject"].cells.test(bool).mean() > 0.5
+    is_long = "subject" in roles.labels and roles.labels["subject"].cells.is_filled().mean() > 0.5
     wanted = roles.labels.keys() & {*blocks, *(["student_id"] if is_long else [])}
     if not wanted:
         return roles
@@ -62,7 +62,7 @@ def _filled_down(column: Column) -> Column:
     cells = column.cells
     if "" not in cells.values:
         return column
-    is_filled = cells.test(bool)
+    is_filled = cells.is_filled()
     written = cells.codes[is_filled]
     if not is_filled[0] or is_filled.mean() > 0.5 or (written[1:] == written[:-1]).any():
         return column

@@ -8,7 +8,12 @@ from classlens.configs.scale import Scale
 from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.batch import TableSource
 from classlens.tasks.exports.detect.headers import Column
-from classlens.tasks.exports.detect.maxima import Maximum, Surroundings, find_maximum
+from classlens.tasks.exports.detect.maxima import (
+    SHORT_OF_THE_SCALE,
+    Maximum,
+    Surroundings,
+    find_maximum,
+)
 from classlens.tasks.exports.detect.measures import Measure
 from classlens.tasks.exports.detect.roles import Roles
 from classlens.tasks.exports.job import ReadingJob
@@ -39,7 +44,7 @@ def with_maximum(
         is_unscaled
         and scale
         and column.is_numeric
-        and np.nanmax(column.numbers) <= 0.8 * scale.high
+        and np.nanmax(column.numbers) <= SHORT_OF_THE_SCALE * scale.high
     ):
         question = (
             f"Is {quoted(column.title)} out of {scale.high:g} in {source.where}? The file does "

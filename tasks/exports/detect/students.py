@@ -16,6 +16,7 @@ from classlens.tasks.exports.detect.arithmetic import (
 )
 from classlens.tasks.exports.detect.columns import ID
 from classlens.tasks.exports.detect.headers import Column
+from classlens.tasks.exports.detect.maxima import SHORT_OF_THE_SCALE
 from classlens.tasks.exports.detect.roles import Roles
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.problems import listed
@@ -56,9 +57,10 @@ def summary_rows(roles: Roles, rows: Indices, source: TableSource, job: ReadingJ
             end = _footer_start(labels, marks[block], is_listed[block], has_ids, job)
             is_summary[block[end:]] = True
             own = block[:end]
-            is_summary[own[0]] |= not is_listed[own[0]] and _heads_with_maxima(marks[own], has_ids)
             for at in (0, end - 1):
                 is_odd[own[at]] |= _is_odd(at, labels[:end], marks[own], rows[own], job)
+                if not is_listed[own[at]]:
+                    is_summary[own[at]] |= _gives_maxima(at, marks[own], has_ids, job)
     is_doubtful = is_odd & ~is_listed & ~is_summary & ~np.isnan(marks).all(axis=1)
     job.problems.odd_rows.update((source.where, row + 1) for row in rows[is_doubtful].tolist())
     return is_summary
@@ -107,12 +109,16 @@ def _footer_start(
     return start
 
 
-def _heads_with_maxima(marks: Numbers, has_ids: bool) -> bool:
-    """Whether the first row has round numbers that no mark passes, and is no best student's."""
-    first = marks[0][~np.isnan(marks[0])]
-    if not len(first) or np.any(first % 5) or np.any(marks > marks[0]):
+def _gives_maxima(at: int, marks: Numbers, has_ids: bool, job: ReadingJob) -> bool:
+    """Whether no mark passes the row's numbers, and they are unlike a best student's."""
+    row, scale = marks[at][~np.isnan(marks[at])], job.scale_of("")
+    if not len(row) or not is_whole(row) or row.min() < 10 or np.any(marks > marks[at]):
         return False
-    return has_ids or bool(first.min() <= 0.6 * first.max())
+    is_round = not np.any(row % 5)
+    if not has_ids:
+        return is_round and bool(row.min() <= 0.6 * row.max())
+    is_short = scale is not None and row.min() <= SHORT_OF_THE_SCALE * scale.high
+    return bool(is_short or (is_round and at == 0 and len(row) > 1))
 
 
 def _is_all_summary_words(label: str, job: ReadingJob) -> bool:

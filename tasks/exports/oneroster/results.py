@@ -78,7 +78,7 @@ def _scores(results: RosterTable, job: ReadingJob) -> CodedCells[str]:
         is_excused |= results[flag].test(lambda text: text.lower() == "true")
     scale = job.scale_of("")
     first, second = ("textScore", "score") if scale and scale.letters else ("score", "textScore")
-    scores = results[first].where(results[first].test(bool), results[second])
+    scores = results[first].where(results[first].is_filled(), results[second])
     is_final = results["scoreStatus"].test(lambda text: squeeze(text) in ("", "fullygraded"))
     return scores.blanked(is_excused | (~is_final & (scores.numbers(number_in) == 0)))
 

@@ -98,4 +98,4 @@ def _name_numbers(frame: pd.DataFrame, classroom: Indices) -> Indices:
     entry = number_groups(person, frame["table"], frame["subject"])
     has_namesake = np.bincount(person, np.bincount(entry)[entry] > 1)[person] > 0
     own_row = number_groups(frame["table"], frame["row"])
-    return np.where(has_namesake | ~names.test(bool), len(frame) + own_row, person)
+    return np.where(has_namesake | ~names.is_filled(), len(frame) + own_row, person)

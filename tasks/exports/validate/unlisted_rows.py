@@ -68,10 +68,10 @@ def _shared_labels(frame: pd.DataFrame, is_odd: Mask) -> tuple[Mask, Mask]:
     is_suspect = is_named & ~has_id & (in_id_list | is_at_edge) & are_few
     count = np.where(is_suspect, count_classes(person, is_suspect), 0)
     classes = count_classes(topic, np.ones_like(is_odd))
-    # Among bare names, Zoe may close three lists, and round numbers on top may be maxima.
     rows = number_groups(frame["table"], frame["row"])
     is_round = (np.bincount(rows, texts.numbers(number_in) % 5 > 0) == 0)[rows]
-    is_phrase = names.fits(".* .*") & ~(is_round & (2 * above < sizes))
     is_label = in_id_list & (count >= np.clip(classes, 2, 3))
-    is_label |= is_phrase & (count >= np.maximum(classes, 3))
+    # Among bare names, Zoe may close three lists. Round numbers on top may be maxima.
+    is_label |= names.fits(".* .*") & (count >= np.maximum(classes, 3))
+    is_label &= ~(is_round & (above == 0))
     return is_label, (count > 1) & (2 * count > classes)

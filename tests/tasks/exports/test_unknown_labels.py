@@ -71,12 +71,34 @@ def test_a_number_beside_a_word_in_brackets_is_a_likely_maximum(tmp_path, header
     assert (marks_of(reading), asked(reading)) == (marks_of(book), [f"{header} out of 40"])
 
 
+@pytest.mark.parametrize("at", [1, 99], ids=["first", "last"])
 @pytest.mark.parametrize("label", ["Total marks", "Enimmäispisteet"])
-def test_round_numbers_above_the_students_are_likely_maxima(tmp_path, label):
+def test_a_row_that_no_mark_passes_gives_likely_maxima(tmp_path, label, at):
     book, rows = out_of_40()
-    rows.insert(1, ["", label, "7A", 40, 100, 100])
+    rows.insert(at, ["", label, "7A" if at == 1 else "7C", 40, 100, 100])
     reading = read_tables(tmp_path, rows)
     assert (marks_of(reading), asked(reading)) == (marks_of(book), ["Maths out of 40"])
+
+
+@pytest.mark.parametrize("mark", [95, 100])
+def test_a_best_student_without_an_id_is_no_row_of_maxima(tmp_path, mark):
+    book = gradebook().astype({"Student ID": str}).drop(columns=SUBJECTS[1:])
+    book["Maths"] = book["Maths"].clip(upper=90)
+    book.loc[0, ["Student ID", "Maths"]] = "", mark
+    assert marks_of(read_tables(tmp_path, book)) == marks_of(book)
+
+
+@pytest.mark.parametrize("place", ["header", "column", "title"])
+def test_one_maximum_for_all_subjects_is_used(tmp_path, place):
+    book = gradebook()
+    points = book.assign(**{name: (book[name] * 0.36).round() for name in SUBJECTS})
+    table = {
+        "header": points.rename(columns={name: f"{name} (36)" for name in SUBJECTS}),
+        "column": points.assign(Maksimi=36),
+        "title": [["Total marks: 36"], *as_rows(points)],
+    }[place]
+    expected = points.assign(**{name: points[name] / 0.36 for name in SUBJECTS})
+    assert marks_of(read_tables(tmp_path, table)) == marks_of(expected)
 
 
 def test_a_column_of_maxima_need_not_be_round(tmp_path):
