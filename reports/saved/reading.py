@@ -53,7 +53,8 @@ def describe_questions(questions: Iterable[Question]) -> str:
     return "\n".join(
         [
             *(f"Question: {text}" for text in texts.values()),
-            "Mail waits for an answer. Where it is yes, add the line to the config:",
+            "Mail is held until this is answered, unless you use --allow-partial.",
+            "Where the answer is yes, add the line to the config:",
             "confirmed:",
             *(f"  - {quoted(key)}" for key in texts),
         ]

@@ -13,6 +13,7 @@ from classlens.tasks.exports.detect.columns import assign_roles, with_sound_ids
 from classlens.tasks.exports.detect.headers import MAX_TITLE_ROWS, Column, SheetTable, find_tables
 from classlens.tasks.exports.detect.maxima import Surroundings
 from classlens.tasks.exports.detect.measures import choose_measures
+from classlens.tasks.exports.detect.non_students import outsiders, summary_rows
 from classlens.tasks.exports.detect.placing import Placing, is_filed_by_subject, place_table
 from classlens.tasks.exports.detect.repeated_sheets import without_repeated_sheets
 from classlens.tasks.exports.detect.roles import Roles
@@ -22,7 +23,6 @@ from classlens.tasks.exports.detect.rows import (
     without_other_subjects,
 )
 from classlens.tasks.exports.detect.scaling import with_fractions, with_maximum
-from classlens.tasks.exports.detect.students import outsiders, summary_rows
 from classlens.tasks.exports.detect.titles import Clues, read_titles
 from classlens.tasks.exports.formats.documents import Document, read_sheets
 from classlens.tasks.exports.formats.sheet import Sheet

@@ -90,11 +90,9 @@ def _put_back(
     is_odd[list(odd_rows)] = True
     order = np.where(is_odd, len(columns[0]) + is_odd.cumsum(), (~is_odd).cumsum()) - 1
     padding = [CodedCells.repeat("", len(columns[0]))] * (width - len(columns))
+    odd = _columns([[*row, *[""] * (width - len(row))] for row in rows])
     return [
-        CodedCells.join(
-            [usual, CodedCells.of(row[index] if index < len(row) else "" for row in rows)]
-        ).take(order)
-        for index, usual in enumerate([*columns, *padding])
+        CodedCells.join(both).take(order) for both in zip([*columns, *padding], odd, strict=True)
     ]
 
 

@@ -1,1 +1,1 @@
-"""Step 3: joins all tables and validates their names, order, scales, repeats and schools."""
+"""Step 3: joins all tables and validates them together. `tables` is the way in."""

@@ -11,7 +11,7 @@ from classlens.tasks.exports.cells import CodedCells, first_rows, number_groups
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.problems import NO_MARKS, listed
 from classlens.tasks.exports.validate.combine import keep
-from classlens.tasks.exports.validate.marking import Scales
+from classlens.tasks.exports.validate.scales import Scales
 
 
 def without_empty_subjects(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:

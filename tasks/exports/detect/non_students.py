@@ -118,7 +118,9 @@ def _gives_maxima(at: int, marks: Numbers, has_ids: bool, job: ReadingJob) -> bo
     if not has_ids:
         return is_round and bool(row.min() <= 0.6 * row.max())
     is_short = scale is not None and row.min() <= SHORT_OF_THE_SCALE * scale.high
-    return bool(is_short or (is_round and at == 0 and len(row) > 1))
+    if len(row) == 1:
+        return bool(is_short and is_round)
+    return bool((is_short or at == 0) if is_round else (is_short and np.ptp(row) == 0))
 
 
 def _is_all_summary_words(label: str, job: ReadingJob) -> bool:
