@@ -63,9 +63,6 @@ def standalone_page(results: Results, language: str) -> bytes:
     return without_links(_page(recipients_copy(results), language, links=[]))
 
 
-render_report = standalone_page
-
-
 def render_workbook(results: Results, language: str) -> bytes:
     return _workbook(recipients_copy(results), language)
 

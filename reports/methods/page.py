@@ -112,7 +112,10 @@ def _over_terms(cohort: CohortView) -> GridSection:
     grids, drawings = [], []
     if cohort.few_classes:
         grids = [history_grid(cohort, *titled, tracks) for titled in histories.items()]
-        key = words.say("Each tile is a class’s group. A group keeps its number from term to term.")
+        key = words.say(
+            "Each tile is a class’s group. A group keeps its number and colour from term to term. "
+            "This report’s letters follow the averages, so a group may change its letter."
+        )
     else:
         drawings = [history_chart(cohort, *titled, tracks) for titled in histories.items()]
         key = words.say(

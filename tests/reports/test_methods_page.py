@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 from kits import schools
-from kits.reports import Page, analysed, open_workbook
+from kits.reports import Page, analysed, open_workbook, renamed
 
 from classlens.algorithms.registry import METHODS
 from classlens.reports.methods.page import render_methods_page
 from classlens.reports.privacy import recipients_copy
 from classlens.reports.render import render_workbook, standalone_page, top_files
+from classlens.reports.saved.methods import MethodResult
 
 
 def page_of(results, language="en"):
@@ -49,6 +50,22 @@ def test_names_stay_text_and_nothing_is_fetched(awkward, language):
     assert "<script>alert(1)</script>" in page.text
     assert not {"script", "img"} & {tag for tag, _ in page.tags}
     assert all(target.startswith(("#", "data:")) for target in page.values("href"))
+
+
+def test_a_subject_s_name_cannot_leave_a_chart_s_attribute(alike):
+    page = page_of(renamed(alike, {"math": '" onclick="alert(1)'}))
+    assert any("onclick" in label for label in page.values("aria-label"))
+    assert not page.values("onclick")
+
+
+def test_a_failed_method_is_told_and_the_others_are_still_shown(alike):
+    failed = MethodResult(method="ward", status="failed", reason="It broke.")
+    analyses = [
+        one.model_copy(update={"methods": one.methods | {"ward": failed}}) for one in alike.analyses
+    ]
+    text = page_of(alike.model_copy(update={"analyses": tuple(analyses)})).text
+    assert "Failed. It broke." in text
+    assert "k-means: " in text
 
 
 def test_no_english_is_left_in_vietnamese(demo):
