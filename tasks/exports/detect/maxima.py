@@ -163,6 +163,8 @@ def _behaves_as_maximum(
     if is_barred and other.title not in job.words.measures["overall"]:
         return False
     most = other.numbers
+    if job.is_subject(other.title) or np.any(np.isnan(most) & ~np.isnan(column.numbers)):
+        return False
     if (
         np.any(most % np.where(most > top, 5, 1) > 0)
         or np.any(most < 10)

@@ -111,6 +111,16 @@ def test_a_column_of_maxima_need_not_be_round(tmp_path):
     assert reading.marks["score"].tolist() == pytest.approx(expected.tolist())
 
 
+def test_an_override_for_one_class_is_no_maximum(tmp_path):
+    book = gradebook()
+    table = pd.DataFrame({"Student": book["Name"], "SIS User ID": book["Student ID"]})
+    table["Section"], table["Current Score"] = book["Class"], book["Maths"].clip(upper=90)
+    table["Override Score"] = np.where(book["Class"] == "7A", "99", "")
+    reading = read_tables(tmp_path, {"Term 1/Grades-Biology.csv": table})
+    expected = table["Current Score"].where(book["Class"] != "7A", 99)
+    assert (reading.marks["score"].tolist(), asked(reading)) == (expected.tolist(), [])
+
+
 def test_a_long_table_may_list_a_mean_or_a_count_among_its_subjects(tmp_path):
     book = gradebook()
     extras = {"Keskiarvo": book[SUBJECTS].mean(axis=1).round(1), "Poissaolot": book.index % 4}
