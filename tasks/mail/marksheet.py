@@ -1,16 +1,17 @@
 """One school's marks in one term as a table of students by subjects, for quick counting."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from classlens.algorithms.arrays import Floats, Ints, class_sums
+from classlens.algorithms.arrays import Flags, Floats, Ints, class_sums
+from classlens.algorithms.moments import Moments, class_moments
 
-Flags = NDArray[np.bool_]
+#: Where a smaller share of the students is found again in the next term, ids were issued afresh.
+_FEWEST_FOUND_AGAIN = 0.25
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,29 @@ class Marksheet:
         """Year groups by subjects: the share of the students who have a mark."""
         return share_of(self.by_year(self.marked), self.by_year(self.present)[:, None])
 
+    @cached_property
+    def class_highest(self) -> Floats:
+        """Classes by subjects: the highest mark, and at least 0."""
+        highest = np.zeros(self.class_marks.shape)
+        students, columns = np.nonzero(self.marked)
+        np.maximum.at(highest, (self.classes[students, columns], columns), self.scores[self.marked])
+        return highest
+
+    @cached_property
+    def year_moments(self) -> Moments:
+        return _moments(self.scores, self.years, len(self.year_names))
+
+    @cached_property
+    def school_moments(self) -> Moments:
+        return self.year_moments.pooled(np.arange(len(self.year_names)))
+
+    def moments_by_class(self, scores: Floats) -> Moments:
+        """Of a score for each student and subject, in the class that it is listed in."""
+        listed, width = self.classes >= 0, len(self.subjects)
+        cells = (self.classes * width + np.arange(width))[listed]
+        by_cell = _moments(scores[listed][:, None], cells, len(self.class_names) * width)
+        return Moments(*(column.reshape(-1, width) for column in astuple(by_cell)))
+
     def by_class(self, values: Flags | Floats) -> Floats:
         """Sums of a value, or a row of values, for each student."""
         return sums_by(self.home_classes, values, len(self.class_names))
@@ -83,6 +107,42 @@ class Marksheet:
         cells = (classes * width + np.arange(width))[listed]
         sums = np.bincount(cells, values[listed], len(self.class_names) * width)
         return sums.astype(float).reshape(-1, width)
+
+
+@dataclass(frozen=True)
+class PreviousTerm:
+    """A school's previous term, beside its newest."""
+
+    sheet: Marksheet
+    is_last_year: bool
+    #: Where the students who have marks in both terms stand in each.
+    then: Ints
+    now: Ints
+
+    @property
+    def has_same_ids(self) -> bool:
+        return len(self.now) > 0
+
+
+def previous_term(
+    old: Marksheet, new: Marksheet, school_years: Mapping[str, int | None]
+) -> PreviousTerm:
+    _, then, now = np.intersect1d(
+        old.students, new.students, assume_unique=True, return_indices=True
+    )
+    in_both = old.present[then] & new.present[now]
+    if in_both.sum() < _FEWEST_FOUND_AGAIN * min(old.present.sum(), new.present.sum()):
+        in_both[:] = False
+    then, now = then[in_both], now[in_both]
+    most_moved_up = np.sum(old.years[then] != new.years[now]) > len(now) / 2
+    is_last_year = bool(most_moved_up) or school_years[old.term] != school_years[new.term]
+    return PreviousTerm(old, is_last_year, then, now)
+
+
+def _moments(scores: Floats, groups: Ints, count: int) -> Moments:
+    """`class_moments` for `count` groups: a last student with no marks makes it reach that far."""
+    nobody = np.full(scores.shape[1], np.nan)
+    return class_moments(np.vstack([scores, nobody]), np.append(groups, count - 1))
 
 
 def sums_by(groups: Ints, values: Flags | Floats, count: int) -> Floats:
@@ -109,9 +169,10 @@ def marksheets(marks: pd.DataFrame) -> Iterator[list[Marksheet]]:
 
     by_school = np.argsort(codes["school"], kind="stable")
     for rows in np.split(by_school, np.flatnonzero(np.diff(codes["school"][by_school])) + 1):
-        (class_names, classes), (year_names, years), (subjects, columns), (terms, term_numbers) = (
-            numbered(label, rows) for label in ("class", "year", "subject", "term")
-        )
+        class_names, classes = numbered("class", rows)
+        year_names, years = numbered("year", rows)
+        subjects, columns = numbered("subject", rows)
+        terms, term_numbers = numbered("term", rows)
         sheets = []
         for number, term in enumerate(terms):
             own = np.flatnonzero(term_numbers == number)

@@ -1,0 +1,117 @@
+"""Marks that are expected of students who have others."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from classlens.algorithms.arrays import Flags, Ints
+from classlens.reports.saved.base import N_, Note
+from classlens.tasks.exports import Reading
+from classlens.tasks.mail.completeness.gaps import (
+    FEWEST_STUDENTS,
+    MANY_STUDENTS,
+    gap_note,
+    gaps_by_subjects,
+    joined_names,
+)
+from classlens.tasks.mail.marksheet import Marksheet, PreviousTerm, share_of, sums_by
+
+#: A subject that this share of a class or year group has marks in is expected of all of it.
+_NEARLY_ALL = 0.85
+#: Shares of a subject's expected marks that are too many to lack. Once the school's is reached, the
+#: last one says which classes are named.
+_LACKING_IN_CLASS, _LACKING_IN_SCHOOL, _LACKING_TO_BE_NAMED = 0.5, 0.4, 0.25
+#: A student with a smaller share of the expected number of marks has more than a subject's end.
+_MOST_SUBJECTS = 2 / 3
+#: A full timetable has as many subjects as this quantile of the year group takes.
+_FULL_TIMETABLE = 0.9
+
+_NO_MARKS = N_("{term} looks incomplete: marks in {subjects} are missing for class {classes}.")
+_BLANK_SUBJECTS = N_("{term} looks incomplete: most subjects have no marks: {subjects}.")
+
+
+def missing_marks(
+    sheet: Marksheet, previous: PreviousTerm | None, reading: Reading
+) -> Iterator[Note]:
+    blank_subjects = reading.unmarked.get((sheet.term, sheet.school), ())
+    # After a school's first term, the term before shows which subjects are taught.
+    if previous is None and len(blank_subjects) > sheet.marked.any(axis=0).sum():
+        yield gap_note(_BLANK_SUBJECTS, sheet, subjects=joined_names(blank_subjects))
+
+    expected = _expected_marks(sheet, previous) & sheet.present[:, None]
+    # Subjects end, and students change electives, but not when a year group loses many at once.
+    has_few_marks = sheet.marked.sum(axis=1) < _MOST_SUBJECTS * expected.sum(axis=1)
+    is_short_year = sheet.by_year(has_few_marks) > sheet.by_year(sheet.present) / 2
+    has_ended = (sheet.year_shares == 0) & ~is_short_year[:, None]
+    expected &= ~has_ended[sheet.years]
+    is_excused = _takes_other_subjects(sheet, expected, previous) & ~is_short_year[sheet.years]
+    missing = expected & ~sheet.marked & ~is_excused[:, None]
+    yield from gaps_by_subjects(_NO_MARKS, sheet, _lacks_many(sheet, previous, expected, missing))
+
+
+def _lacks_many(
+    sheet: Marksheet, previous: PreviousTerm | None, expected: Flags, missing: Flags
+) -> Flags:
+    """Classes by subjects."""
+    classes = _classes_owing_marks(sheet, previous)
+    due = sheet.by_class_and_subject(expected, classes)
+    lacking = sheet.by_class_and_subject(missing, classes)
+    sizes = sheet.class_marks.max(axis=1, keepdims=True)
+    lacks_most = (lacking > _LACKING_IN_CLASS * due) & (lacking >= MANY_STUDENTS)
+    lacks_all = (lacking == due) & (due > sizes / 2)
+    too_many = np.maximum(_LACKING_IN_SCHOOL * due.sum(axis=0), 2 * MANY_STUDENTS)
+    is_widespread = (lacking.sum(axis=0) >= too_many) & (lacking > _LACKING_TO_BE_NAMED * due)
+    return np.asarray((lacks_most | lacks_all | is_widespread) & (due >= FEWEST_STUDENTS))
+
+
+def _expected_marks(sheet: Marksheet, previous: PreviousTerm | None) -> Flags:
+    """Students by subjects."""
+    if previous is None:
+        return _expected_in_a_first_term(sheet)
+    old = previous.sheet
+    if previous.is_last_year:
+        expected = (old.year_shares >= _NEARLY_ALL)[sheet.years]
+        # Last year's whole year group may have chosen an elective that these students did not.
+        was_offered = (old.year_shares > 0)[old.years[previous.then]]
+        expected[previous.now] &= old.marked[previous.then] | ~was_offered
+        return expected
+    if not previous.has_same_ids:
+        shares = share_of(old.by_class(old.marked), old.by_class(old.present)[:, None])
+        return (shares >= _NEARLY_ALL)[sheet.home_classes]
+    expected = np.zeros_like(sheet.marked)
+    expected[previous.now] = old.marked[previous.then]
+    return expected
+
+
+def _expected_in_a_first_term(sheet: Marksheet) -> Flags:
+    """What half the year's classes have in full. A class with no mark in it may not take it."""
+    sizes, years = sheet.by_class(sheet.present), len(sheet.year_names)
+    shares = share_of(sheet.class_marks, sizes[:, None])
+    full = sums_by(sheet.class_years, (shares >= _NEARLY_ALL) & (sizes > 0)[:, None], years)
+    is_usual = full >= sums_by(sheet.class_years, sizes > 0, years)[:, None] / 2
+    return np.asarray(is_usual[sheet.years] & (shares > 0)[sheet.home_classes])
+
+
+def _takes_other_subjects(
+    sheet: Marksheet, expected: Flags, previous: PreviousTerm | None
+) -> Flags:
+    """Students with a new elective or, in a year's first term, with a full timetable."""
+    if previous and not previous.is_last_year:
+        is_elective = (sheet.year_shares < _NEARLY_ALL)[sheet.years]
+        return np.asarray((sheet.marked & ~expected & is_elective).any(axis=1))
+    taken, full = sheet.marked.sum(axis=1), np.zeros(len(sheet.year_names))
+    for year in np.unique(sheet.years):
+        full[year] = np.quantile(taken[sheet.years == year], _FULL_TIMETABLE)
+    return np.asarray(taken >= full[sheet.years])
+
+
+def _classes_owing_marks(sheet: Marksheet, previous: PreviousTerm | None) -> Ints:
+    """Students by subjects: the class that a mark would come from, also where none is listed."""
+    classes = np.where(sheet.classes >= 0, sheet.classes, sheet.home_classes[:, None])
+    if previous and not previous.is_last_year:
+        # A teaching group whose export is missing is known only from the previous term.
+        earlier, now = previous.sheet.classes[previous.then], previous.now
+        is_teaching_group = np.count_nonzero(previous.sheet.class_marks, axis=1) == 1
+        is_unlisted = (sheet.classes[now] < 0) & (earlier >= 0) & is_teaching_group[earlier]
+        classes[now] = np.where(is_unlisted, earlier, classes[now])
+    return classes
