@@ -9,7 +9,7 @@ from classlens.configs import Config, Fault
 from classlens.configs.email import Recipient
 from classlens.reports.saved.base import N_
 from classlens.reports.saved.reading import Question, describe_questions
-from classlens.tasks.mail.known_terms import KnownTerm, KnownTerms, recognise_terms
+from classlens.tasks.mail.known_terms import KnownTerm, KnownTerms
 from classlens.tasks.mail.notices import tell_operator
 from classlens.tasks.mail.outcomes import (
     FAILURES,
@@ -22,6 +22,7 @@ from classlens.tasks.mail.outcomes import (
 )
 from classlens.tasks.mail.recognition import changed_subjects
 from classlens.tasks.mail.report_mail import MailOptions, deliver
+from classlens.tasks.mail.term_intake import recognise_terms
 from classlens.tasks.store.manifest import Manifest, export_of
 from classlens.tasks.store.runs import Run
 
@@ -160,13 +161,14 @@ def _note_sent(
 ) -> None:
     known.note_mailed(config)
     sent = {recipient.school for recipient, outcome in served if outcome.status == Status.SENT}
-    used = {q.key for q in questions if sent and (q.school is None or sent & {None, q.school})}
-    known.confirmed = sorted({*known.confirmed, *used})
+    for question in questions if sent else ():
+        if question.school is None or sent & {None, question.school}:
+            known.confirmed = sorted({*known.confirmed, question.key})
     # Until a correction has reached everyone, another `--resend` is a correction too.
     reached = (Status.SENT, Status.EMPTY)
     missed = {recipient.school for recipient, outcome in served if outcome.status not in reached}
-    for school, terms in known.by_school.items() if options.resend else ():
-        if sent & {None, school} and not missed & {None, school}:
+    for school, terms in known.by_school.items():
+        if options.resend and sent & {None, school} and not missed & {None, school}:
             terms[-1].as_mailed, terms[-1].is_news = None, False
     known.save(config.output)
 
@@ -181,7 +183,8 @@ def _tell_news(config: Config, known: KnownTerms) -> list[str]:
         for term in news
         if not term.as_mailed
     ]
-    lines = [*out_of_order, *_changes([term for term in news if term.as_mailed])]
+    changed = [term for term in news if term.as_mailed]
+    lines = [*out_of_order, *_changes(changed)]
     subject = N_("classlens found changes in the exports")
     delivery = tell_operator(config, subject, lines, [term.latest.digest for term in news])
     if delivery.ok:
@@ -189,21 +192,20 @@ def _tell_news(config: Config, known: KnownTerms) -> list[str]:
             term.is_news = False
         known.save(config.output)
     # The terminal has had the newest terms' changes already.
-    older = [t for t in news if t.as_mailed and t is not known.by_school[t.latest.school][-1]]
-    return [*map(in_english, [*out_of_order, *_changes(older)[:-1]]), *delivery.lines]
+    older = [term for term in changed if term is not known.by_school[term.latest.school][-1]]
+    return [*map(in_english, [*out_of_order, *map(_change, older)]), *delivery.lines]
 
 
 def _changes(terms: list[KnownTerm]) -> list[OperatorLine]:
-    lines = []
-    for term in terms:
-        assert term.as_mailed
-        changed = changed_subjects(term.as_mailed, term.latest)
-        classes = "; ".join(f"{name} ({', '.join(subjects)})" for name, subjects in changed.items())
-        note = sentence(
-            _CHANGED_IN if changed else _CHANGED, term=term.latest.term, classes=classes
-        )
-        lines.append(_about(term.latest.school, (note,)))
-    return [*lines, (sentence(_HOW_TO_CORRECT),)] if lines else []
+    return [*map(_change, terms), (sentence(_HOW_TO_CORRECT),)] if terms else []
+
+
+def _change(term: KnownTerm) -> OperatorLine:
+    assert term.as_mailed
+    changed = changed_subjects(term.as_mailed, term.latest)
+    classes = "; ".join(f"{name} ({', '.join(subjects)})" for name, subjects in changed.items())
+    note = sentence(_CHANGED_IN if changed else _CHANGED, term=term.latest.term, classes=classes)
+    return _about(term.latest.school, (note,))
 
 
 def _about(school: str | None, line: OperatorLine) -> OperatorLine:

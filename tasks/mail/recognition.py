@@ -8,8 +8,12 @@ from classlens.tasks.store.manifest import Signature
 #: A shorter sketch agrees with any other too easily by chance.
 _FEWEST_BITS = 24
 #: The sketches of unrelated terms agree in half their bits. These shares are for about nine marks
-#: in ten the same, and for under half of the students the same.
-_SAME_MARKS, _OTHER_STUDENTS = 0.85, 0.65
+#: or students in ten the same, and for under half of the students the same.
+_NEARLY_SAME, _OTHER_STUDENTS = 0.85, 0.65
+#: Two terms are one when this share of the smaller one's class digests agree.
+_SAME_DIGESTS = 0.5
+#: A term with a smaller share of another's students may be just a part of it.
+_OF_A_SIZE = 2 / 3
 
 
 def match_terms(known: Sequence[Sequence[Signature]], found: Sequence[Signature]) -> dict[int, int]:
@@ -43,9 +47,17 @@ def _candidates(
             share = shared[old] / max(min(len(own), len(digests[old])), 1)
             agreement = _agreement(term.mark_sketch, other.mark_sketch) or 0
             is_purged_copy = not digests[old] and other.files and other.files == term.files
-            if share >= 0.5 or agreement >= _SAME_MARKS or is_purged_copy:
+            if share >= _SAME_DIGESTS or agreement >= _NEARLY_SAME or is_purged_copy:
                 is_namesake = (term.school, term.term) == (other.school, other.term)
                 yield is_namesake, share + agreement, old, new
+
+
+def is_respelt(old: Signature, new: Signature) -> bool:
+    """Whether both names mean one part of one year, with the same students in the same classes."""
+    years = {old.school_year, new.school_year} - {None}
+    is_same_part = old.school == new.school and old.number == new.number != 0 and len(years) < 2
+    agreement = _agreement(old.student_sketch, new.student_sketch) or 0
+    return is_same_part and agreement >= _NEARLY_SAME
 
 
 def has_other_students(one: Signature, other: Signature) -> bool:
@@ -55,7 +67,7 @@ def has_other_students(one: Signature, other: Signature) -> bool:
 
 
 def are_of_a_size(one: Signature, other: Signature) -> bool:
-    return 3 * min(one.students, other.students) > 2 * max(one.students, other.students)
+    return min(one.students, other.students) > _OF_A_SIZE * max(one.students, other.students)
 
 
 def has_other_marks(old: Signature, new: Signature) -> bool:
@@ -70,7 +82,9 @@ def has_other_marks(old: Signature, new: Signature) -> bool:
 def changed_subjects(old: Signature, new: Signature) -> dict[str, list[str]]:
     """By class, the subjects whose marks differ. A class or subject only renamed is not named."""
     changed: dict[str, list[str]] = {}
-    for one, other in ((new, old), (old, new)) if old.classes else ():
+    if not old.classes:
+        return changed
+    for one, other in ((new, old), (old, new)):
         unchanged = _digests(other)
         for name, digests in one.classes.items():
             for subject, digest in digests.items():

@@ -9,7 +9,6 @@ from functools import cached_property
 from classlens.configs import Config
 from classlens.configs.email import DEFAULT_ATTACH_LIMIT_MB, EmailSettings, Recipient
 from classlens.configs.settings import Language
-from classlens.configs.vocabulary import squeeze
 from classlens.reports.results import Results
 from classlens.reports.saved.base import N_
 from classlens.reports.scope import Part, for_part
@@ -19,6 +18,7 @@ from classlens.tasks.mail.message import addressed, flatten, safe_name
 from classlens.tasks.mail.outcomes import NotSent, Outcome, Status, sentence
 from classlens.tasks.mail.recognition import changed_subjects
 from classlens.tasks.mail.smtp import SmtpSender
+from classlens.tasks.spelling import squeeze
 from classlens.tasks.store.files import OwnFiles
 from classlens.tasks.store.fingerprint import digest
 from classlens.tasks.store.folders import saved_mail

@@ -30,11 +30,12 @@ def sign_terms(reading: Reading, results: Results, folder: Path) -> list[Signatu
     ids = _hashed(marks["student_id"].cat.categories.to_numpy(object))
     ids[marks["student_id"].cat.categories == ""] = 0
     id_codes = marks["student_id"].cat.codes.to_numpy()
-    school_years = {term.name: term.school_year for term in reading.terms}
+    terms = {term.name: term for term in reading.terms}
     for sheets in marksheets(marks):
         for sheet in sheets:
             own = _of_marks(sheet) | _of_students(sheet, ids[id_codes[sheet.rows]])
-            _add(signatures, sheet, own | {"school_year": school_years[sheet.term]})
+            term = terms[sheet.term]
+            _add(signatures, sheet, own | {"school_year": term.school_year, "number": term.number})
     return sorted(signatures.values(), key=lambda signature: results.terms.index(signature.term))
 
 

@@ -8,17 +8,13 @@ from pathlib import Path
 
 from classlens.configs import Config
 from classlens.configs.running import Schedule
-from classlens.configs.vocabulary import fold
 from classlens.reports.saved.base import N_, Saved
 from classlens.tasks.mail.dispatch import JobResult, MailOptions, dispatch
-from classlens.tasks.mail.known_terms import (
-    KnownTerm,
-    KnownTerms,
-    load_known_terms,
-    recognise_terms,
-)
+from classlens.tasks.mail.known_terms import KnownTerm, KnownTerms
 from classlens.tasks.mail.notices import tell_operator
 from classlens.tasks.mail.outcomes import OperatorLine, Status, in_english, sentence
+from classlens.tasks.mail.term_intake import load_known_terms, recognise_terms
+from classlens.tasks.spelling import fold
 from classlens.tasks.store.files import write_atomically
 from classlens.tasks.store.runs import Run, read_stored, state_folder
 
@@ -191,8 +187,10 @@ def _left_without_a_date(
     schedule: Schedule, known: KnownTerms, now: datetime
 ) -> Iterator[OperatorLine]:
     newest, date = known.newest_of_all[0], next(schedule.upcoming(now), None)
-    name = date and schedule.term_of(date)
-    has_date = _is_called(newest, name) if name else date and newest.arrived >= date - _FRESH
+    if date and (name := schedule.term_of(date)):
+        has_date = _is_called(newest, name)
+    else:
+        has_date = date is not None and newest.arrived >= date - _FRESH
     if not newest.is_reported and not has_date:
         yield (sentence(_NO_DATE, term=newest.latest.term),)
 

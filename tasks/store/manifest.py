@@ -42,6 +42,8 @@ class Signature(Saved):
     school: str
     term: str
     school_year: int | None = None
+    #: Its place in the school year, as in `HK2`; 0 if the name does not say.
+    number: int = 0
     #: Digests of the exports that it came from, and when the latest of them was saved (Unix time).
     files: tuple[str, ...] = ()
     saved: float = 0

@@ -42,11 +42,28 @@ def missing_marks(
     # Subjects end, and students change electives, but not when a year group loses many at once.
     has_few_marks = sheet.marked.sum(axis=1) < _MOST_SUBJECTS * expected.sum(axis=1)
     is_short_year = sheet.by_year(has_few_marks) > sheet.by_year(sheet.present) / 2
-    has_ended = (sheet.year_shares == 0) & ~is_short_year[:, None]
+    is_awaited = _awaited_subjects(sheet, previous, reading)
+    has_ended = (sheet.year_shares == 0) & ~is_short_year[:, None] & ~is_awaited
     expected &= ~has_ended[sheet.years]
     is_excused = _takes_other_subjects(sheet, expected, previous) & ~is_short_year[sheet.years]
-    missing = expected & ~sheet.marked & ~is_excused[:, None]
+    missing = expected & ~sheet.marked & (~is_excused[:, None] | is_awaited[sheet.years])
     yield from gaps_by_subjects(_NO_MARKS, sheet, _lacks_many(sheet, previous, expected, missing))
+
+
+def _awaited_subjects(sheet: Marksheet, previous: PreviousTerm | None, reading: Reading) -> Flags:
+    """Year groups by subjects: what all of one took earlier this year, and has hardly just ended.
+
+    That is a subject whose column is there but blank, or a main one that other year groups have.
+    """
+    if previous is None or previous.is_last_year:
+        return np.zeros(sheet.year_shares.shape, bool)
+    then, now = previous.sheet.year_shares, sheet.year_shares
+    is_blank = np.isin(sheet.subjects, reading.unmarked.get((sheet.term, sheet.school), ()))
+    is_main = np.isin(sheet.subjects, list(reading.main_subjects))
+    is_gone = (then >= _NEARLY_ALL) & (now == 0)
+    is_new = (then == 0) & (now >= _NEARLY_ALL)
+    are_replaced = is_new.sum(axis=1, keepdims=True) >= is_gone.sum(axis=1, keepdims=True)
+    return np.asarray(is_gone & ~are_replaced & (is_blank | (is_main & now.any(axis=0))))
 
 
 def _lacks_many(
@@ -71,9 +88,10 @@ def _expected_marks(sheet: Marksheet, previous: PreviousTerm | None) -> Flags:
     old = previous.sheet
     if previous.is_last_year:
         expected = (old.year_shares >= _NEARLY_ALL)[sheet.years]
-        # Last year's whole year group may have chosen an elective that these students did not.
-        was_offered = (old.year_shares > 0)[old.years[previous.then]]
-        expected[previous.now] &= old.marked[previous.then] | ~was_offered
+        # Last year's whole year group may have chosen what is an elective for these students.
+        own_shares = old.year_shares[old.years[previous.then]]
+        was_taken_by_all = old.marked[previous.then] & (own_shares >= _NEARLY_ALL)
+        expected[previous.now] &= was_taken_by_all | (own_shares == 0)
         return expected
     if not previous.has_same_ids:
         shares = share_of(old.by_class(old.marked), old.by_class(old.present)[:, None])

@@ -27,9 +27,11 @@ from classlens.tasks.mail.marksheet import Marksheet, PreviousTerm, share_of, su
 _HALF, _FAR_LOWER = 0.62, 0.3
 #: Another scale shrinks the spread as much as the mean, and weak marks not at all. A spread that is
 #: at most the mean's share to this power is nearer to the first.
-_SHRINKAGE = 0.65
+_SHRINKAGE = 0.7
 #: A spread as narrow must also be rarer than this by chance.
 _CHANCE = 0.02
+#: A paper was hard if the usual classes average under this share of the top mark.
+_HARD_PAPER = 0.45
 #: Where no scale is stated, its top is taken to be this many times the highest mark.
 _HEADROOM = 1.1
 #: A subject has changed scale when its mean and its spread are so many times the other term's.
@@ -46,19 +48,21 @@ _TERM_SCALE = N_("{term} looks wrong: its marks in {subjects} are on another sca
 def other_scales(
     sheet: Marksheet, previous: PreviousTerm | None, reading: Reading
 ) -> Iterator[Note]:
-    tops = _stated_tops(sheet, reading)
-    highest = sheet.class_highest.max(axis=0)
-    is_odd = (highest > 0) & (highest <= _BOTTOM_OF_SCALE * tops)
-    is_odd &= sheet.school_moments.counts[0] >= _FEWEST_MARKS
-    odd_classes = _odd_classes(sheet, previous, np.where(tops > 0, tops, _HEADROOM * highest))
+    stated_tops, highest = _stated_tops(sheet, reading), sheet.class_highest.max(axis=0)
+    tops = np.where(stated_tops > 0, stated_tops, _HEADROOM * highest)
+    odd_classes = _odd_classes(sheet, previous, tops)
+    odd_subjects = (highest > 0) & (highest <= _BOTTOM_OF_SCALE * stated_tops)
+    odd_subjects &= sheet.school_moments.counts[0] >= _FEWEST_MARKS
     if previous:
         old = previous.sheet
-        is_same_scale = tops == _stated_tops(old, reading)
-        is_odd |= _has_jumped(old.school_moments, sheet.school_moments)[0] & is_same_scale
-        odd_years = _has_jumped(old.year_moments, sheet.year_moments) & is_same_scale & ~is_odd
+        is_same_scale = stated_tops == _stated_tops(old, reading)
+        then, now = old.school_moments, sheet.school_moments
+        odd_subjects |= (_is_halved(now, then) | _is_halved(then, now))[0] & is_same_scale
+        odd_years = _is_halved(sheet.year_moments, old.year_moments) & is_same_scale & ~odd_subjects
+        odd_years &= sheet.by_year(sheet.scores > tops / 2) == 0
         odd_classes |= odd_years[sheet.class_years] & (sheet.class_marks >= FEWEST_STUDENTS)
     yield from gaps_by_subjects(_CLASS_SCALE, sheet, odd_classes)
-    if subjects := chosen_names(sheet.subjects, is_odd):
+    if subjects := chosen_names(sheet.subjects, odd_subjects):
         yield gap_note(_TERM_SCALE, sheet, subjects=subjects)
 
 
@@ -72,75 +76,70 @@ def _stated_tops(sheet: Marksheet, reading: Reading) -> Floats:
     return tops
 
 
-def _has_jumped(old: Moments, new: Moments) -> Flags:
-    def is_scaled_down(low: Moments, high: Moments) -> Flags:
-        is_shrunk = (_MEAN_JUMP * low.means <= high.means) & (
-            _SPREAD_JUMP * low.sds() <= high.sds()
-        )
-        is_clear_of_zero = low.means > 2 * low.sds()
-        return is_shrunk & is_clear_of_zero
+def _is_halved(low: Moments, high: Moments) -> Flags:
+    """Or smaller still."""
+    has_enough = np.minimum(low.counts, high.counts) >= _FEWEST_MARKS
+    is_lower = _MEAN_JUMP * low.means <= high.means
+    is_narrower = _SPREAD_JUMP * low.sds() <= high.sds()
+    return np.asarray(has_enough & is_lower & is_narrower & _is_clear_of_zero(low))
 
-    has_enough = np.minimum(old.counts, new.counts) >= _FEWEST_MARKS
-    return np.asarray(has_enough & (is_scaled_down(old, new) | is_scaled_down(new, old)))
+
+def _is_clear_of_zero(marks: Moments) -> Flags:
+    """Near zero, weak marks have no room to spread either."""
+    return marks.means > 2 * marks.sds()
 
 
 def _odd_classes(sheet: Marksheet, previous: PreviousTerm | None, tops: Floats) -> Flags:
     """Classes by subjects: those on another scale than the rest of their year group."""
     now = sheet.moments_by_class(sheet.scores)
-    is_counted = now.counts >= FEWEST_STUDENTS
-    is_usual = _usual_classes(sheet, np.where(is_counted, now.means, 0))
-    means, spreads = _relative(sheet, now, is_usual)
-    is_under_ceiling = sheet.class_highest <= tops / 2
-    is_low = _is_scaled_down(means, spreads, now, is_under_ceiling)
+    levels = np.where(now.counts >= FEWEST_STUDENTS, now.means, 0)
+    is_usual = _usual_classes(sheet, levels)
+    is_low = _is_scaled_down(sheet, now, levels, tops)
     if previous and previous.has_same_ids:
+        # Where the same students stood before tells a bottom set from a top set marked out of 50.
         earlier_scores = np.full_like(sheet.scores, np.nan)
         earlier_scores[previous.now] = previous.sheet.scores[previous.then]
         then = sheet.moments_by_class(earlier_scores)
         is_known = (then.counts >= FEWEST_STUDENTS) & (then.counts > now.counts / 2)
-        old_means, old_spreads = _relative(sheet, then, is_usual & is_known)
-        # Where the same students stood before tells a bottom set from a top set marked out of 50.
-        has_shrunk = _is_scaled_down(
-            _ratio(means, old_means), _ratio(spreads, old_spreads), now, is_under_ceiling
-        )
-        is_low = np.where(is_known, has_shrunk | (is_low & (means <= _FAR_LOWER)), is_low)
+        has_shrunk = _is_scaled_down(sheet, now, _ratio(levels, then.means * is_known), tops)
+        is_far_lower = is_low & (levels <= _FAR_LOWER * _usual(sheet, levels, is_usual))
+        is_low = np.where(is_known, has_shrunk | is_far_lower, is_low)
     # The few are named, whichever side they are on.
     are_most_low = _year_totals(sheet, is_low) > _year_totals(sheet, is_usual)
     return np.where(are_most_low, is_usual, is_low)
 
 
-def _usual_classes(sheet: Marksheet, means: Floats) -> Flags:
-    """Those that are on the scale of their year group's highest class."""
-    highest = np.zeros((len(sheet.year_names), len(sheet.subjects)))
-    np.maximum.at(highest, sheet.class_years, means)
-    return np.asarray(means > _HALF * highest[sheet.class_years])
+def _is_scaled_down(sheet: Marksheet, classes: Moments, levels: Floats, tops: Floats) -> Flags:
+    """`levels` are the classes' means, or those over their earlier ones; 0 where not known."""
+    is_usual = _usual_classes(sheet, levels)
+    means = _ratio(levels, _usual(sheet, levels, is_usual))
+    spreads = _ratio(classes.sds(), _usual(sheet, classes.sds(), is_usual))
+    is_low = (means > 0) & (means <= _HALF)
+    # On a paper that was hard for every class, a low ceiling is no sign.
+    was_hard = _usual(sheet, classes.means, is_usual) < _HARD_PAPER * tops
+    is_capped = (sheet.class_highest <= tops / 2) & (~was_hard | (means <= _FAR_LOWER))
 
-
-def _relative(sheet: Marksheet, classes: Moments, is_usual: Flags) -> tuple[Floats, Floats]:
-    """Each class's mean and spread, as shares of those of its year group's usual classes."""
-
-    def relative(values: Floats) -> Floats:
-        usual = share_of(_year_totals(sheet, values * is_usual), _year_totals(sheet, is_usual))
-        return _ratio(values, usual)
-
-    return relative(classes.means), relative(classes.sds())
-
-
-def _is_scaled_down(
-    means: Floats, spreads: Floats, classes: Moments, is_under_ceiling: Flags
-) -> Flags:
-    """`means` and `spreads` are shares of what was expected.
-
-    A class's low subjects are judged together: of a weak class's many, one may well look narrow.
-    """
-    is_low = (classes.counts >= FEWEST_STUDENTS) & (means > 0) & (means <= _HALF)
+    # A class's low subjects are judged together: of a weak class's many, one may well look narrow.
     freedoms = (classes.counts - 1) * is_low
     freedom = np.maximum(freedoms.sum(axis=1), 1)
     mean = (freedoms * means).sum(axis=1) / freedom
     spread = np.sqrt((freedoms * spreads**2).sum(axis=1) / freedom)
     narrowest_by_chance = np.sqrt(chdtri(freedom, 1 - _CHANCE) / freedom)
     is_narrow = (spread <= mean**_SHRINKAGE) & (spread <= narrowest_by_chance)
-    is_capped = (is_under_ceiling | ~is_low).all(axis=1)
-    return np.asarray(is_low & (is_narrow & is_capped)[:, None])
+    are_all_capped = (is_capped | ~is_low).all(axis=1)
+    return np.asarray(is_low & _is_clear_of_zero(classes) & (is_narrow & are_all_capped)[:, None])
+
+
+def _usual_classes(sheet: Marksheet, levels: Floats) -> Flags:
+    """Those that are on the scale of their year group's highest class."""
+    highest = np.zeros((len(sheet.year_names), len(sheet.subjects)))
+    np.maximum.at(highest, sheet.class_years, levels)
+    return np.asarray(levels > _HALF * highest[sheet.class_years])
+
+
+def _usual(sheet: Marksheet, values: Floats, is_usual: Flags) -> Floats:
+    """For each class and subject, the average over its year group's usual classes."""
+    return share_of(_year_totals(sheet, values * is_usual), _year_totals(sheet, is_usual))
 
 
 def _year_totals(sheet: Marksheet, values: Flags | Floats) -> Floats:
@@ -149,5 +148,5 @@ def _year_totals(sheet: Marksheet, values: Flags | Floats) -> Floats:
 
 
 def _ratio(values: Floats, others: Floats) -> Floats:
-    """1 where there is nothing to compare with."""
-    return np.asarray(np.divide(values, others, out=np.ones_like(values), where=others > 0))
+    """0 where there is nothing to compare with."""
+    return np.asarray(np.divide(values, others, out=np.zeros_like(values), where=others > 0))

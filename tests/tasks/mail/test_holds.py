@@ -64,11 +64,12 @@ ANY_TERM = [
     (setting(slice(0, 19), "math", 0), "zeros seem to stand for math marks in class 10A1."),
     (setting(slice(5, 19), "math", 0), "zeros seem to stand for math marks in class 10A1."),
     (setting(slice(0, 19), "math", lambda marks: marks / 5), "10A1 has math marks on another"),
+    (setting(slice(0, 19), SUBJECTS, lambda marks: marks / 2), "10A1 has english, math, physics"),
+    (setting(slice(20, 39), SUBJECTS, lambda marks: (marks - 3).clip(0)), ""),
     (setting(slice(0, 19), SUBJECTS, lambda marks: (marks - 5).clip(0)), ""),
     (setting(slice(None), "math", lambda marks: (marks - 3).clip(0)), ""),
     (setting(slice(None), "math", lambda marks: marks / 10), "marks in math are on another scale"),
     (lambda table: table.drop(columns="math"), ""),
-    (lambda table: table.assign(math=np.nan), ""),
     (lambda table: table.assign(math=np.nan, physics=np.nan), "math, physics"),
     (lambda table: table.rename(columns={"math": "biology"}), ""),
     (lambda table: table.drop(index=range(0, 120, 7)), ""),
@@ -90,6 +91,11 @@ def test_in_any_term(gaps, names, change, expected):
         (lambda table: table.iloc[:-9], "many students of class 11A3 are gone"),
         (lambda table: table[table.index % 3 > 0], "year group 10, 11 has far fewer students"),
         (setting(slice(0, 19), "math", np.nan), "marks in math are missing for class 10A1."),
+        (setting(slice(0, 59), "math", np.nan), "math are missing for class 10A1, 10A2, 10A3."),
+        (setting(slice(0, 59), "physics", np.nan), ""),
+        (setting(slice(None), "physics", np.nan), "physics are missing for class 10A1, 10A2"),
+        (lambda table: table.assign(biology=table["physics"], physics=np.nan), ""),
+        (setting(slice(0, 59), "math", lambda marks: marks / 2.5), "10A2, 10A3 has math marks on"),
         (setting(slice(0, 59), "class", ["10B1", "10B2"] * 30), ""),
     ],
 )
@@ -110,6 +116,21 @@ def test_within_a_school_year(gaps, change, expected, ids):
 def test_in_a_new_school_year(gaps, names, change, expected):
     found = gaps(names, change)
     assert expected in found and bool(found) == bool(expected)
+
+
+@pytest.mark.parametrize("names", [FIRST_TERM, NEW_YEAR])
+def test_a_blank_column_is_ordinary_at_the_start_of_a_year(gaps, names):
+    assert not gaps(names, lambda table: table.assign(math=np.nan))
+
+
+def test_the_previous_term_tells_a_bottom_set_from_a_top_set_marked_out_of_half(tmp_path):
+    rng = np.random.default_rng(0)
+    sets = {"levels": [1.8, 0.3, 0, -2.4], "spreads": [0.8, 1, 1, 0.5], "sizes": 25}
+    first, second = schools.term(rng, **sets), schools.term(rng, **sets)
+    assert not gaps_of(tmp_path, {"Term 1": first, "Term 2": second})
+    second.loc[:24, SUBJECTS] /= 2
+    (gap,) = gaps_of(tmp_path, {"Term 1": first, "Term 2": second})
+    assert "class 10A1 has english, math, physics marks on another scale" in str(gap)
 
 
 def test_a_first_term_of_one_class(gaps):

@@ -40,6 +40,19 @@ def test_a_term_that_was_cut_short_is_known_when_it_returns_whole_under_a_new_na
     assert len(office.reports()) == 1
 
 
+@pytest.mark.parametrize(
+    ("name", "is_new"),
+    [("Term 1", False), ("2025-2026 HK1", False), ("2025-2026 HK2", True), ("2026-2027 HK1", True)],
+)
+def test_a_term_that_is_renamed_and_marked_afresh_at_once_is_a_correction(office, name, is_new):
+    office.put({"2025-2026 Semester 1": table(1)})
+    office.run()
+    office.remove("2025-2026 Semester 1")
+    office.put({name: table(2)})
+    assert statuses(office.run()) == ["sent" if is_new else "already sent"]
+    assert len(office.notices()) == (not is_new)
+
+
 def test_a_renamed_school_is_not_mailed_again(office):
     for school in ("North", "North High"):
         office.configure(to=[{"address": HEAD, "school": school}])
