@@ -27,7 +27,7 @@ _MOST_SUBJECTS = 2 / 3
 _FULL_TIMETABLE = 0.9
 
 _NO_MARKS = N_("{term} looks incomplete: marks in {subjects} are missing for class {classes}.")
-_BLANK_SUBJECTS = N_("{term} looks incomplete: most subjects have no marks: {subjects}.")
+_BLANK_SUBJECTS = N_("{term} looks incomplete: these subjects have no marks: {subjects}.")
 
 
 def missing_marks(
@@ -35,14 +35,18 @@ def missing_marks(
 ) -> Iterator[Note]:
     blank_subjects = reading.unmarked.get((sheet.term, sheet.school), ())
     # After a school's first term, the term before shows which subjects are taught.
-    if previous is None and len(blank_subjects) > sheet.marked.any(axis=0).sum():
-        yield gap_note(_BLANK_SUBJECTS, sheet, subjects=joined_names(blank_subjects))
+    if previous is None:
+        are_most_blank = len(blank_subjects) > sheet.marked.any(axis=0).sum()
+        if are_most_blank or reading.main_subjects.intersection(blank_subjects):
+            yield gap_note(_BLANK_SUBJECTS, sheet, subjects=joined_names(blank_subjects))
 
-    expected = _expected_marks(sheet, previous) & sheet.present[:, None]
+    is_main = np.isin(sheet.subjects, list(reading.main_subjects))
+    is_blank = np.isin(sheet.subjects, blank_subjects)
+    expected = _expected_marks(sheet, previous, is_main) & sheet.present[:, None]
     # Subjects end, and students change electives, but not when a year group loses many at once.
     has_few_marks = sheet.marked.sum(axis=1) < _MOST_SUBJECTS * expected.sum(axis=1)
     is_short_year = sheet.by_year(has_few_marks) > sheet.by_year(sheet.present) / 2
-    is_awaited = _awaited_subjects(sheet, previous, reading)
+    is_awaited = _awaited_subjects(sheet, previous, is_main, is_blank)
     has_ended = (sheet.year_shares == 0) & ~is_short_year[:, None] & ~is_awaited
     expected &= ~has_ended[sheet.years]
     is_excused = _takes_other_subjects(sheet, expected, previous) & ~is_short_year[sheet.years]
@@ -50,20 +54,21 @@ def missing_marks(
     yield from gaps_by_subjects(_NO_MARKS, sheet, _lacks_many(sheet, previous, expected, missing))
 
 
-def _awaited_subjects(sheet: Marksheet, previous: PreviousTerm | None, reading: Reading) -> Flags:
-    """Year groups by subjects: what all of one took earlier this year, and has hardly just ended.
+def _awaited_subjects(
+    sheet: Marksheet, previous: PreviousTerm | None, is_main: Flags, is_blank: Flags
+) -> Flags:
+    """Year groups by subjects: a main subject that is gone, but can hardly have ended.
 
-    That is a subject whose column is there but blank, or a main one that other year groups have.
+    Its column is there but blank or, in mid-year, other year groups still have it.
     """
-    if previous is None or previous.is_last_year:
+    if previous is None:
         return np.zeros(sheet.year_shares.shape, bool)
     then, now = previous.sheet.year_shares, sheet.year_shares
-    is_blank = np.isin(sheet.subjects, reading.unmarked.get((sheet.term, sheet.school), ()))
-    is_main = np.isin(sheet.subjects, list(reading.main_subjects))
     is_gone = (then >= _NEARLY_ALL) & (now == 0)
     is_new = (then == 0) & (now >= _NEARLY_ALL)
     are_replaced = is_new.sum(axis=1, keepdims=True) >= is_gone.sum(axis=1, keepdims=True)
-    return np.asarray(is_gone & ~are_replaced & (is_blank | (is_main & now.any(axis=0))))
+    goes_on = is_blank if previous.is_last_year else is_blank | now.any(axis=0)
+    return np.asarray(is_main & is_gone & goes_on & ~are_replaced)
 
 
 def _lacks_many(
@@ -81,10 +86,12 @@ def _lacks_many(
     return np.asarray((lacks_most | lacks_all | is_widespread) & (due >= FEWEST_STUDENTS))
 
 
-def _expected_marks(sheet: Marksheet, previous: PreviousTerm | None) -> Flags:
+def _expected_marks(sheet: Marksheet, previous: PreviousTerm | None, is_main: Flags) -> Flags:
     """Students by subjects."""
     if previous is None:
-        return _expected_in_a_first_term(sheet)
+        is_listed = sheet.classes >= 0
+        is_taught = (sheet.year_shares > 0)[sheet.years]
+        return _expected_in_a_first_term(sheet) | (is_main & is_listed & is_taught)
     old = previous.sheet
     if previous.is_last_year:
         expected = (old.year_shares >= _NEARLY_ALL)[sheet.years]

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from classlens.algorithms.arrays import Flags
+from classlens.algorithms.moments import class_moments
 from classlens.reports.saved.base import N_, Note
 from classlens.tasks.exports import Reading
 from classlens.tasks.mail.completeness.gaps import (
@@ -17,6 +19,9 @@ from classlens.tasks.mail.marksheet import Marksheet, PreviousTerm, sums_by
 
 #: With larger shares of zeros elsewhere, a class of only zeros, or of mostly zeros, may be real.
 _FEW_ZEROS, _HARDLY_ANY_ZEROS = 0.1, 0.03
+#: This share of zeros in a subject is too many if its other marks average this many standard
+#: deviations above zero.
+_MANY_ZEROS, _FAR_FROM_ZERO = 0.25, 3.5
 #: A term is a copy when it repeats this share of at least so many marks.
 _COPIED_SHARE, _FEWEST_COPIED = 0.95, 50
 
@@ -45,7 +50,21 @@ def _zeros(sheet: Marksheet) -> Iterator[Note]:
     has_ordinary_marks = sheet.by_class_and_subject(is_weak) < (marks - zeros) / 2
     is_padded = is_mostly_zero & has_ordinary_marks & (zeros >= MANY_STUDENTS)
     is_padded &= elsewhere < _HARDLY_ANY_ZEROS
-    yield from gaps_by_subjects(_ZEROS, sheet, is_all_zero | is_padded)
+    yield from gaps_by_subjects(_ZEROS, sheet, is_all_zero | is_padded | _stray_zeros(sheet))
+
+
+def _stray_zeros(sheet: Marksheet) -> Flags:
+    """Classes by subjects: many zeros across the school, far below all the other marks."""
+    marks, zeros = sheet.class_marks, sheet.by_class_and_subject(sheet.scores == 0)
+    is_widespread = zeros.sum(axis=0) > _MANY_ZEROS * marks.sum(axis=0)
+    everyone = np.zeros(len(sheet.students), np.intp)
+    others = class_moments(np.where(sheet.scores == 0, np.nan, sheet.scores), everyone)
+    # Marks that are all 0 or 1 have no spread, and their zeros are real.
+    are_far = (others.sds() > 0) & (others.means > _FAR_FROM_ZERO * others.sds())
+    if np.any(is_widespread & ~are_far):
+        return np.zeros(zeros.shape, bool)  # papers that many cannot start
+    has_many = (zeros >= _MANY_ZEROS * marks) & (zeros >= FEWEST_STUDENTS)
+    return np.asarray(is_widespread & has_many)
 
 
 def _other_names(sheet: Marksheet, previous: PreviousTerm, reading: Reading) -> Iterator[Note]:

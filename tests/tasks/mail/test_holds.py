@@ -61,6 +61,12 @@ ANY_TERM = [
     (setting(slice(20, 39), SUBJECTS, np.nan), "listed with no marks in class 10A2."),
     (setting(slice(0, None, 2), SUBJECTS, np.nan), "no marks in class 10A1, 10A2, 10A3, 11A1"),
     (setting(slice(2, 19), "math", np.nan), "marks in math are missing for class 10A1."),
+    (setting(slice(0, 19), "math", np.nan), "marks in math are missing for class 10A1."),
+    (setting(slice(0, None, 2), "math", np.nan), "math are missing for class 10A1, 10A2, 10A3, 11"),
+    (lambda table: table.assign(math=np.nan), "math"),
+    (lambda table: table.assign(physics=np.nan), ""),
+    (setting(slice(0, None, 3), "math", 0), "stand for math marks in class 10A1, 10A2, 10A3, 11A1"),
+    (setting(slice(0, 59), "math", lambda marks: marks / 10), "10A1, 10A2, 10A3 has math marks on"),
     (setting(slice(0, 19), "math", 0), "zeros seem to stand for math marks in class 10A1."),
     (setting(slice(5, 19), "math", 0), "zeros seem to stand for math marks in class 10A1."),
     (setting(slice(0, 19), "math", lambda marks: marks / 5), "10A1 has math marks on another"),
@@ -93,8 +99,7 @@ def test_in_any_term(gaps, names, change, expected):
         (setting(slice(0, 19), "math", np.nan), "marks in math are missing for class 10A1."),
         (setting(slice(0, 59), "math", np.nan), "math are missing for class 10A1, 10A2, 10A3."),
         (setting(slice(0, 59), "physics", np.nan), ""),
-        (setting(slice(None), "physics", np.nan), "physics are missing for class 10A1, 10A2"),
-        (lambda table: table.assign(biology=table["physics"], physics=np.nan), ""),
+        (lambda table: table.assign(biology=table["math"], math=np.nan), ""),
         (setting(slice(0, 59), "math", lambda marks: marks / 2.5), "10A2, 10A3 has math marks on"),
         (setting(slice(0, 59), "class", ["10B1", "10B2"] * 30), ""),
     ],
@@ -109,6 +114,7 @@ def test_within_a_school_year(gaps, change, expected, ids):
     ("change", "expected"),
     [
         (without("10A3"), ""),
+        (setting(slice(60, None), "math", np.nan), ""),
         (without("11A2"), "missing: 10A2."),
         (without("10A1", "10A2", "10A3"), "year group 10 has far fewer students"),
     ],
@@ -118,9 +124,12 @@ def test_in_a_new_school_year(gaps, names, change, expected):
     assert expected in found and bool(found) == bool(expected)
 
 
-@pytest.mark.parametrize("names", [FIRST_TERM, NEW_YEAR])
-def test_a_blank_column_is_ordinary_at_the_start_of_a_year(gaps, names):
-    assert not gaps(names, lambda table: table.assign(math=np.nan))
+def test_mathematics_may_be_an_elective(gaps):
+    def choose(table):
+        has_math = table.index % 2 == 0
+        return table.assign(math=table["math"][has_math], biology=table["math"][~has_math])
+
+    assert not gaps(FIRST_TERM, choose)
 
 
 def test_the_previous_term_tells_a_bottom_set_from_a_top_set_marked_out_of_half(tmp_path):
