@@ -22,6 +22,7 @@ _FEW_ZEROS, _HARDLY_ANY_ZEROS = 0.1, 0.03
 #: This share of zeros in a subject is too many if its other marks average this many standard
 #: deviations above zero.
 _MANY_ZEROS, _FAR_FROM_ZERO = 0.25, 3.5
+_FEW_ANSWERS = 4
 #: A term is a copy when it repeats this share of at least so many marks.
 _COPIED_SHARE, _FEWEST_COPIED = 0.95, 50
 
@@ -59,8 +60,9 @@ def _stray_zeros(sheet: Marksheet) -> Flags:
     is_widespread = zeros.sum(axis=0) > _MANY_ZEROS * marks.sum(axis=0)
     everyone = np.zeros(len(sheet.students), np.intp)
     others = class_moments(np.where(sheet.scores == 0, np.nan, sheet.scores), everyone)
-    # Marks that are all 0 or 1 have no spread, and their zeros are real.
-    are_far = (others.sds() > 0) & (others.means > _FAR_FROM_ZERO * others.sds())
+    # Where a mark counts a few right answers, or is all or nothing, zeros are real.
+    are_graded = (others.means > _FEW_ANSWERS) & (others.sds() > 0)
+    are_far = are_graded & (others.means > _FAR_FROM_ZERO * others.sds())
     if np.any(is_widespread & ~are_far):
         return np.zeros(zeros.shape, bool)  # papers that many cannot start
     has_many = (zeros >= _MANY_ZEROS * marks) & (zeros >= FEWEST_STUDENTS)
