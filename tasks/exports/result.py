@@ -15,7 +15,7 @@ class Term:
     name: str
     #: The calendar year that its school year starts in, when the files say.
     school_year: int | None
-    #: Its place in the school year, as in `HK2` or `Spring`; 0 if the name does not say.
+    #: Its place in the school year, as in `HK2`. 0 if unknown, or for a part of a term.
     number: int = 0
 
 

@@ -63,6 +63,12 @@ class TermName:
         """Equal for all spellings of one part of the year."""
         return self.unit, self.number, END_STAGE if self.stage is None else self.stage
 
+    @property
+    def whole_term_number(self) -> int:
+        """0 for a quarter, a month or a mid-term."""
+        unit, number, stage = self.part
+        return number if unit in ("semester", "term", "season") and stage == END_STAGE else 0
+
     def contradicts(self, other: "TermName") -> bool:
         units = {self.unit, other.unit}
         are_alike = "" not in units and (len(units) == 1 or units == {"semester", "term"})
