@@ -78,27 +78,23 @@ def _take_in(
 
 def _match(known: list[KnownTerm], found: list[Signature]) -> dict[int, KnownTerm]:
     """By marks first. What is left goes by name, unless other students sit under that name."""
-    by_marks = match_terms([_recognised_by(term) for term in known], found)
-    matches = {new: known[old] for new, old in by_marks.items()}
-    taken = set(by_marks.values())
-    by_name = {
-        (term.latest.school, term.latest.term): term
-        for old, term in enumerate(known)
-        if old not in taken
-    }
+    matches = match_terms([_recognised_by(term) for term in known], found)
+    unmatched = sorted(set(range(len(known))) - set(matches.values()))
+    by_name = {(known[old].latest.school, known[old].latest.term): old for old in unmatched}
     for new, signature in enumerate(found):
-        term = by_name.get((signature.school, signature.term))
-        if new not in matches and term and not has_other_students(term.latest, signature):
-            matches[new] = term
+        old = by_name.get((signature.school, signature.term))
+        if old is not None and not has_other_students(known[old].latest, signature):
+            matches.setdefault(new, old)
+
     # A term that was renamed and corrected at once has neither its marks nor its name to go by.
-    matched = {id(term) for term in matches.values()}
-    just_gone = [term for term in known if term.is_present and id(term) not in matched]
-    for term in just_gone:
-        for new, signature in enumerate(found):
-            if new not in matches and not term.as_mailed and is_respelt(term.latest, signature):
-                matches[new] = term
-                break
-    return matches
+    for old in sorted(set(unmatched) - set(matches.values())):
+        term = known[old]
+        if term.is_present and not term.as_mailed:
+            for new, signature in enumerate(found):
+                if new not in matches and is_respelt(term.latest, signature):
+                    matches[new] = old
+                    break
+    return {new: known[old] for new, old in matches.items()}
 
 
 def _recognised_by(term: KnownTerm) -> list[Signature]:

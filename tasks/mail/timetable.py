@@ -145,10 +145,11 @@ def _term_for(
         if all(term.arrived > date for term in candidates):
             # A term that was mailed by hand before these came has used the date up.
             scheduled = {served.topic for served in timetable.served}
-            by_hand = [t for t in known.terms if t.is_mailed and t.topic not in scheduled]
+            mailed = [term for term in known.terms if term.is_mailed]
+            by_hand = [term for term in mailed if term.topic not in scheduled]
             candidates = [*by_hand, *candidates]
         fitting = [term for term in candidates if term.arrived >= date - _FRESH]
-    return next((t for t in fitting if t.topic not in done and not t.followed_by), None)
+    return next((term for term in fitting if term.topic not in done and not term.followed_by), None)
 
 
 def _is_called(term: KnownTerm, name: str) -> bool:

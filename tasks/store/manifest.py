@@ -42,7 +42,7 @@ class Signature(Saved):
     school: str
     term: str
     school_year: int | None = None
-    #: Its place in the school year, as in `HK2`; 0 if the name does not say.
+    #: Its place in the school year, as in `HK2`. 0 if not known, or if it is a part of a term.
     number: int = 0
     #: Digests of the exports that it came from, and when the latest of them was saved (Unix time).
     files: tuple[str, ...] = ()

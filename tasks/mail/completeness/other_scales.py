@@ -48,26 +48,33 @@ _TERM_SCALE = N_("{term} looks wrong: its marks in {subjects} are on another sca
 def other_scales(
     sheet: Marksheet, previous: PreviousTerm | None, reading: Reading
 ) -> Iterator[Note]:
-    stated_tops, highest = _stated_tops(sheet, reading), sheet.class_highest.max(axis=0)
-    tops = np.where(stated_tops > 0, stated_tops, _HEADROOM * highest)
-    odd_subjects = (highest > 0) & (highest <= _BOTTOM_OF_SCALE * stated_tops)
-    odd_subjects &= sheet.school_moments.counts[0] >= _FEWEST_MARKS
-    years = sheet.year_moments
-    odd_years = sheet.by_year(sheet.scores > _BOTTOM_OF_SCALE * stated_tops) == 0
-    odd_years &= (years.counts >= _FEWEST_MARKS) & _is_clear_of_zero(years) & (stated_tops > 0)
+    stated_tops = _stated_tops(sheet, reading)
+    tops = np.where(stated_tops > 0, stated_tops, _HEADROOM * sheet.class_highest.max(axis=0))
+    odd_subjects, odd_years = _at_the_bottom(sheet, stated_tops)
     if previous:
         old = previous.sheet
         is_same_scale = stated_tops == _stated_tops(old, reading)
         then, now = old.school_moments, sheet.school_moments
         odd_subjects |= (_is_halved(now, then) | _is_halved(then, now))[0] & is_same_scale
         is_capped = sheet.by_year(sheet.scores > tops / 2) == 0
-        odd_years |= _is_halved(years, old.year_moments) & is_capped & is_same_scale
-    odd_classes = (odd_years & ~odd_subjects)[sheet.class_years]
-    odd_classes &= sheet.class_marks >= FEWEST_STUDENTS
-    odd_classes |= _odd_classes(sheet, previous, tops)
-    yield from gaps_by_subjects(_CLASS_SCALE, sheet, odd_classes)
+        odd_years |= _is_halved(sheet.year_moments, old.year_moments) & is_capped & is_same_scale
     if subjects := chosen_names(sheet.subjects, odd_subjects):
         yield gap_note(_TERM_SCALE, sheet, subjects=subjects)
+    in_odd_year = (odd_years & ~odd_subjects)[sheet.class_years]
+    in_odd_year &= sheet.class_marks >= FEWEST_STUDENTS
+    odd_classes = _odd_classes(sheet, previous, tops)
+    yield from gaps_by_subjects(_CLASS_SCALE, sheet, in_odd_year | odd_classes)
+
+
+def _at_the_bottom(sheet: Marksheet, stated_tops: Floats) -> tuple[Flags, Flags]:
+    """The subjects, and the year groups by subjects, that use only the bottom of their scale."""
+    higher_marks = sheet.by_year(sheet.scores > _BOTTOM_OF_SCALE * stated_tops)
+    is_low = (higher_marks == 0) & (stated_tops > 0)
+    school, years = sheet.school_moments, sheet.year_moments
+    return (
+        is_low.all(axis=0) & (school.counts[0] >= _FEWEST_MARKS) & (school.means[0] > 0),
+        is_low & (years.counts >= _FEWEST_MARKS) & _is_clear_of_zero(years),
+    )
 
 
 def _stated_tops(sheet: Marksheet, reading: Reading) -> Floats:

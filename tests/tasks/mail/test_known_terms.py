@@ -53,6 +53,15 @@ def test_a_term_that_is_renamed_and_marked_afresh_at_once_is_a_correction(office
     assert len(office.notices()) == (not is_new)
 
 
+@pytest.mark.parametrize("name", ["Mid Term 1", "Quarter 1"])
+def test_a_term_that_replaces_a_part_of_itself_is_new(office, name):
+    office.put({name: table(1)})
+    office.run()
+    office.remove(name)
+    office.put({"Term 1": table(2)})
+    assert statuses(office.run()) == ["sent"]
+
+
 def test_a_renamed_school_is_not_mailed_again(office):
     for school in ("North", "North High"):
         office.configure(to=[{"address": HEAD, "school": school}])
