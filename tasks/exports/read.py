@@ -53,7 +53,9 @@ def read_exports(
     subjects = set(marks["subject"].cat.categories).union(*job.problems.unmarked.values())
     return Reading(
         marks=marks,
-        terms=tuple(Term(name, term.school_year, term.whole_term_number) for name, term in terms.items()),
+        terms=tuple(
+            Term(name, term.school_year, term.whole_term_number) for name, term in terms.items()
+        ),
         scales=final_scales(marks, valid.scales),
         files=tuple(count_files(frame, schools, job)),
         notes=general_notes(schools, job),

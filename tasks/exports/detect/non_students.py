@@ -51,8 +51,10 @@ def summary_rows(roles: Roles, rows: Indices, source: TableSource, job: ReadingJ
     numeric = [column.numbers for column in roles.others if column.is_numeric]
     marks = np.transpose(numeric) if numeric else np.empty((roles.height, 0))
     is_odd = np.full(roles.height, has_ids)
-    for block in np.split(np.arange(roles.height), np.flatnonzero(np.diff(roles.papers)) + 1):
-        if len(block) > 3 and not is_listed[block[[0, -1]]].all():
+    edges = np.flatnonzero(np.diff(roles.papers, prepend=-1, append=-1))
+    for long_run in np.flatnonzero(np.diff(edges) > 3):
+        block = np.arange(edges[long_run], edges[long_run + 1])
+        if not is_listed[block[[0, -1]]].all():
             labels = [names[row] for row in block]
             end = _footer_start(labels, marks[block], is_listed[block], has_ids, job)
             is_summary[block[end:]] = True
