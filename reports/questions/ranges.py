@@ -38,7 +38,7 @@ def ranges_chart(
     bottom = _ROW * len(rows) + 6
     drawing = Drawing(title, title, HALF, bottom + 24)
     names = [shorten(row.name, _LONGEST_NAME) for row in rows]
-    left = max(map(text_width, names)) + 4
+    left = 1.15 * max(map(text_width, names)) + 4  # a name that stands out is bold
     reach = 1.1 * max(abs(end) for row in rows for end in row.ends) or 1
     axis = Axis(*(ends or (-reach, reach)), left + 10, HALF - 14)
     rule_across(drawing, axis, 0, bottom, words)
