@@ -29,7 +29,7 @@ _HALF, _FAR_LOWER = 0.62, 0.3
 #: at most the mean's share to this power is nearer to the first.
 _SHRINKAGE = 0.7
 #: A spread as narrow must also be rarer than this by chance.
-_CHANCE = 0.02
+_CHANCE = 0.005
 #: A paper was hard if the usual classes average under this share of the top mark.
 _HARD_PAPER = 0.45
 #: Where no scale is stated, its top is taken to be this many times the highest mark.
@@ -137,6 +137,8 @@ def _is_scaled_down(sheet: Marksheet, classes: Moments, levels: Floats, tops: Fl
     spread = np.sqrt((freedoms * spreads**2).sum(axis=1) / freedom)
     narrowest_by_chance = np.sqrt(chdtri(freedom, 1 - _CHANCE) / freedom)
     is_narrow = (spread <= mean**_SHRINKAGE) & (spread <= narrowest_by_chance)
+    # Marks that are bunched far closer still are a marker's habit, and not out of 50.
+    is_narrow &= (spread >= mean / 2) | (mean <= _FAR_LOWER)
     are_all_capped = (is_capped | ~is_low).all(axis=1)
     return np.asarray(is_low & _is_clear_of_zero(classes) & (is_narrow & are_all_capped)[:, None])
 

@@ -71,6 +71,7 @@ ANY_TERM = [
     (setting(slice(5, 19), "math", 0), "zeros seem to stand for math marks in class 10A1."),
     (setting(slice(0, 19), "math", lambda marks: marks / 5), "10A1 has math marks on another"),
     (setting(slice(0, 19), SUBJECTS, lambda marks: marks / 2), "10A1 has english, math, physics"),
+    (setting(slice(0, 19), "math", [3.5, 3.75] * 10), ""),
     (setting(slice(20, 39), SUBJECTS, lambda marks: (marks - 3).clip(0)), ""),
     (setting(slice(0, 19), SUBJECTS, lambda marks: (marks - 5).clip(0)), ""),
     (setting(slice(None), "math", lambda marks: (marks - 3).clip(0)), ""),
