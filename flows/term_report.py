@@ -9,14 +9,14 @@ from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from classlens.configs import Config, load_config
 from classlens.reports.render import reported_schools
-from classlens.reports.results import Analysis
+from classlens.reports.results import Analysis, Results
 from classlens.reports.scope import for_school
 from classlens.tasks import steps
 from classlens.tasks.analysis.batches import CohortBatch, in_batches, with_groupings
 from classlens.tasks.errors import scrubbed
 from classlens.tasks.mail.dispatch import JobResult, MailOptions
 from classlens.tasks.store.cache import Opaque, TaskCache
-from classlens.tasks.store.runs import output_lock, state_folder
+from classlens.tasks.store.runs import cache_folder, output_lock, state_folder
 from classlens.tasks.terminal import counted, print_status
 
 
@@ -28,34 +28,20 @@ def term_report(
     """Prefect stores a flow's parameters, so this takes the config's path and nothing in it."""
     config = load_config(config_path)
     with output_lock(config.output):
-        cache_folder = state_folder(config.output) / "cache"
         inputs = steps.read_exports(config)
         cohorts = steps.standardise(config, inputs)
 
         print_status("Comparing the classes.")
-        batches = in_batches(cohorts.value, config)
-        analysing = [
-            analyse.submit(batch, TaskCache(cache_folder, lists_reuse=not batch.is_of_district))
-            for batch in batches
-        ]
-        analysed, caches = zip(*(one.result() for one in counted(analysing, "parts")), strict=True)
+        analysed, work_done = _analyse_all(in_batches(cohorts.value, config), config)
         results = steps.compare_terms(config, inputs, cohorts, analysed)
 
         print_status("Writing the report.")
-        rendering = [
-            steps.render_school.submit(
-                school, Opaque(for_school(results.value, school)), config.language, cache_folder
-            )
-            for school in reported_schools(results.value)
-        ]
-        rendered = [steps.render_report(results, config.language)]
-        rendered += [one.result() for one in counted(rendering, "schools")]
-        run = steps.publish(config, inputs, cohorts, results, rendered)
+        run = steps.publish(config, inputs, cohorts, results, _render_all(results, config))
+        faults = inputs.value.reading.held_faults
+        del inputs, cohorts, analysed, results  # the mail opens the stored run, and needs the room
 
         result = steps.send_mail(config, run, MailOptions(send, resend, allow_partial))
-    computed, reused = sum(one.computed for one in caches), sum(one.reused for one in caches)
-    work = f"Computed {computed} results and reused {reused}."
-    return replace(result, lines=(work, *result.lines), faults=inputs.value.reading.held_faults)
+    return replace(result, lines=(work_done, *result.lines), faults=faults)
 
 
 @steps.step(task_run_name="{batch.name}")
@@ -67,6 +53,32 @@ def analyse(batch: CohortBatch, cache: TaskCache) -> tuple[Opaque[list[Analysis]
         choice.label: steps.run_method(batch, densities, choice, cache) for choice in batch.methods
     }
     return Opaque(with_groupings(verdicts, groupings)), cache
+
+
+def _analyse_all(
+    batches: list[CohortBatch], config: Config
+) -> tuple[list[Opaque[list[Analysis]]], str]:
+    """Each batch's analyses, and a line on how much of the work the cache saved."""
+    folder = cache_folder(config.output)
+    futures = [
+        analyse.submit(batch, TaskCache(folder, lists_reuse=not batch.is_of_district))
+        for batch in batches
+    ]
+    done = [future.result() for future in counted(futures, "terms or schools")]
+    computed = sum(cache.computed for _, cache in done)
+    reused = sum(cache.reused for _, cache in done)
+    return [analyses for analyses, _ in done], f"Computed {computed} results and reused {reused}."
+
+
+def _render_all(results: Opaque[Results], config: Config) -> list[Opaque[steps.Files]]:
+    """The report and, in a district, each school's own."""
+    folder, language = cache_folder(config.output), config.language
+    futures = [
+        steps.render_school.submit(name, Opaque(for_school(results.value, name)), language, folder)
+        for name in reported_schools(results.value)
+    ]
+    report = steps.render_report(results, language)
+    return [report, *(future.result() for future in counted(futures, "schools"))]
 
 
 def run_term_report(config_path: Path, config: Config, options: MailOptions) -> JobResult:

@@ -47,7 +47,8 @@ def school_files(own: Results, language: str) -> dict[str, bytes]:
 def school_key(own: Results) -> str:
     """Equal keys give equal `school_files`, which show the day of a run but not its name."""
     day = own.provenance.created.partition("T")[0]
-    shown = own.model_dump_json(exclude={"provenance": {"run", "created"}})
+    # Only the overview shows `school_progress`, which any other school's marks would change.
+    shown = own.model_dump_json(exclude={"provenance": {"run", "created"}, "school_progress": True})
     return sha256(f"{day}{shown}".encode()).hexdigest()
 
 

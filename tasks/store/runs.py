@@ -67,6 +67,10 @@ def state_folder(output: Path) -> Path:
     return state
 
 
+def cache_folder(output: Path) -> Path:
+    return state_folder(output) / "cache"
+
+
 def require_parent(output: Path) -> None:
     """A new output has no record of sent mail, so one made by mistake would mail everyone again."""
     if not output.parent.is_dir():

@@ -15,6 +15,8 @@ from classlens.configs import InputError, load_config
 from classlens.flows import cli
 from classlens.flows.job import run_job
 from classlens.flows.term_report import run_term_report, term_report
+from classlens.reports.render import school_files, school_key
+from classlens.reports.scope import for_school
 from classlens.tasks.analyse import analyse_exports
 from classlens.tasks.analysis import methods
 from classlens.tasks.mail.dispatch import MailOptions
@@ -221,3 +223,15 @@ def test_correcting_one_school_recomputes_that_school_alone(tmp_path):
     assert "Computed 3 results and reused 6" in run(config)[1]
     plain = json.loads(analyse_exports(load_config(config)).model_dump_json())
     assert analyses(tmp_path / "out") == plain["analyses"]
+
+
+def test_a_schools_files_do_not_depend_on_the_other_schools(tmp_path):
+    tables = schools.district(np.random.default_rng(0), 3, years=[10], classes=3, subjects=2)
+    keys, files = set(), []
+    for mark in (1, 9):
+        tables["School 2/Term 2"].loc[:5, "math"] = mark
+        results = analyse_exports(load_config(schools.write_school(tmp_path, tables, FEW)))
+        own = for_school(results, "School 1")
+        keys.add(school_key(own))
+        files.append(school_files(own, "en"))
+    assert len(keys) == 1 and files[0] == files[1]
