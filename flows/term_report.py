@@ -1,5 +1,6 @@
 """The job: from grade exports to a published, mailed report."""
 
+import gc
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -105,6 +106,8 @@ def _runner(config: Config) -> TaskRunner[Any]:
             "threads_per_worker": 1,
             "host": "127.0.0.1",
             "dashboard_address": None,
+            # Workers collect garbage as seldom as this process does.
+            "preload": f"import gc\ngc.set_threshold{gc.get_threshold()}",
             "local_directory": str(state_folder(config.output) / "dask"),
         }
     )

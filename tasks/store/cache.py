@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
+from uuid import uuid4
 
 from prefect import Task
 from prefect.filesystems import LocalFileSystem
@@ -28,6 +29,10 @@ class Opaque(Generic[_Value]):
 
     def __init__(self, value: _Value) -> None:
         self.value = value
+
+    def __dask_tokenize__(self) -> str:
+        """Dask would otherwise pickle the value twice more, just to name the task."""
+        return uuid4().hex
 
 
 @dataclass(frozen=True, eq=False)
