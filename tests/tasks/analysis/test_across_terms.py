@@ -79,5 +79,6 @@ def test_a_name_in_the_class_column_is_never_a_source(rng, first):
     second = again(first, rng)
     first.loc[0, "class"] = "Ann Secret"
     analyses = analyse({"T1": first, "T2": second})
-    assert [entry.enrolled for entry in analyses[0].left_out] == [1]
+    sources = by_name(analyses[1])["10A1"].history.sources
+    assert [(source.name, source.count) for source in sources] == [("10A1", 35)]
     assert "Secret" not in "".join(analysis.model_dump_json() for analysis in analyses)
