@@ -67,7 +67,7 @@ def typical(trial):
 
 
 def run(config, **env):
-    return measure(COMMAND, "run", config, **env)
+    return measure(*COMMAND, "run", config, **env)
 
 
 def write(folder, tables, settings=""):
@@ -90,9 +90,9 @@ def school_rows(folder, rng):
     yield "A whole school, new marks", typical(lambda: run(new_school()))
     yield "The first run after installing", run(new_school(), NUMBA_CACHE_DIR=str(folder / "numba"))
     yield "Nothing changed", typical(lambda: run(school))
-    yield "`check`", typical(lambda: measure(COMMAND, "check", school))
-    yield "`--help`", typical(lambda: measure(COMMAND, "--help"))
-    yield "`rebalance`", typical(lambda: measure(COMMAND, "rebalance", school))
+    yield "`check`", typical(lambda: measure(*COMMAND, "check", school))
+    yield "`--help`", typical(lambda: measure(*COMMAND, "--help"))
+    yield "`rebalance`", typical(lambda: measure(*COMMAND, "rebalance", school))
 
 
 def district_rows(folder, rng):

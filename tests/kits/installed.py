@@ -15,19 +15,22 @@ import psutil
 from kits import schools
 
 #: Set CLASSLENS to try another installation, such as one from a wheel.
-COMMAND = os.environ.get("CLASSLENS") or shutil.which("classlens", path=Path(sys.executable).parent)
+SCRIPT = os.environ.get("CLASSLENS") or shutil.which("classlens", path=Path(sys.executable).parent)
+#: An installation into a plain folder has no script.
+MAIN = "from classlens.flows.cli import main; main()"
+COMMAND = [SCRIPT] if SCRIPT else [sys.executable, "-c", MAIN]
 RECIPIENTS = ["head@school.example", "deputy@school.example"]
 OPERATOR = "it@school.example"
 
 
 def classlens(*arguments, **options):
-    command = [COMMAND, *map(str, arguments)]
+    command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, **options)
 
 
 def start(*arguments, **options):
     options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | options
-    return subprocess.Popen([COMMAND, *map(str, arguments)], **options)
+    return subprocess.Popen([*COMMAND, *map(str, arguments)], **options)
 
 
 def terms(count=2, seed=0):
