@@ -41,6 +41,11 @@ class Scale(Settings):
         return self.letters == GCSE_GRADES
 
     @property
+    def direction(self) -> int:
+        """1 where high marks are good, -1 where low ones are."""
+        return 1 if self.best > self.worst else -1
+
+    @property
     def low(self) -> float:
         return min(self.worst, self.best)
 

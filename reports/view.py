@@ -265,7 +265,7 @@ def school_name(school: str, words: Words) -> str:
 
 
 def low_is_good(subject: Subject) -> bool:
-    return subject.scale.best < subject.scale.worst
+    return subject.scale.direction < 0
 
 
 def weak_to_strong(subject: Subject, low: float, high: float) -> tuple[float, float]:

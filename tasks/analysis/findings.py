@@ -97,13 +97,9 @@ def _finding(
     return Finding.model_validate(place | fields)
 
 
-def _sign(subject: Subject) -> int:
-    return 1 if subject.scale.best > subject.scale.worst else -1
-
-
 def _in_sds(marks: float, subject: Subject) -> float:
     """Positive is stronger."""
-    return _sign(subject) * marks / subject.figures.sd if subject.figures.sd else 0.0
+    return subject.scale.direction * marks / subject.figures.sd if subject.figures.sd else 0.0
 
 
 def _direction(size: float) -> Literal["up", "down"]:
@@ -186,7 +182,7 @@ def _support(newest: list[tuple[Cohort, Analysis]], sets: Collection[str]) -> li
         for subject, scores in zip(analysis.by_subject, cohort.scores.T, strict=True):
             if subject.pass_mark is None:
                 continue
-            margins = _sign(subject) * (scores - subject.pass_mark)
+            margins = subject.scale.direction * (scores - subject.pass_mark)
             for at, share in need_of_support(margins, cohort.classes, cells).items():
                 entry = None if at is None else analysis.classes[at]
                 if entry and _is_in_sets(analysis, sets):

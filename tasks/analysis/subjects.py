@@ -44,8 +44,7 @@ class MarkedSubject:
 
     @property
     def direction(self) -> int:
-        """1 where high marks are good, -1 where low ones are."""
-        return 1 if self.scale.best > self.scale.worst else -1
+        return self.scale.direction
 
     @property
     def axis(self) -> tuple[float, float]:
@@ -70,7 +69,7 @@ def marked_subject(name: str, scale: Scale, config: Config) -> MarkedSubject:
     # One list may serve subjects with different scales; an edge off this one opens no band.
     edges = {edge for edge in asked if scale.low <= edge <= scale.high and edge != scale.worst}
     edges = edges or set(usual.band_edges if usual else _other_bands(scale))
-    ordered = tuple(map(float, sorted(edges, reverse=scale.best < scale.worst)))
+    ordered = tuple(map(float, sorted(edges, reverse=scale.direction < 0)))
 
     names = usual.band_names if usual and ordered == usual.band_edges else ()
     if len(config.band_names) == len(ordered) + 1:
@@ -98,7 +97,7 @@ def _other_bands(scale: Scale) -> set[float]:
     if scale.letters:
         # A band opens at the weakest grade that starts with its letter, such as B-.
         weakest_last = sorted(
-            scale.letters.items(), key=lambda grade: grade[1], reverse=scale.best > scale.worst
+            scale.letters.items(), key=lambda grade: grade[1], reverse=scale.direction > 0
         )
         openings = {letter[0]: value for letter, value in weakest_last}
         if edges := set(openings.values()) - {scale.worst}:
