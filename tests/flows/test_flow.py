@@ -1,14 +1,24 @@
 """The job's behaviour, on one real Prefect server shared by all these tests."""
 
 import json
-import time
 
 import numpy as np
 import pandas as pd
 import pytest
 from kits import schools
-from kits.installed import RECIPIENTS, analyses, mail_settings, notices, reports_received, terms
+from kits.installed import (
+    RECIPIENTS,
+    analyses,
+    mail_settings,
+    notices,
+    reports_received,
+    terms,
+    wait_until,
+)
 from kits.mailbox_server import Mailbox
+from prefect import get_client
+from prefect.client.schemas.filters import FlowRunFilter
+from prefect.client.schemas.sorting import FlowRunSort
 
 from classlens.algorithms.registry import METHODS
 from classlens.configs import InputError, load_config
@@ -154,22 +164,19 @@ def test_runs_are_listed_and_purged_but_sent_mail_is_remembered(tmp_path, mailbo
     assert reports_received(mailbox) == sorted(RECIPIENTS)
 
 
-def recorded(config, last_task):
-    """The newest flow run on that config, and its task runs once Prefect has recorded them."""
-    from prefect import get_client
-    from prefect.client.schemas.filters import FlowRunFilter
-    from prefect.client.schemas.sorting import FlowRunSort
+def newest_flow_run(client):
+    (flow_run,) = client.read_flow_runs(sort=FlowRunSort.START_TIME_DESC, limit=1)
+    return flow_run
 
-    with get_client(sync_client=True) as client:
-        (flow_run,) = client.read_flow_runs(sort=FlowRunSort.START_TIME_DESC, limit=1)
-        assert flow_run.parameters["config_path"] == str(config)
-        only_its = FlowRunFilter(id={"any_": [flow_run.id]})
-        for _ in range(200):
-            tasks = client.read_task_runs(flow_run_filter=only_its)
-            if any(task.name.startswith(last_task) and task.state.is_final() for task in tasks):
-                break
-            time.sleep(0.1)
-    return flow_run, {task.name.rpartition("-")[0] or task.name: task.state.name for task in tasks}
+
+def ended_tasks(client, flow_run):
+    """Their states by name. Prefect records task runs late, in any order, and the state last."""
+    tasks = client.read_task_runs(flow_run_filter=FlowRunFilter(id={"any_": [flow_run.id]}))
+    return {
+        task.name.rpartition("-")[0] or task.name: task.state.name
+        for task in tasks
+        if task.state and task.state.is_final()
+    }
 
 
 def test_prefect_sees_each_step_and_a_failed_mail(tmp_path, mailbox):
@@ -177,13 +184,16 @@ def test_prefect_sees_each_step_and_a_failed_mail(tmp_path, mailbox):
     config = schools.write_school(tmp_path, terms(1), FEW + mail_settings(mailbox))
     with pytest.raises(MailFailed):
         term_report(config)
-    flow_run, tasks = recorded(config, "send_mail")
-    assert flow_run.state.is_failed() and tasks.pop("send_mail") == "Failed"
-    assert set(tasks.values()) == {"Completed"}
-    assert set(tasks) == {
+    completed = [
         *("read_exports", "standardise", "compare_terms", "render_report", "publish", "Term 1"),
         *(f"{name}: Term 1" for name in ("densities", "verdict", "ward", "width_tree")),
-    }
+    ]
+    expected = dict.fromkeys(completed, "Completed") | {"send_mail": "Failed"}
+    with get_client(sync_client=True) as client:
+        flow_run = newest_flow_run(client)
+        assert flow_run.parameters["config_path"] == str(config) and flow_run.state.is_failed()
+        wait_until(lambda: ended_tasks(client, flow_run).keys() >= expected.keys())
+        assert ended_tasks(client, flow_run) == expected
     assert (tmp_path / "out" / "report.html").exists()
 
 
