@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from classlens.algorithms.verdict.traits import LEAN, MEAN, SPLIT, SPREAD, Trait
 #: At most this share of cohorts of identical classes will be said to differ.
 FALSE_ALARMS = 0.045
 _CLEARLY = 0.01
+_VALUES_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,8 @@ class View:
         """(draws, trait, classes, subjects) to (draws, classes, coordinates), keeping lengths."""
         trait: Floats = values[:, self.trait]
         subjects = trait.shape[-1]
-        total: Floats = trait @ np.full((subjects, 1), subjects**-0.5)
-        return total if self.overall else trait - total / math.sqrt(subjects)
+        total: Floats = trait.sum(axis=-1, keepdims=True)
+        return total / math.sqrt(subjects) if self.overall else trait - total / subjects
 
 
 DIFFERENCES = (
@@ -60,26 +62,16 @@ def find_differences(
     real: Traits, shuffles: Iterator[Traits], resample: Callable[[], Traits]
 ) -> Differences:
     """The first round of `shuffles` sets the units, and all of them give the p-values."""
-    first = next(shuffles)
-    # A small class leans, splits and spreads differently by size alone. Shuffles show how much.
-    by_size = first.values.mean(axis=0)
-    by_size[MEAN] = 0
-    chance = _departures(first.values - by_size, first.counts)
-    unit = np.sqrt(np.einsum("dtcs,dtcs->ts", chance, chance) / chance[:, 0, :, 0].size)[:, None]
-    unit[unit < 1e-6] = np.inf  # everyone has the same mark
-    by_chance = [_inertias(chance / unit)]
-    by_chance += [
-        _inertias(_departures((later.values - by_size) / unit, later.counts)) for later in shuffles
-    ]
-
+    by_size, unit, by_chance = _by_chance(shuffles)
     values = (real.values - by_size) / unit
-    observed = _inertias(_departures(values, real.counts))
-    p_shuffled = _p_values(observed, np.concatenate(by_chance))
+    observed = _inertias(_to_departures(values.copy(), real.counts))
+    p_shuffled = _p_values(observed, by_chance)
+
     errors = resample().values
     errors -= errors.mean(axis=0)
     errors /= unit
-    rounds = np.split(errors, range(len(chance), len(errors), len(chance)))
-    by_noise = [_inertias(_departures(part, real.counts)) for part in rounds]
+    rounds = np.array_split(errors, 1 + errors.size // _VALUES_AT_ONCE)
+    by_noise = [_inertias(_to_departures(part.copy("K"), real.counts)) for part in rounds]
     p_resampled = _p_values(observed, np.concatenate(by_noise))
     if not real.is_complete:
         # Shuffling mixes students who take different subjects, which understates the noise.
@@ -97,21 +89,39 @@ def find_differences(
     return Differences(p, views, values, errors)
 
 
-def _departures(values: Floats, counts: Floats) -> Floats:
-    """Each class's departure from the cohort, scaled so that every size has equal noise."""
-    total = np.maximum(np.einsum("dcs->ds", counts), 1)[:, None, None]
-    weights = np.broadcast_to(counts, values[:, 0].shape)
-    centre = np.einsum("dtcs,dcs->dts", values, weights)[:, :, None] / total
-    departures: Floats = values - centre
-    departures *= np.sqrt(counts)[:, None]
-    return departures
+def _by_chance(shuffles: Iterator[Traits]) -> tuple[Floats, Floats, Floats]:
+    """What size alone does to each trait, each trait's unit, and each shuffle's inertias."""
+    first = next(shuffles)
+    # A small class leans, splits and spreads differently by size alone. Shuffles show how much.
+    by_size = first.values.mean(axis=0)
+    by_size[MEAN] = 0
+
+    def departures_of(shuffled: Traits) -> Floats:
+        values = np.subtract(shuffled.values, by_size, out=shuffled.values)
+        return _to_departures(values, shuffled.counts)
+
+    chance = departures_of(first)
+    unit = np.sqrt(np.einsum("dtcs,dtcs->ts", chance, chance) / chance[:, 0, :, 0].size)[:, None]
+    unit[unit < 1e-6] = np.inf  # everyone has the same mark
+    inertias = []
+    for departures in chain([chance], map(departures_of, shuffles)):
+        departures /= unit
+        inertias.append(_inertias(departures))
+    return by_size, unit, np.concatenate(inertias)
+
+
+def _to_departures(values: Floats, counts: Floats) -> Floats:
+    """In place: each class's departure from the cohort, scaled so every size has equal noise."""
+    totals = np.maximum(counts.sum(axis=1), 1)[:, None]
+    values -= (np.einsum("dtcs,dcs->dts", values, counts) / totals)[:, :, None]
+    values *= np.sqrt(counts)[:, None]
+    return values
 
 
 def _inertias(departures: Floats) -> Floats:
     """(draws, views)"""
-    subjects = departures.shape[-1]
-    sums = departures.reshape(-1, subjects) @ np.ones(subjects)
-    overall = (sums * sums).reshape(departures.shape[:3]).sum(axis=2) / subjects
+    sums = departures.sum(axis=3)
+    overall = np.einsum("dtc,dtc->dt", sums, sums) / departures.shape[3]
     by_subject = np.einsum("dtcs,dtcs->dt", departures, departures) - overall
     return np.stack(
         [(overall if v.overall else by_subject)[:, v.trait] for v in DIFFERENCES], axis=1

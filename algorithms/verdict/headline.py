@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Floats, Ints, z_scores
 from classlens.algorithms.phrases import Aspect
 from classlens.algorithms.verdict.differences import Differences, View, find_differences
 from classlens.algorithms.verdict.gaps import Space, cut, find_bands, find_groups
@@ -58,11 +58,12 @@ def judge_classes(
     `groups` fixes the number of groups or bands, but only when the classes differ.
     Groups are numbered by their classes' `averages`, or else by their standardised marks.
     """
-    real = real_traits(marks, sizes)
+    scores = z_scores(marks)
+    real = real_traits(scores, sizes)
     differences = find_differences(
         real,
-        shuffled_traits(marks, sizes, SHUFFLES, rng),
-        partial(resampled_traits, marks, sizes, RESAMPLES, rng),
+        shuffled_traits(scores, sizes, SHUFFLES, rng),
+        partial(resampled_traits, scores, sizes, RESAMPLES, rng),
     )
     if not differences.views:
         one_group, sure = np.zeros(len(sizes), np.intp), np.ones((len(sizes), 1))

@@ -13,7 +13,12 @@ from classlens.algorithms.verdict.descent import descents
 from classlens.algorithms.verdict.halves import find_split
 from classlens.algorithms.verdict.headline import judge_classes
 from classlens.algorithms.verdict.positions import map_positions
-from classlens.algorithms.verdict.traits import real_traits, resampled_traits, shuffled_traits
+from classlens.algorithms.verdict.traits import (
+    permutations,
+    real_traits,
+    resampled_traits,
+    shuffled_traits,
+)
 from classlens.algorithms.verdict.ward import ward_trees
 
 
@@ -25,7 +30,7 @@ def test_traits_are_the_moments_of_each_class():
     scores = (marks - np.nanmean(marks, axis=0)) / np.nanstd(marks, axis=0)
     blur, chances = np.polynomial.hermite_e.hermegauss(5)
 
-    traits = real_traits(marks, sizes)
+    traits = real_traits(scores, sizes)
 
     for at, block in enumerate(np.split(scores, np.cumsum(sizes)[:-1])):
         for subject, column in enumerate(block.T):
@@ -52,6 +57,14 @@ def test_shuffles_mix_classes_and_resamples_stay_within_them():
     assert shuffled.sum(axis=1) == pytest.approx(0)
     assert shuffled.std() == pytest.approx(39**-0.5, rel=0.15)
     assert (resampled_traits(marks, sizes, 50, rng).values[:, 0, :, 0] == [-1, 1]).all()
+
+
+@pytest.mark.parametrize("students", [1, 2, 3, 32, 33, 350])
+def test_permutations_are_numpys(students):
+    ours, theirs = np.random.default_rng(0), np.random.default_rng(0)
+    expected = theirs.permuted(np.tile(np.arange(students), (50, 1)), axis=1)
+    assert (permutations(students, 50, ours) == expected).all()
+    assert ours.random() == theirs.random()
 
 
 @pytest.mark.parametrize("seed", range(5))
