@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from classlens.configs import Config, Fault
 from classlens.configs.email import Recipient
+from classlens.reports.results import Results
 from classlens.reports.saved.base import N_
 from classlens.reports.saved.reading import Question, describe_questions
 from classlens.tasks.mail.known_terms import KnownTerm, KnownTerms
@@ -67,14 +68,19 @@ def dispatch(
     *,
     now: datetime | None = None,
     due: Collection[str] | None = None,
+    whole: Results | None = None,
 ) -> JobResult:
-    """`due` limits the mail to the terms with those topics, as the schedule does."""
+    """`due` limits the mail to the terms with those topics, as the schedule does.
+
+    `whole` is the recipients' copy of the run's results, if the caller has it at hand. The stored
+    ones are then opened only for a recipient who gets a part.
+    """
     manifest = run.manifest()
     known = recognise_terms(config, run, now or datetime.now(UTC))
     questions = _open_questions(manifest, known)
     reasons = list(_reasons_to_hold(config, manifest, known, questions))
     held = set() if options.allow_partial else _held_schools(reasons, manifest, known)
-    outcomes = deliver(config, run, known, options, held=held, due=due)
+    outcomes = deliver(config, run, known, options, held=held, due=due, whole=whole)
     served = list(zip(config.email.to if config.email else (), outcomes, strict=True))
     _note_sent(config, known, served, questions, options)
 

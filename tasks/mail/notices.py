@@ -25,6 +25,7 @@ from classlens.tasks.mail.outcomes import (
     untranslated,
 )
 from classlens.tasks.mail.smtp import SmtpSender
+from classlens.tasks.store.files import InTheWay
 from classlens.tasks.store.fingerprint import digest
 from classlens.tasks.store.folders import saved_mail
 from classlens.tasks.store.runs import check_output, state_folder
@@ -32,7 +33,12 @@ from classlens.tasks.terminal import print_status
 
 
 def tell_operator(
-    config: Config, subject: str, lines: Sequence[OperatorLine], occasion: object = None
+    config: Config,
+    subject: str,
+    lines: Sequence[OperatorLine],
+    occasion: object = None,
+    *,
+    may_write: bool = True,
 ) -> Delivery:
     """Sends once for each text and `occasion`, so that a lasting trouble floods nobody."""
     email = config.email
@@ -48,7 +54,7 @@ def tell_operator(
         (sentence(N_("Output folder: {folder}"), folder=config.output),),
     )
     message = addressed(_worded(subject, [*lines, (), *folders], config.language), email, address)
-    path = _save(message, config.output, key)
+    path = _save(message, config.output, key) if may_write else None
     if email.smtp is None:
         detail = sentence(N_("See {path}"), path=path) if path else None
         return Delivery((Outcome(address, Status.SAVED if path else Status.FAILED, detail),))
@@ -91,7 +97,8 @@ def reporting_failure(config_path: Path) -> Iterator[None]:
 def report_failure(config: Config, error: Exception) -> None:
     """At most once a day for each error."""
     lines = [(sentence(N_("The run stopped with this error:")),), untranslated(safe_text(error))]
-    for line in tell_operator(config, N_("classlens run failed"), lines, date.today()).lines:
+    subject, may_write = N_("classlens run failed"), not isinstance(error, InTheWay)
+    for line in tell_operator(config, subject, lines, date.today(), may_write=may_write).lines:
         print_status(line)
 
 

@@ -1,7 +1,6 @@
 """Who is owed the newest term's report, and getting it to them."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -23,6 +22,12 @@ from classlens.tasks.store.files import OwnFiles
 from classlens.tasks.store.fingerprint import digest
 from classlens.tasks.store.folders import saved_mail
 from classlens.tasks.store.runs import Run
+
+#: School, class and subject.
+Corrections = frozenset[tuple[str, str, str]]
+
+#: Says which run and settings the saved messages are of, so that they are not composed again.
+_STAMP = ".saved"
 
 _OLDER_TERM = N_("{term} comes before a term that was mailed. `--resend` sends it all the same.")
 _ACROSS_SCHOOLS = N_(
@@ -54,20 +59,21 @@ def deliver(
     *,
     held: Collection[str | None] = (),
     due: Collection[str] | None = None,
+    whole: Results | None = None,
 ) -> tuple[Outcome, ...]:
     """Sends the mail that is owed, and saves each message that has not gone before.
 
-    `held` has the schools whose mail must wait, and None if the whole report's must. `due` limits
-    the sending to those topics. The caller must have the output to itself meanwhile.
+    `held` has the schools whose mail must wait, and None if the whole report's must. The caller
+    must have the output to itself meanwhile.
     """
     email = config.email
+    sender = SmtpSender(email, email.smtp) if options.send and email and email.smtp else None
+    messages = _Messages(config, run, whole, is_sending=sender is not None)
     if email is None or not email.to:
-        _Messages(config, run, is_sending=False).save_preview(known.newest_of_all[0].latest.term)
+        messages.save_preview(known.newest_of_all[0].latest.term)
         return ()
-    sender = SmtpSender(email, email.smtp) if options.send and email.smtp else None
-    messages = _Messages(config, run, is_sending=sender is not None)
 
-    def serve(recipient: Recipient) -> Outcome:
+    def outcome_for(recipient: Recipient) -> Outcome:
         address, terms = recipient.address, known.newest_for(recipient)
         if not terms:
             raise _without_a_term(recipient, run, known)
@@ -83,18 +89,18 @@ def deliver(
                 return Outcome(address, Status.NOT_OWED, sentence(_OLDER_TERM, term=name))
         corrected = _corrected_marks(terms) if earlier else None
         if sender and recipient.school not in held:
-            return sender.send(messages.save(recipient, name, corrected), address, record)
+            return sender.send(messages.save(email, recipient, name, corrected), address, record)
         if not messages.are_saved:
-            messages.save(recipient, name, corrected)
+            messages.save(email, recipient, name, corrected)
         if sender:
             return Outcome(address, Status.HELD)
-        path = config.output / "mail" / messages.file_name(recipient, name)
+        path = config.output / "mail" / _saved_name(email, recipient, name)
         return Outcome(address, Status.SAVED, sentence(N_("See {path}"), path=path))
 
     outcomes, all_saved = [], True
     for recipient in email.to:
         try:
-            outcomes.append(serve(recipient))
+            outcomes.append(outcome_for(recipient))
         except NotSent as failure:
             all_saved = False
             # Where nothing is being sent, nothing has failed.
@@ -105,8 +111,25 @@ def deliver(
     return tuple(outcomes)
 
 
-#: School, class and subject.
-Corrections = frozenset[tuple[str, str, str]]
+def saved_names(config: Config, newest_term: str, by_school: Mapping[str, str]) -> Iterator[str]:
+    """What `deliver` may write under `mail/`, given the newest term of all and each school's."""
+    yield _STAMP
+    if config.email is None or not config.email.to:
+        yield _preview_name(newest_term)
+        return
+    for recipient in config.email.to:
+        if term := by_school.get(recipient.school) if recipient.school else newest_term:
+            yield _saved_name(config.email, recipient, term)
+
+
+def _saved_name(email: EmailSettings, recipient: Recipient, term: str) -> str:
+    listings = sum(other.address.lower() == recipient.address.lower() for other in email.to)
+    part = part_name(recipient, recipient.school) if listings > 1 else None
+    return f"{safe_name(term)}/{safe_name(addressee(recipient.address, part))}.eml"
+
+
+def _preview_name(term: str) -> str:
+    return f"{safe_name(term)}/preview.eml"
 
 
 def _corrected_marks(terms: Iterable[KnownTerm]) -> Corrections | None:
@@ -137,41 +160,42 @@ def _no_such_name(key: str, name: str, names: Iterable[str]) -> NotSent:
 
 
 class _Messages:
-    """Composes and saves a run's messages. Its results are opened only if one is needed."""
+    """Composes and saves a run's messages. Its results are opened only if one needs them."""
 
-    def __init__(self, config: Config, run: Run, *, is_sending: bool) -> None:
-        self._config, self._run = config, run
+    def __init__(
+        self, config: Config, run: Run, whole: Results | None, *, is_sending: bool
+    ) -> None:
+        self._config, self._run, self._whole = config, run, whole
         self._composed: dict[tuple[Part, Language, Corrections | None], bytes] = {}
         # A sending run leaves out those who have had their mail, so its stamp promises less.
         previews = digest(run.folder.name, config.email)
         self._stamp = digest(previews) if is_sending else previews
-        stamp = config.output / "mail" / ".saved"
+        stamp = config.output / "mail" / _STAMP
         self.are_saved = stamp.is_file() and stamp.read_text("latin-1") in (previews, self._stamp)
 
-    def save(self, recipient: Recipient, term: str, corrected: Corrections | None) -> bytes:
+    def save(
+        self, email: EmailSettings, recipient: Recipient, term: str, corrected: Corrections | None
+    ) -> bytes:
         language = recipient.language or self._config.language
         content = self._content(self._part_for(recipient, term), language, corrected)
-        message = addressed(content, self._email, recipient.address)
-        self._files.write(self.file_name(recipient, term), message)
+        message = addressed(content, email, recipient.address)
+        self._files.write(_saved_name(email, recipient, term), message)
         return message
 
     def save_preview(self, term: str) -> None:
         if not self.are_saved:
             content = self._content(Part(), self._config.language, None)
-            self._files.write(f"{safe_name(term)}/preview.eml", content)
+            self._files.write(_preview_name(term), content)
             self.note_saved()
 
     def note_saved(self) -> None:
         if not self.are_saved and self._composed:
-            self._files.write(".saved", self._stamp.encode())
-
-    def file_name(self, recipient: Recipient, term: str) -> str:
-        is_listed_again = self._listings[recipient.address.lower()] > 1
-        part = part_name(recipient, recipient.school) if is_listed_again else None
-        return f"{safe_name(term)}/{safe_name(addressee(recipient.address, part))}.eml"
+            self._files.write(_STAMP, self._stamp.encode())
 
     def _part_for(self, recipient: Recipient, term: str) -> Part:
         """The recipient's part, under the result's own spellings."""
+        if not (recipient.school or recipient.year or recipient.subject):
+            return Part()
         results, school = self._results, recipient.school
         if school and not results.district and len(results.schools) > 1:
             raise NotSent(sentence(_ACROSS_SCHOOLS, school=school))
@@ -207,7 +231,7 @@ class _Messages:
                 stored = {name: (folder / name).read_bytes() for name in (PAGE, WORKBOOK)}
             email = self._config.email
             limit = int(1_000_000 * (email.attach_limit_mb if email else DEFAULT_ATTACH_LIMIT_MB))
-            shown = for_part(self._results, part)
+            shown = self._whole if self._whole and part == Part() else for_part(self._results, part)
             self._composed[key] = flatten(
                 compose(shown, language, attach_limit=limit, stored=stored, corrected=corrected)
             )
@@ -220,15 +244,6 @@ class _Messages:
     @cached_property
     def _files(self) -> OwnFiles:
         return saved_mail(self._config.output)
-
-    @cached_property
-    def _email(self) -> EmailSettings:
-        assert self._config.email
-        return self._config.email
-
-    @cached_property
-    def _listings(self) -> Counter[str]:
-        return Counter(recipient.address.lower() for recipient in self._email.to)
 
 
 def _spelt(key: str, name: str, names: Collection[str]) -> str:

@@ -49,11 +49,15 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+class InTheWay(InputError):
+    """Someone else's files stand where ours must go, so nothing may be written."""
+
+
 def refuse(in_the_way: Iterable[Path]) -> None:
     problem = "classlens did not write this, and it is in the way"
     fix = "Move it, or give `output` a folder of its own."
     if faults := [Fault(str(path), problem, fix) for path in dict.fromkeys(in_the_way)]:
-        raise InputError(faults)
+        raise InTheWay(faults)
 
 
 class OwnFiles:

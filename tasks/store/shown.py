@@ -59,6 +59,14 @@ def in_the_way_of_showing(output: Path, names: Iterable[str]) -> list[Path]:
     return list(shown.in_the_way(needed))
 
 
+def has_others_among_schools(output: Path) -> bool:
+    schools = output / "schools"
+    if _is_own_link(schools):
+        return False
+    names = {f"schools/{name}" for name in names_under(schools)}
+    return schools.is_file() or bool(names - shown_files(output).checksums.keys())
+
+
 def shown_files(output: Path) -> OwnFiles:
     """Copies stand in for links on Windows, and in an output folder that was itself copied."""
     return OwnFiles(output, listing_path(output, "shown"), _recognise_copies)

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import zipfile
-from datetime import UTC, datetime
 from io import BytesIO
 
 from kits.schools import write_school
@@ -12,6 +11,7 @@ from kits.schools import write_school
 from classlens.configs import load_config
 from classlens.configs.email import EmailSettings
 from classlens.flows.job import run_job
+from classlens.reports.privacy import recipients_copy
 from classlens.reports.render import reported_schools, school_folder
 from classlens.tasks.analyse import analyse_exports
 from classlens.tasks.analysis.standardise import standardised_cohorts
@@ -101,7 +101,7 @@ class Office:
         cohorts = standardised_cohorts(inputs.reading, config)
         files = run_files(config, inputs, cohorts, results, pages)
         run = publish(config.output, results.provenance.run, files)
-        return dispatch(config, run, options, now=self.now or datetime.now(UTC))
+        return dispatch(config, run, options, now=self.now, whole=recipients_copy(results))
 
     def reports(self, address=HEAD):
         return [mail.message for mail in self.mailbox.received if mail.recipients == [address]]

@@ -13,6 +13,7 @@ from kits.mailbox_server import Mailbox
 from kits.schools import term
 
 from classlens.configs import InputError
+from classlens.tasks.store.runs import Run
 
 NORTH, SOUTH = "Northgate", "Southfield"
 NORTH_HEAD = {"address": "head@north.example", "school": NORTH}
@@ -119,6 +120,15 @@ def test_mail_that_is_only_saved_is_never_held_and_counts_as_nothing(office, ema
     office.configure()
     assert statuses(office.run()) == ["held"]
     assert statuses(office.run(allow_partial=True)) == ["sent"]
+
+
+@pytest.mark.parametrize("to", [[], [HEAD]])
+def test_mail_on_the_whole_report_does_not_read_the_results_back(office, monkeypatch, to):
+    monkeypatch.delattr(Run, "results")
+    office.configure(to=to)
+    office.put(district((NORTH, 1), (SOUTH, 1)))
+    assert office.run().exit_code == 0
+    assert len(list(office.output.glob("mail/Term 1/*.eml"))) == 1
 
 
 def test_a_late_school_holds_its_own_mail_and_the_overview(office):
