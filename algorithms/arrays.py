@@ -71,9 +71,13 @@ def class_sums(values: Floats, classes: Ints, n_classes: int = 0) -> Floats:
 
 def z_scores(marks: Floats, ddof: int = 0) -> Floats:
     """Each column in its own standard deviations from its mean. NaN stays; a constant gives 0."""
-    deviation = np.nanstd(marks, axis=0, ddof=ddof)
-    centred: Floats = marks - np.nanmean(marks, axis=0)
-    return centred / np.where(deviation > TIE, deviation, np.inf)
+    is_marked = ~np.isnan(marks)
+    counts = is_marked.sum(axis=0)
+    centred = marks - marks.sum(axis=0, where=is_marked) / np.maximum(counts, 1)
+    squares = (centred * centred).sum(axis=0, where=is_marked)
+    deviation = np.sqrt(squares / np.maximum(counts - ddof, 1))
+    scores: Floats = centred / np.where(deviation > TIE, deviation, np.inf)
+    return scores
 
 
 def natural_order(text: str) -> list[str | int]:

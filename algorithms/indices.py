@@ -10,6 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import betainc, betaln, hyp2f1
 
 from classlens.algorithms.arrays import TIE, Floats, Ints, as_points, group_means, one_hot, renumber
+from classlens.algorithms.compiling import compiled
 from classlens.algorithms.distances import as_distances
 
 
@@ -89,14 +90,21 @@ def mean_silhouette(distances: Floats, labels: Ints) -> float:
     """`silhouette` for input that is known to be sound."""
     if not labels.any():
         return 0.0
-    sizes, own = np.bincount(labels), (np.arange(len(labels)), labels)
-    totals = distances @ one_hot(labels)
-    inside = totals[own] / np.maximum(sizes[labels] - 1, 1)
-    totals[own] = np.inf
-    outside = (totals / sizes).min(axis=1)
-    larger = np.maximum(inside, outside)
-    counted = (sizes[labels] > 1) & (larger > 0)
-    return float(((outside - inside)[counted] / larger[counted]).sum() / len(labels))
+    return _mean_silhouette(distances @ one_hot(labels), labels, np.bincount(labels))
+
+
+@compiled
+def _mean_silhouette(to_groups: Floats, labels: Ints, sizes: Ints) -> float:
+    """`to_groups` is items x groups: the sum of the distances to the group's items."""
+    total = 0.0
+    for item, own in enumerate(labels):
+        inside, outside = to_groups[item, own] / max(sizes[own] - 1, 1), np.inf
+        for group in range(len(sizes)):
+            if group != own:
+                outside = min(outside, to_groups[item, group] / sizes[group])
+        if sizes[own] > 1 and max(inside, outside) > 0:
+            total += (outside - inside) / max(inside, outside)
+    return total / len(labels)
 
 
 def _labels_for(labels: ArrayLike, items: int) -> Ints:

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache
 from pkgutil import resolve_name
 
-import numpy as np
-
+from classlens.algorithms.arrays import Seed
 from classlens.algorithms.classes import Classes
 from classlens.algorithms.density.fit import Densities
 from classlens.algorithms.methods.base import Grouping, MethodJob
@@ -22,30 +22,26 @@ def run_method(
     options: Mapping[str, object],
     classes: Classes,
     groups: int | None,
-    rng: np.random.Generator,
+    rng: Seed,
     densities: Densities | None = None,
 ) -> Grouping:
     """Group the classes into `groups`, or into as many as the method's own rule finds.
 
     Options that are left out take their defaults, and one on the number of groups outranks
-    `groups`. `densities`, from `fit_densities`, saves fitting them again.
-    Raises `Skipped` if the method cannot run on these classes.
+    `groups`. `densities`, from `fit_densities`, saves fitting them again. `rng` is a generator or
+    a seed. Raises `Skipped` if the method cannot run on these classes.
     """
     name, checked = resolve(name, options)
-    method = METHODS[name]
     if groups is not None and groups < 1:
         raise ValueError(f"Cannot make {groups} groups. Ask for 1 or more.")
     if len(classes) < 2:
         raise Skipped(Remark.ONE_CLASS.value)
     if len(classes) > most_classes(name, checked):
         raise Skipped(Remark.TOO_MANY_CLASSES.value)
-    code: Callable[[MethodJob], Grouping] = resolve_name(
-        f"classlens.algorithms.methods.{method.code}"
-    )
     if checked.keys() & _NUMBER_OF_GROUPS:
         groups = checked.pop("groups", None)
     least, most = checked.pop("min_groups", 1), checked.pop("max_groups", None)
-    grouping = code(MethodJob(classes, checked, groups, rng, densities, least, most))
+    grouping = _code_of(name)(MethodJob(classes, checked, groups, rng, densities, least, most))
 
     found = grouping.labels.max() + 1
     fell_short = found != groups if grouping.rule == "fixed" else found < least
@@ -59,3 +55,11 @@ def run_method(
         },
         remarks=tuple(map(str, remarks)),
     )
+
+
+@cache
+def _code_of(name: str) -> Callable[[MethodJob], Grouping]:
+    code: Callable[[MethodJob], Grouping] = resolve_name(
+        f"classlens.algorithms.methods.{METHODS[name].code}"
+    )
+    return code

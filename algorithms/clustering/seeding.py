@@ -3,37 +3,58 @@
 import math
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from classlens.algorithms.arrays import TIE, Floats, Ints, first_least
-
-#: Rows tested at once for whether they displace a seed.
-_LOOK_AHEAD = 256
+from classlens.algorithms.compiling import compiled
 
 
 def spread_rows(points: Floats, k: int) -> Ints:
     """The rows that SPSS's QUICK CLUSTER picks in one pass, as far apart as it can find."""
-    slots, row = np.arange(k), k
-    while k > 1 and row < len(points):
-        seeds = points[slots]
-        apart = cdist(seeds, seeds)
-        apart.flat[:: k + 1] = np.inf
-        room = apart.min(axis=1) * (1 + TIE)
-        gaps = cdist(points[row : row + _LOOK_AHEAD], seeds)
-        nearest, ranked = gaps.argmin(axis=1), np.sort(gaps)
-        far = ranked[:, 0] > room.min()
-        displaces = far | (ranked[:, 1] > room[nearest])
-        first = int(displaces.argmax())
-        if not displaces[first]:
-            row += _LOOK_AHEAD
-            continue
-        slot = nearest[first]
-        if far[first]:
-            one, other = divmod(first_least(apart), k)
-            slot = other if gaps[first, other] * (1 + TIE) < gaps[first, one] else one
-        slots[slot] = row + first
-        row += first + 1
-    return slots
+    seeds = np.arange(k)
+    if k > 1:
+        _displace_seeds(points, seeds, np.empty(k), np.empty(k), np.empty(k, np.intp))
+    return seeds
+
+
+@compiled
+def _displace_seeds(points: Floats, seeds: Ints, gaps: Floats, apart: Floats, beside: Ints) -> None:
+    """Each later row takes a seed's place, if that spreads the seeds further.
+
+    `gaps` is room for a row's distance to each seed, `apart` for each seed's to the seed nearest
+    to it, and `beside` for which that is.
+    """
+    has_changed, closest = True, 0
+    for row in range(len(seeds), len(points)):
+        if has_changed:
+            for slot in range(len(seeds)):
+                beside[slot] = _nearest_seed(points, seeds[slot], seeds, gaps, slot)
+                apart[slot] = gaps[beside[slot]]
+                if slot == 0 or apart[slot] * (1 + TIE) < apart[closest]:
+                    closest = slot
+        nearest = _nearest_seed(points, row, seeds, gaps, -1)
+        second = _nearest_seed(points, row, seeds, gaps, nearest)
+        has_changed = True
+        if gaps[nearest] > apart[closest] * (1 + TIE):
+            other = beside[closest]
+            seeds[other if gaps[other] * (1 + TIE) < gaps[closest] else closest] = row
+        elif gaps[second] > apart[nearest] * (1 + TIE):
+            seeds[nearest] = row
+        else:
+            has_changed = False
+
+
+@compiled
+def _nearest_seed(points: Floats, row: int, seeds: Ints, gaps: Floats, but_not: int) -> int:
+    """Fills `gaps` with the row's distance to each seed, and gives the nearest."""
+    nearest = -1
+    for slot, seed in enumerate(seeds):
+        square = 0.0
+        for variable in range(points.shape[1]):
+            square += (points[row, variable] - points[seed, variable]) ** 2
+        gaps[slot] = math.sqrt(square)
+        if slot != but_not and (nearest < 0 or gaps[slot] * (1 + TIE) < gaps[nearest]):
+            nearest = slot
+    return nearest
 
 
 def plus_plus_rows(points: Floats, k: int, starts: int, rng: np.random.Generator) -> Ints:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import entr
 
 from classlens.algorithms.arrays import TIE, Floats, Ints, as_points, one_hot, renumber
 from classlens.algorithms.clustering.feature_tree import pre_cluster
 from classlens.algorithms.clustering.trees import Tree, agglomerate
+from classlens.algorithms.compiling import compiled
 from classlens.algorithms.options import known_word
 
 _MOST_GROUPS = 15
@@ -42,12 +42,10 @@ class _Model:
 
     def cost(self, summaries: Floats) -> Floats:
         """Minus the log-likelihood. Each variable's overall variance, 1, keeps it finite."""
-        shares, first = summaries[..., 1:] / summaries[..., :1], self.continuous
-        variances = shares[..., first : 2 * first] - shares[..., :first] ** 2
-        spread = np.log(1 + variances).sum(axis=-1) / 2 + entr(shares[..., 2 * first :]).sum(
-            axis=-1
+        costs = np.empty(summaries.shape[:-1])
+        _fill_costs(
+            summaries.reshape(costs.size, summaries.shape[-1]), self.continuous, costs.ravel()
         )
-        costs: Floats = summaries[..., 0] * spread
         return costs
 
     def distance(self, some: Floats, others: Floats) -> Floats:
@@ -61,6 +59,19 @@ class _Model:
         """Every distance from some summaries to others, a few rows at a time to save memory."""
         parts = np.array_split(some, 1 + len(some) * others.size // (1 << 16))
         return np.concatenate([self.distance(part[:, None], others) for part in parts])
+
+
+@compiled
+def _fill_costs(summaries: Floats, continuous: int, costs: Floats) -> None:
+    for at, summary in enumerate(summaries):
+        size, spread = summary[0], 0.0
+        for variable in range(1, 1 + continuous):
+            variance = summary[continuous + variable] / size - (summary[variable] / size) ** 2
+            spread += math.log(1 + variance) / 2
+        for count in summary[1 + 2 * continuous :]:
+            if count > 0:
+                spread -= count / size * math.log(count / size)
+        costs[at] = size * spread
 
 
 def two_step(

@@ -3,6 +3,8 @@
 So a class with constant marks, or one far from the rest, adds a few nodes and not a few thousand.
 """
 
+import math
+
 import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints
@@ -38,7 +40,9 @@ def lay_axes(
     An axis spans the first `covered` classes, or all, with `per_detail` nodes across the finest
     detail nearby. Its nodes number a `multiple`, not counting a spare one at either end.
     """
-    zones, (lowest, highest) = _zones(kernels), extents(kernels)
+    zones = np.empty((kernels.subjects, 3, 2 * len(kernels)))
+    _fill_zones(kernels.marks, kernels.sizes, kernels.bandwidths, zones)
+    lowest, highest = extents(kernels)
     ends = np.array([lowest[:covered].min(axis=0), highest[:covered].max(axis=0)])
     lengths = np.zeros(kernels.subjects, dtype=np.intp)
     nodes = np.zeros((kernels.subjects, 16 * multiple))
@@ -47,26 +51,29 @@ def lay_axes(
     return nodes[:, : lengths.max() + 2], lengths.tolist()
 
 
-def _zones(kernels: Kernels) -> Floats:
-    """Subjects x (from, to, size of detail) x zones. Each class has a loose zone and a bulk."""
-    marks, starts, widths = kernels.marks, kernels.starts, kernels.bandwidths
-    counts = kernels.sizes[:, None]
-    means = np.add.reduceat(marks, starts) / counts
-    squares = ((marks - means.repeat(kernels.sizes, axis=0)) / widths.repeat(kernels.sizes, 0)) ** 2
-    variances = np.add.reduceat(squares, starts) / counts
-    kurtosis = np.add.reduceat(squares**2, starts) / counts / np.maximum(variances, 1) ** 2
-    bell = (
-        (variances > _BELL_VARIANCE)
-        & (kurtosis > _BELL_KURTOSIS[0])
-        & (kurtosis < _BELL_KURTOSIS[1])
-    )
-    bulk = _BULK * widths * np.sqrt(variances + 1)
-    zones = [
-        [np.minimum.reduceat(marks, starts), means - bulk],
-        [np.maximum.reduceat(marks, starts), means + bulk],
-        [_LOOSE * widths, np.where(bell, _BELL_SMOOTHNESS * widths, widths)],
-    ]
-    return np.array(zones).reshape(3, -1, kernels.subjects).transpose(2, 0, 1).copy()
+@compiled
+def _fill_zones(marks: Floats, sizes: Ints, bandwidths: Floats, zones: Floats) -> None:
+    """`zones` is subjects x (from, to, size of detail) x each class's loose zone and its bulk."""
+    start = 0
+    for owner, size in enumerate(sizes):
+        for subject in range(marks.shape[1]):
+            own, width = marks[start : start + size, subject], bandwidths[owner, subject]
+            mean, lowest, highest = 0.0, own[0], own[0]
+            for mark in own:
+                mean, lowest, highest = mean + mark / size, min(lowest, mark), max(highest, mark)
+            variance = fourth = 0.0
+            for mark in own:
+                square = ((mark - mean) / width) ** 2
+                variance, fourth = variance + square / size, fourth + square * square / size
+            kurtosis = fourth / max(variance, 1) ** 2
+            is_bell = variance > _BELL_VARIANCE and _BELL_KURTOSIS[0] < kurtosis < _BELL_KURTOSIS[1]
+            bulk = _BULK * width * math.sqrt(variance + 1)
+            detail = _BELL_SMOOTHNESS * width if is_bell else width
+            for at, found in enumerate((lowest, highest, _LOOSE * width)):
+                zones[subject, at, 2 * owner] = found
+            for at, found in enumerate((mean - bulk, mean + bulk, detail)):
+                zones[subject, at, 2 * owner + 1] = found
+        start += size
 
 
 @compiled
@@ -74,6 +81,7 @@ def _walk(
     zones: Floats, ends: Floats, per_detail: float, multiple: int, nodes: Floats, lengths: Ints
 ) -> bool:
     """Step along each axis as finely as the most demanding zone asks. False if out of room."""
+    share = 1 / per_detail
     for subject in range(len(zones)):
         place, end = ends[0, subject], ends[1, subject]
         for node in range(nodes.shape[1]):
@@ -85,8 +93,8 @@ def _walk(
             for zone in range(zones.shape[2]):
                 away = max(zones[subject, 0, zone] - place, place - zones[subject, 1, zone])
                 away, detail = max(away, 0.0), zones[subject, 2, zone]
-                growth = min(max(away / (_NEAR * detail), 1.0) * _GROWTH / per_detail, _FASTEST)
-                finest = min(finest, detail / per_detail + growth * away)
+                growth = min(max(away / (_NEAR * detail), 1.0) * _GROWTH * share, _FASTEST)
+                finest = min(finest, detail * share + growth * away)
             place += finest
         else:
             return False

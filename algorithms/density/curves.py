@@ -1,6 +1,7 @@
 """Densities in real marks, smoothed enough to publish: no bump shows one student."""
 
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 
@@ -41,8 +42,9 @@ def class_curves(scores: Floats, sizes: Ints, axes: Floats) -> Floats:
 
 def mark_step(marks: Floats) -> float:
     """The usual distance between neighbouring marks: 1 for whole numbers, 0.25 for quarters."""
-    gaps = np.diff(np.unique(marks[~np.isnan(marks)]))
-    return float(np.median(gaps)) if len(gaps) else 0.0
+    ordered = np.sort(marks)
+    gaps = ordered[1:] - ordered[:-1]
+    return float(median(gaps[gaps > 0].tolist() or [0]))
 
 
 def _pulled_in(marks: Floats, sizes: Ints) -> Floats:

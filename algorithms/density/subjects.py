@@ -98,7 +98,10 @@ def chance_widths(marks: Floats, sizes: Ints, rng: np.random.Generator) -> Float
     pairs = np.triu_indices(len(kept), 1)
     rounds = min(20, math.ceil(_PAIRS_WANTED / len(pairs[0])))
     # Each round's subjects count as further subjects, so that one fit averages over all of them.
-    dealt = np.hstack([_dealt(marks, kept, rng) for _ in range(rounds)])
+    # They are dealt apart, so that no class goes short in any.
+    columns = [column[~np.isnan(column)] for column in marks.T] * rounds
+    seats = np.arange(kept.sum())
+    dealt = np.array([rng.permutation(column).take(seats, mode="wrap") for column in columns]).T
     widths = subject_widths(dealt, kept)[pairs]
     if not widths.all():  # everyone has the same marks
         return np.full((len(sizes), len(sizes)), widths.mean())
@@ -110,9 +113,3 @@ def chance_widths(marks: Floats, sizes: Ints, rng: np.random.Generator) -> Float
     factor = widths.mean() / np.exp(power * smallness).mean()
     chance: Floats = factor * (1 / sizes[:, None] + 1 / sizes) ** power
     return np.minimum(chance, 1)
-
-
-def _dealt(marks: Floats, sizes: Ints, rng: np.random.Generator) -> Floats:
-    """Shuffled marks for classes of `sizes`. Subjects are dealt apart, so that none goes short."""
-    columns = (column[~np.isnan(column)] for column in marks.T)
-    return np.column_stack([np.resize(rng.permutation(column), sizes.sum()) for column in columns])

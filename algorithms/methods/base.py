@@ -1,10 +1,11 @@
 """What a method is given, and what it hands back."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Floats, Ints, Seed
 from classlens.algorithms.classes import Classes
 from classlens.algorithms.clustering.trees import Tree
 from classlens.algorithms.density.fit import Densities, fit_densities, is_joint
@@ -19,11 +20,15 @@ class MethodJob:
     options: Options
     #: The number of groups asked for, or None to leave it to the method's rule.
     groups: int | None
-    rng: np.random.Generator
+    seed: Seed
     shared_densities: Densities | None = None
     #: The range that the rule may choose from. With no most, the method has its own.
     min_groups: int = 1
     max_groups: int | None = None
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
 
     def within_range(self, groups: int) -> int:
         """For a rule that finds one number of groups: the nearest that is allowed."""

@@ -9,7 +9,7 @@ from classlens.algorithms.classes import Classes
 from classlens.algorithms.clustering.kmeans import KMeans, kmeans
 from classlens.algorithms.clustering.self_updating import self_updating
 from classlens.algorithms.clustering.trees import Tree
-from classlens.algorithms.indices import inertia
+from classlens.algorithms.indices import Inertia
 from classlens.algorithms.methods.base import Grouping, MethodJob
 from classlens.algorithms.methods.choosing import (
     candidates,
@@ -31,7 +31,11 @@ def k_means(job: MethodJob) -> Grouping:
         return kmeans(means, k, seed=job.rng, **{**job.options, **start})
 
     fits = {k: fit(k) for k in candidates(job, distinct)}
-    tails = {k: inertia(means, fits[k].labels).log_tail for k in fits}
+    total = float(means.var(axis=0).sum()) * len(means)
+    tails = {
+        k: Inertia(found.inertia, total - found.inertia, len(means), k).log_tail
+        for k, found in fits.items()
+    }
     k, grouping = choose(job, distinct, "f", tails, lowest=True)
     if k == 1:
         return grouping

@@ -102,18 +102,19 @@ def find_bands(line: Space, tree: Floats) -> Ints:
 
 def _are_apart(space: Space, labels: Ints, least: float, *, with_scatter: bool) -> bool:
     """Whether every two groups lie at least `least` of their classes' standard deviations apart."""
-    centres = space.centres(labels)
+    centres, sizes = space.centres(labels), np.bincount(labels)
+    # Each group counts equally, so that a lone small class is held to its own large noise.
+    noises = np.einsum("cg,cab->gab", one_hot(labels) / sizes, space.noise)
     scatter = space.points - centres[labels]
     for one, other in combinations(range(len(centres)), 2):
         line = centres[one] - centres[other]
-        both = (labels == one) | (labels == other)
-        # Each group counts equally, so that a lone small class is held to its own large noise.
-        noise = space.noise @ line @ line
-        variance = (noise[labels == one].mean() + noise[labels == other].mean()) / 2
-        if with_scatter and both.sum() > 2:
+        variance = line @ (noises[one] + noises[other]) @ line / 2
+        if with_scatter and (classes := sizes[one] + sizes[other]) > 2:
             # The widest direction counts: classes far apart in any way are not one group.
-            weights = space.weights[both, None] / space.weights[both].mean()
-            widest = np.linalg.norm(scatter[both] * np.sqrt(weights), 2) ** 2 / (both.sum() - 2)
+            both = (labels == one) | (labels == other)
+            weights = classes * space.weights[both] / space.weights[both].sum()
+            squares = scatter[both].T * weights @ scatter[both]
+            widest = np.linalg.eigvalsh(squares)[-1] / (classes - 2)
             variance = max(variance, widest * (line @ line))
         if line @ line < least * np.sqrt(variance + 1e-12):
             return False

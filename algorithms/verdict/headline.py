@@ -75,7 +75,7 @@ def judge_classes(
     p_groups, labels = find_groups(space, tree, SCATTERS, rng)
     grouped = labels is not None
     if labels is None:
-        space = _main_line(differences, weights)
+        space = _main_line(differences, space)
         tree = ward_trees(space.points[None], weights)[0]
         labels = find_bands(space, tree)
     if groups is not None:
@@ -101,9 +101,9 @@ def _space(differences: Differences, views: Sequence[View], weights: Floats) -> 
         np.concatenate([_WEIGHTS[view.trait] * view.of(values) for view in views], axis=2)
         for values in (differences.values, differences.errors)
     )
-    points = points - np.average(points, axis=0, weights=weights)
+    points = points - weights @ points / weights.sum()
     _, lengths, axes = np.linalg.svd(points * np.sqrt(weights)[:, None], full_matrices=False)
-    errors = errors @ axes.T
+    errors = np.tensordot(errors, axes.T, axes=1)
     noise = weights @ (errors * errors).mean(axis=0)
     # Noise alone stretches its longest axis by this much (the Marchenko-Pastur edge).
     stretch = (1 + np.sqrt(points.shape[1] / (len(points) - 1))) ** 2
@@ -112,19 +112,21 @@ def _space(differences: Differences, views: Sequence[View], weights: Floats) -> 
     return Space(points @ axes[real].T, errors[:, :, real], weights)
 
 
-def _main_line(differences: Differences, weights: Floats) -> Space:
+def _main_line(differences: Differences, space: Space) -> Space:
     """Bands follow one trait, so that each can be put in words: stronger, or more spread out."""
-    spaces = {
-        trait: _space(differences, [v for v in differences.views if v.trait == trait], weights)
-        for trait in sorted({view.trait for view in differences.views})
-    }
+    traits, weights = sorted({view.trait for view in differences.views}), space.weights
+    if len(traits) > 1:
+        spaces = {
+            trait: _space(differences, [v for v in differences.views if v.trait == trait], weights)
+            for trait in traits
+        }
 
-    def claim(trait: int) -> float:
-        variance = float(weights @ spaces[trait].points[:, 0] ** 2)
-        return variance * _LEAD_OVER_MEANS if trait == MEAN else variance
+        def claim(trait: int) -> float:
+            variance = float(weights @ spaces[trait].points[:, 0] ** 2)
+            return variance * _LEAD_OVER_MEANS if trait == MEAN else variance
 
-    longest = spaces[max(spaces, key=claim)]
-    return Space(longest.points[:, :1], longest.errors[:, :, :1], weights)
+        space = spaces[max(spaces, key=claim)]
+    return Space(space.points[:, :1], space.errors[:, :, :1], weights)
 
 
 def _strongest_first(labels: Ints, levels: Floats, weights: Floats) -> Ints:

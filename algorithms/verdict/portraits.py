@@ -36,13 +36,13 @@ class Portrait:
 def portray_groups(z: Moments, labels: Ints, differ_in: tuple[Aspect, ...]) -> list[Portrait]:
     """`z` sums z-scores. Group 0 is the strongest."""
     groups = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
-    levels = _levels(z, groups)
+    levels, no_subjects = _levels(z, groups), np.empty(0, np.intp)
     return [
         Portrait(
             level=level if "level" in differ_in else "middle",
             spread=_spread(z, classes) if "spread" in differ_in else "usual",
-            stronger_in=np.flatnonzero(_stands_out(z, classes, 1) & ("profile" in differ_in)),
-            weaker_in=np.flatnonzero(_stands_out(z, classes, -1) & ("profile" in differ_in)),
+            stronger_in=_stands_out(z, classes, 1) if "profile" in differ_in else no_subjects,
+            weaker_in=_stands_out(z, classes, -1) if "profile" in differ_in else no_subjects,
         )
         for level, classes in zip(levels, groups, strict=True)
     ]
@@ -73,15 +73,15 @@ def _levels(z: Moments, groups: list[Ints]) -> list[Level]:
     return levels
 
 
-def _stands_out(z: Moments, classes: Ints, sign: int) -> Flags:
-    """By subject: beyond the group's own level that way, and beyond the cohort's average too."""
+def _stands_out(z: Moments, classes: Ints, sign: int) -> Ints:
+    """The subjects beyond the group's own level that way, and beyond the cohort's average too."""
     group = z.pooled(classes)
     notable = max(_NOTABLE, _CLEAR / np.sqrt(group.counts[group.counts > 0].mean()))
     leads = sign * z.means[classes]
     profiles = leads - sign * z.levels()[classes, None]
     in_every_class = ((leads > 0) & (profiles > 0) & (z.counts[classes] > 0)).all(axis=0)
-    stands_out: Flags = sign * (group.means[0] - group.levels()[0]) > notable
-    return stands_out & in_every_class
+    stands_out = sign * (group.means[0] - group.levels()[0]) > notable
+    return np.flatnonzero(stands_out & in_every_class)
 
 
 def _spread(z: Moments, classes: Ints) -> Spread:

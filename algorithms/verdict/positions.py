@@ -20,7 +20,7 @@ def principal_positions(points: Floats) -> Floats:
 
 
 def _two_axes(longest_first: Floats) -> Floats:
-    positions = np.pad(longest_first[:, :2], [(0, 0), (0, 1)])[:, :2]
+    positions = np.column_stack([longest_first[:, :2], np.zeros(len(longest_first))])[:, :2]
     # An eigenvector's sign is arbitrary; fix it so that equal input gives an equal map.
     farthest = positions[np.abs(positions).argmax(axis=0), [0, 1]]
     oriented: Floats = positions * np.where(farthest < 0, -1, 1)

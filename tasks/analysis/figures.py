@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,29 +25,28 @@ class Tally:
 
     def figures(self, classes: Ints | list[int]) -> dict[str, Figures]:
         """For those classes together, in each subject that any of them takes."""
-        pooled = self.moments.pooled(classes)
-        counts, means, margins = pooled.counts[0], pooled.means[0], pooled.margins()[0]
-        numbers = np.column_stack([means, means - margins, means + margins, pooled.sds()[0]])
-        curves = 1000 * self.curves[classes].sum(axis=0) / np.maximum(counts, 1)[:, None]
-        return {
-            subject.name: Figures(
-                marks=count,
+        bands = [counts[classes].sum(axis=0, keepdims=True) for counts in self.bands]
+        curves = self.curves[classes].sum(axis=0, keepdims=True)
+        return Tally(self.subjects, self.moments.pooled(classes), bands, curves).class_figures[0]
+
+    @cached_property
+    def class_figures(self) -> list[dict[str, Figures]]:
+        """For each class, in each subject that it takes."""
+        counts, means, margins = self.moments.counts, self.moments.means, self.moments.margins()
+        numbers = np.dstack([means, means - margins, means + margins, self.moments.sds()]).round(4)
+        curves = np.rint(1000 * self.curves / np.maximum(counts, 1)[:, :, None]).astype(int)
+        figures: list[dict[str, Figures]] = [{} for _ in counts]
+        for owner, column in np.argwhere(counts > 1).tolist():
+            subject, (mean, low, high, sd) = self.subjects[column], numbers[owner, column].tolist()
+            figures[owner][subject.name] = Figures(
+                marks=int(counts[owner, column]),
                 mean=mean,
                 interval=(low, high),
                 sd=sd,
-                bands=bands[classes].sum(axis=0).tolist(),
-                curve=curve,
+                bands=self.bands[column][owner].tolist(),
+                curve=curves[owner, column].tolist(),
             )
-            for subject, count, (mean, low, high, sd), bands, curve in zip(
-                self.subjects,
-                counts.tolist(),
-                numbers.round(4).tolist(),
-                self.bands,
-                np.rint(curves).astype(int).tolist(),
-                strict=True,
-            )
-            if count > 1
-        }
+        return figures
 
 
 def tally(scores: Floats, sizes: Ints, subjects: Sequence[MarkedSubject]) -> Tally:

@@ -25,9 +25,9 @@ _DIGITS = 5
 def apply_method(
     choice: MethodChoice, classes: Classes, densities: Densities | None, settings: AnalysisSettings
 ) -> MethodResult:
-    rng = np.random.default_rng(settings.seed)
+    groups, seed = settings.groups, settings.seed
     try:
-        found = run_method(choice.name, choice.options, classes, settings.groups, rng, densities)
+        found = run_method(choice.name, choice.options, classes, groups, seed, densities)
     except Skipped as skipped:
         return _without_groups(choice, "skipped", skipped.reason)
     return MethodResult(

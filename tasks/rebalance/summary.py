@@ -135,7 +135,7 @@ def _class_marks(
     digits = {subject.name: mark_digits(subject.scale) for subject in sums.subjects}
     found: dict[str, dict[str, ClassMarks]] = {subject: {} for subject in digits}
     for row, name in enumerate(names):
-        for subject, figures in sums.figures([row]).items():
+        for subject, figures in sums.class_figures[row].items():
             if figures.marks >= fewest:
                 mean, sd = (round(mark, digits[subject]) for mark in (figures.mean, figures.sd))
                 found[subject][name] = ClassMarks(mean, sd, figures.curve)
