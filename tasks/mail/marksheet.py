@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from classlens.algorithms.arrays import Flags, Floats, Ints, class_sums
 from classlens.algorithms.moments import Moments, class_moments
 
 #: Where a smaller share of the students is found again in the next term, ids were issued afresh.
 _FEWEST_FOUND_AGAIN = 0.25
+
+_Value = TypeVar("_Value", bound=np.generic)
 
 
 @dataclass(frozen=True)
@@ -80,11 +84,14 @@ class Marksheet:
 
     @cached_property
     def year_moments(self) -> Moments:
-        return _moments(self.scores, self.years, len(self.year_names))
+        return self.moments_by_year(self.scores)
 
     @cached_property
     def school_moments(self) -> Moments:
         return self.year_moments.pooled(np.arange(len(self.year_names)))
+
+    def moments_by_year(self, scores: Floats) -> Moments:
+        return _moments(scores, self.years, len(self.year_names))
 
     def moments_by_class(self, scores: Floats) -> Moments:
         """Of a score for each student and subject, in the class that it is listed in."""
@@ -92,6 +99,10 @@ class Marksheet:
         cells = (self.classes * width + np.arange(width))[listed]
         by_cell = _moments(scores[listed][:, None], cells, len(self.class_names) * width)
         return Moments(*(column.reshape(-1, width) for column in astuple(by_cell)))
+
+    def by_student(self, values: NDArray[_Value]) -> NDArray[_Value]:
+        """Students by subjects, from classes by subjects. Arbitrary where one is not listed."""
+        return np.take_along_axis(values, self.classes, axis=0)
 
     def by_class(self, values: Flags | Floats) -> Floats:
         """Sums of a value, or a row of values, for each student."""

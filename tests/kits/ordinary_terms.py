@@ -27,9 +27,7 @@ def ordinary_school(rng):
     )
     *earlier, newest = map(_long, invent(rng, plan).values())
     ended, harder = rng.choice(plan.subjects, 2, replace=False)
-    # Only a minor subject ends in the middle of a school year.
-    can_end = len(plan.subjects) > 2 and (kind != "next" or ended not in ("Maths", "English"))
-    if rng.random() < 0.3 and can_end:
+    if rng.random() < 0.3 and len(plan.subjects) > 2:
         in_years = newest["year"] <= rng.choice(newest["year"])
         newest = newest[~(in_years & (newest["subject"] == ended))]
     if rng.random() < 0.3:

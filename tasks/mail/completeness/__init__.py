@@ -7,7 +7,7 @@ ends, new classes, a weak class and a hard paper. docs/email.md lists the rules.
 from classlens.reports.saved.base import N_, Note
 from classlens.tasks.exports import Reading
 from classlens.tasks.mail.completeness.gaps import GAP, gap_note
-from classlens.tasks.mail.completeness.missing_marks import missing_marks
+from classlens.tasks.mail.completeness.missing_marks import missing_exports, missing_marks
 from classlens.tasks.mail.completeness.missing_students import missing_students
 from classlens.tasks.mail.completeness.other_scales import other_scales
 from classlens.tasks.mail.completeness.wrong_marks import wrong_marks
@@ -34,6 +34,9 @@ def find_gaps(reading: Reading) -> tuple[Note, ...]:
             gaps.append(gap_note(_ONE_CLASS, sheet))
         gaps += missing_students(sheet, previous)
         gaps += missing_marks(sheet, previous, reading)
+        if previous:
+            files = (file for file in reading.files if file.school == sheet.school)
+            gaps += missing_exports(sheet, previous, files)
         gaps += other_scales(sheet, previous, reading)
         gaps += wrong_marks(sheet, previous, reading)
     return tuple(gaps)

@@ -1,15 +1,17 @@
 """Marks that are expected of students who have others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from classlens.algorithms.arrays import Flags, Ints
 from classlens.reports.saved.base import N_, Note
+from classlens.reports.saved.reading import FileCounts
 from classlens.tasks.exports import Reading
 from classlens.tasks.mail.completeness.gaps import (
     FEWEST_STUDENTS,
     MANY_STUDENTS,
+    chosen_names,
     gap_note,
     gaps_by_subjects,
     joined_names,
@@ -25,9 +27,12 @@ _LACKING_IN_CLASS, _LACKING_IN_SCHOOL, _LACKING_TO_BE_NAMED = 0.5, 0.4, 0.25
 _MOST_SUBJECTS = 2 / 3
 #: A full timetable has as many subjects as this quantile of the year group takes.
 _FULL_TIMETABLE = 0.9
+#: The share of the school that takes a popular elective.
+_POPULAR = 0.2
 
 _NO_MARKS = N_("{term} looks incomplete: marks in {subjects} are missing for class {classes}.")
 _BLANK_SUBJECTS = N_("{term} looks incomplete: these subjects have no marks: {subjects}.")
+_NO_EXPORT = N_("{term} looks incomplete: these subjects of {previous} are missing: {subjects}.")
 
 
 def missing_marks(
@@ -46,7 +51,7 @@ def missing_marks(
     # Subjects end, and students change electives, but not when a year group loses many at once.
     has_few_marks = sheet.marked.sum(axis=1) < _MOST_SUBJECTS * expected.sum(axis=1)
     is_short_year = sheet.by_year(has_few_marks) > sheet.by_year(sheet.present) / 2
-    is_awaited = _awaited_subjects(sheet, previous, is_main, is_blank)
+    is_awaited = _blank_main_subjects(sheet, previous, is_main, is_blank)
     has_ended = (sheet.year_shares == 0) & ~is_short_year[:, None] & ~is_awaited
     expected &= ~has_ended[sheet.years]
     is_excused = _takes_other_subjects(sheet, expected, previous) & ~is_short_year[sheet.years]
@@ -54,21 +59,43 @@ def missing_marks(
     yield from gaps_by_subjects(_NO_MARKS, sheet, _lacks_many(sheet, previous, expected, missing))
 
 
-def _awaited_subjects(
+def _blank_main_subjects(
     sheet: Marksheet, previous: PreviousTerm | None, is_main: Flags, is_blank: Flags
 ) -> Flags:
-    """Year groups by subjects: a main subject that is gone, but can hardly have ended.
-
-    Its column is there but blank or, in mid-year, other year groups still have it.
-    """
+    """Year groups by subjects: a main subject whose marks are gone, though its cells are there."""
     if previous is None:
         return np.zeros(sheet.year_shares.shape, bool)
+    is_gone = (previous.sheet.year_shares >= _NEARLY_ALL) & (sheet.year_shares == 0)
+    is_listed = is_blank | (sheet.by_year(sheet.classes >= 0) > 0) & (not previous.is_last_year)
+    return np.asarray(is_main & is_listed & _not_replaced(sheet, previous, is_gone))
+
+
+def missing_exports(
+    sheet: Marksheet, previous: PreviousTerm, files: Iterable[FileCounts]
+) -> Iterator[Note]:
+    """A subject that had files of its own, and has none now. It may have ended, or be late."""
+    old = previous.sheet
+    earlier = [file for file in files if old.term in file.terms]
+    in_shared_files = {name for file in earlier if len(file.subjects) > 1 for name in file.subjects}
+    then, now = old.year_shares, sheet.year_shares
+    if previous.is_last_year:
+        # Next year's students may choose other electives, but hardly all drop a popular one.
+        is_popular = old.marked.sum(axis=0) >= _POPULAR * old.present.sum()
+        was_taught = (then >= _NEARLY_ALL) | (then > 0) & is_popular & ~now.any(axis=0)
+    else:
+        was_taught = old.by_year(old.marked) >= FEWEST_STUDENTS
+    is_there = sheet.by_year(sheet.present)[:, None] > 0
+    is_gone = was_taught & is_there & (now == 0) & ~np.isin(sheet.subjects, list(in_shared_files))
+    is_late = _not_replaced(sheet, previous, is_gone)
+    if subjects := chosen_names(sheet.subjects, is_late.sum(axis=0) > 0):
+        yield gap_note(_NO_EXPORT, sheet, subjects=subjects, previous=old.term)
+
+
+def _not_replaced(sheet: Marksheet, previous: PreviousTerm, is_gone: Flags) -> Flags:
+    """`is_gone`, but for the year groups that have about as many marks in new subjects."""
     then, now = previous.sheet.year_shares, sheet.year_shares
-    is_gone = (then >= _NEARLY_ALL) & (now == 0)
-    is_new = (then == 0) & (now >= _NEARLY_ALL)
-    are_replaced = is_new.sum(axis=1, keepdims=True) >= is_gone.sum(axis=1, keepdims=True)
-    goes_on = is_blank if previous.is_last_year else is_blank | now.any(axis=0)
-    return np.asarray(is_main & is_gone & goes_on & ~are_replaced)
+    lost, gained = (then * is_gone).sum(axis=1), (now * (then == 0)).sum(axis=1)
+    return np.asarray(is_gone & (gained < _NEARLY_ALL * lost)[:, None])
 
 
 def _lacks_many(

@@ -20,6 +20,7 @@ _BLANK_IN_CLASS, _BLANK_IN_SCHOOL, _BLANK_TO_BE_NAMED = 0.5, 1 / 3, 0.25
 #: Shares that are too many to be gone, within a school year and from one to the next.
 _GONE_FROM_CLASS, _GONE_FROM_CLASS_IN_NEW_YEAR = 0.4, 0.8
 _GONE_FROM_YEAR, _GONE_FROM_YEAR_IN_NEW_YEAR = 0.25, 0.45
+_GONE_FROM_SCHOOL = 0.28
 #: A year group has finished school when more of it than this is gone in a new year.
 _FINISHED_SCHOOL = 0.75
 #: For a rule about a year group or the school.
@@ -95,9 +96,11 @@ def _short_years(sheet: Marksheet, previous: PreviousTerm) -> Iterator[Note]:
     school_shrinkage = old.present.sum() - len(sheet.students)
     is_short = (lost > too_many * expected) & (lost > _FEWEST_OVERALL)
     is_short &= school_shrinkage >= lost / 2
+    lost_in_all = min(lost.clip(0).sum(), school_shrinkage)
+    is_school_short = lost_in_all > max(_GONE_FROM_SCHOOL * expected.sum(), _FEWEST_OVERALL)
     if years := chosen_names(old.year_names, is_short):
         yield gap_note(_SHORT_YEARS, sheet, years=years)
-    elif is_short.any():
+    elif is_short.any() or is_school_short:
         yield gap_note(_SHORT_SCHOOL, sheet, previous=old.term)
 
 

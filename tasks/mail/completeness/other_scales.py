@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtri
 
-from classlens.algorithms.arrays import Flags, Floats
+from classlens.algorithms.arrays import Flags, Floats, natural_order
 from classlens.algorithms.moments import Moments
 from classlens.configs.scale import ObservedScale
 from classlens.reports.saved.base import N_, Note
@@ -22,14 +22,18 @@ from classlens.tasks.mail.completeness.gaps import (
 )
 from classlens.tasks.mail.marksheet import Marksheet, PreviousTerm, share_of, sums_by
 
-#: A class's mean as a share of the usual one: about a half, with room for chance, and less than
-#: even a bottom set has term after term.
-_HALF, _FAR_LOWER = 0.62, 0.3
+#: A class's mean as a share of the expected one: about a half, with room for chance. And as a share
+#: of the usual one: less than even a bottom set has term after term.
+_HALF, _FAR_LOWER = 0.6, 0.3
 #: Another scale shrinks the spread as much as the mean, and weak marks not at all. A spread that is
 #: at most the mean's share to this power is nearer to the first.
-_SHRINKAGE = 0.7
+_SHRINKAGE = 0.65
 #: A spread as narrow must also be rarer than this by chance.
-_CHANCE = 0.005
+_CHANCE = 0.01
+#: Marks with a smaller share of the usual spread are a marker's habit, and not out of 50.
+_BUNCHED = 0.2
+#: Marks are given out of 10 for 20, or 50 for 100, but hardly out of 5 for 10.
+_SMALLEST_HALVED_SCALE = 15
 #: A paper was hard if the usual classes average under this share of the top mark.
 _HARD_PAPER = 0.45
 #: Where no scale is stated, its top is taken to be this many times the highest mark.
@@ -103,51 +107,94 @@ def _is_clear_of_zero(marks: Moments) -> Flags:
 def _odd_classes(sheet: Marksheet, previous: PreviousTerm | None, tops: Floats) -> Flags:
     """Classes by subjects: those on another scale than the rest of their year group."""
     now = sheet.moments_by_class(sheet.scores)
-    levels = np.where(now.counts >= FEWEST_STUDENTS, now.means, 0)
-    is_usual = _usual_classes(sheet, levels)
-    is_low = _is_scaled_down(sheet, now, levels, tops)
-    if previous and previous.has_same_ids:
-        # Where the same students stood before tells a bottom set from a top set marked out of 50.
-        earlier_scores = np.full_like(sheet.scores, np.nan)
-        earlier_scores[previous.now] = previous.sheet.scores[previous.then]
-        then = sheet.moments_by_class(earlier_scores)
-        is_known = (then.counts >= FEWEST_STUDENTS) & (then.counts > now.counts / 2)
-        has_shrunk = _is_scaled_down(sheet, now, _ratio(levels, then.means * is_known), tops)
-        is_far_lower = is_low & (levels <= _FAR_LOWER * _usual(sheet, levels, is_usual))
-        is_low = np.where(is_known, has_shrunk | is_far_lower, is_low)
+    has_enough = now.counts >= FEWEST_STUDENTS
+    is_capped = has_enough & (sheet.class_highest <= tops / 2)
+    if not is_capped.any():
+        return is_capped
+    is_usual = has_enough & ~is_capped
+    usual_means = _usual(sheet, now.means, is_usual)
+    of_usual = _ratio(now.means, usual_means)
+    of_expected = _ratio(now.means, _expected_means(sheet, previous, now, is_usual, tops))
+    # On a paper that was hard for every class, a low ceiling is no sign.
+    is_half = (of_expected > 0) & (of_expected <= _HALF) & (usual_means >= _HARD_PAPER * tops)
+    is_far_lower = (of_usual > 0) & (of_usual <= _FAR_LOWER)
+    shares = np.where(is_half, of_expected, of_usual) * (is_capped & (is_half | is_far_lower))
+    spreads = _ratio(now.sds(), _usual(sheet, now.sds(), is_usual))
+    is_low = (shares > 0) & _is_clear_of_zero(now) & _has_shrunk(now, shares, spreads)[:, None]
     # The few are named, whichever side they are on.
     are_most_low = _year_totals(sheet, is_low) > _year_totals(sheet, is_usual)
     return np.where(are_most_low, is_usual, is_low)
 
 
-def _is_scaled_down(sheet: Marksheet, classes: Moments, levels: Floats, tops: Floats) -> Flags:
-    """`levels` are the classes' means, or those over their earlier ones; 0 where not known."""
-    is_usual = _usual_classes(sheet, levels)
-    means = _ratio(levels, _usual(sheet, levels, is_usual))
-    spreads = _ratio(classes.sds(), _usual(sheet, classes.sds(), is_usual))
-    is_low = (means > 0) & (means <= _HALF)
-    # On a paper that was hard for every class, a low ceiling is no sign.
-    was_hard = _usual(sheet, classes.means, is_usual) < _HARD_PAPER * tops
-    is_capped = (sheet.class_highest <= tops / 2) & (~was_hard | (means <= _FAR_LOWER))
+def _has_shrunk(classes: Moments, shares: Floats, spreads: Floats) -> Flags:
+    """Whether each class's spread is as small a share of the usual one as its mean is.
 
-    # A class's low subjects are judged together: of a weak class's many, one may well look narrow.
-    freedoms = (classes.counts - 1) * is_low
+    Its subjects with a share above 0 are judged together: of a weak class's many, one may well
+    look narrow.
+    """
+    freedoms = (classes.counts - 1) * (shares > 0)
     freedom = np.maximum(freedoms.sum(axis=1), 1)
-    mean = (freedoms * means).sum(axis=1) / freedom
+    share = (freedoms * shares).sum(axis=1) / freedom
     spread = np.sqrt((freedoms * spreads**2).sum(axis=1) / freedom)
     narrowest_by_chance = np.sqrt(chdtri(freedom, 1 - _CHANCE) / freedom)
-    is_narrow = (spread <= mean**_SHRINKAGE) & (spread <= narrowest_by_chance)
-    # Marks that are bunched far closer still are a marker's habit, and not out of 50.
-    is_narrow &= (spread >= mean / 2) | (mean <= _FAR_LOWER)
-    are_all_capped = (is_capped | ~is_low).all(axis=1)
-    return np.asarray(is_low & _is_clear_of_zero(classes) & (is_narrow & are_all_capped)[:, None])
+    is_narrow = spread <= np.minimum(share**_SHRINKAGE, narrowest_by_chance)
+    return np.asarray(is_narrow & ((spread >= _BUNCHED) | (share <= _FAR_LOWER)))
 
 
-def _usual_classes(sheet: Marksheet, levels: Floats) -> Flags:
-    """Those that are on the scale of their year group's highest class."""
-    highest = np.zeros((len(sheet.year_names), len(sheet.subjects)))
-    np.maximum.at(highest, sheet.class_years, levels)
-    return np.asarray(levels > _HALF * highest[sheet.class_years])
+def _expected_means(
+    sheet: Marksheet, previous: PreviousTerm | None, now: Moments, is_usual: Flags, tops: Floats
+) -> Floats:
+    """Classes by subjects: the mean on the usual scale, or 0 where nothing suggests one.
+
+    Where the same students stand otherwise tells a bottom set from a top set marked out of 50.
+    """
+    usual = sheet.moments_by_year(np.where(sheet.by_student(is_usual), sheet.scores, np.nan))
+    expected = np.full(now.means.shape, np.inf)
+    for standings in _standings(sheet, previous, is_usual):
+        own = sheet.moments_by_class(standings)
+        is_known = (own.counts >= FEWEST_STUDENTS) & (own.counts > now.counts / 2)
+        lead = own.means - _usual(sheet, own.means, is_usual & is_known)
+        means = usual.means[sheet.class_years] + lead * usual.sds()[sheet.class_years]
+        # Students who are weak by either account are weak.
+        expected = np.where(is_known, np.minimum(means, expected), expected)
+    by_order = _means_by_order(sheet, now.means, is_usual) * (tops >= _SMALLEST_HALVED_SCALE)
+    return np.where(np.isinf(expected), by_order, expected)
+
+
+def _means_by_order(sheet: Marksheet, means: Floats, is_usual: Flags) -> Floats:
+    """Sets and streams are numbered from the top, so a class is like the one before it."""
+    expected = 2 * means  # a year group's first class may be as strong as its marks doubled
+    before = np.zeros((len(sheet.year_names), len(sheet.subjects)))
+    for row in sorted(range(len(means)), key=lambda row: natural_order(sheet.class_names[row])):
+        year = sheet.class_years[row]
+        expected[row] = np.where(before[year] > 0, before[year], expected[row])
+        before[year] = np.where(is_usual[row], means[row], before[year])
+    return expected
+
+
+def _standings(
+    sheet: Marksheet, previous: PreviousTerm | None, is_usual: Flags
+) -> Iterator[Floats]:
+    """Students by subjects: standard scores in their other subjects, and in the previous term."""
+    is_trusted = sheet.by_student(is_usual) & sheet.marked
+    scores = np.where(is_trusted, _standard_scores(sheet, sheet.scores, is_usual), 0)
+    others, count = scores.sum(axis=1)[:, None] - scores, is_trusted.sum(axis=1)[:, None]
+    yield np.where(count > is_trusted, share_of(others, count - is_trusted), np.nan)
+    if previous and previous.has_same_ids:
+        earlier = np.full_like(sheet.scores, np.nan)
+        earlier[previous.now] = previous.sheet.scores[previous.then]
+        yield _standard_scores(sheet, earlier, is_usual)
+    elif previous and not previous.is_last_year:
+        old = previous.sheet
+        then = old.moments_by_class(_standard_scores(old, old.scores, is_usual))
+        yield sheet.by_student(np.where(then.counts > 0, then.means, np.nan))
+
+
+def _standard_scores(sheet: Marksheet, scores: Floats, is_usual: Flags) -> Floats:
+    """Against the year group's usual classes."""
+    usual = sheet.moments_by_year(np.where(sheet.by_student(is_usual), scores, np.nan))
+    spreads = np.where(usual.sds() > 0, usual.sds(), np.nan)
+    return np.asarray((scores - usual.means[sheet.years]) / spreads[sheet.years])
 
 
 def _usual(sheet: Marksheet, values: Floats, is_usual: Flags) -> Floats:

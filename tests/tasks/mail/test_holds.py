@@ -70,7 +70,8 @@ ANY_TERM = [
     (setting(slice(0, 19), "math", 0), "zeros seem to stand for math marks in class 10A1."),
     (setting(slice(5, 19), "math", 0), "zeros seem to stand for math marks in class 10A1."),
     (setting(slice(0, 19), "math", lambda marks: marks / 5), "10A1 has math marks on another"),
-    (setting(slice(0, 19), SUBJECTS, lambda marks: marks / 2), "10A1 has english, math, physics"),
+    (setting(slice(0, 19), SUBJECTS, lambda marks: marks / 5), "10A1 has english, math, physics"),
+    (setting(slice(0, 19), "math", lambda marks: marks / 2), "10A1 has math marks on another"),
     (setting(slice(0, 19), "math", [3.5, 3.75] * 10), ""),
     (setting(slice(20, 39), SUBJECTS, lambda marks: (marks - 3).clip(0)), ""),
     (setting(slice(0, 19), SUBJECTS, lambda marks: (marks - 5).clip(0)), ""),
@@ -100,6 +101,7 @@ def test_in_any_term(gaps, names, change, expected):
         (setting(slice(0, 19), "math", np.nan), "marks in math are missing for class 10A1."),
         (setting(slice(0, 59), "math", np.nan), "math are missing for class 10A1, 10A2, 10A3."),
         (setting(slice(0, 59), "physics", np.nan), ""),
+        (setting(slice(0, 19), SUBJECTS, lambda marks: marks / 2), "10A1 has english, math, phys"),
         (lambda table: table.assign(biology=table["math"], math=np.nan), ""),
         (setting(slice(0, 59), "math", lambda marks: marks / 2.5), "10A2, 10A3 has math marks on"),
         (setting(slice(0, 59), "class", ["10B1", "10B2"] * 30), ""),
@@ -125,6 +127,45 @@ def test_in_a_new_school_year(gaps, names, change, expected):
     assert expected in found and bool(found) == bool(expected)
 
 
+@pytest.mark.parametrize("ids", [True, False])
+def test_a_new_school_year_with_three_fifths_of_its_students(gaps, ids):
+    assert "far fewer students" in gaps(NEW_YEAR, lambda table: table[table.index % 5 < 3], ids=ids)
+
+
+def long(table):
+    return table.melt(["student_id", "class"], var_name="subject", value_name="score")
+
+
+def test_mathematics_may_end_for_one_year_group(tmp_path):
+    ended = long(school(1)).query("subject != 'math' or `class` < '11'")
+    assert not gaps_of(tmp_path, {"Term 1": long(school(0)), "Term 2": ended})
+
+
+@pytest.mark.parametrize("names", [SAME_YEAR, NEW_YEAR], ids=["next", "year"])
+@pytest.mark.parametrize(
+    ("subjects", "missing"),
+    [
+        (["Toán", "Ngữ văn", "Vật lí", "Hóa học"], None),
+        (["Ngữ văn", "Vật lí", "Hóa học"], "Toán"),
+        (["Toán", "Ngữ văn", "Vật lí"], "Hóa học"),
+        (["Toán", "Ngữ văn", "Sinh học", "Hóa học"], None),
+    ],
+    ids=["all", "a main subject", "an elective", "one replaced"],
+)
+def test_a_school_that_exports_a_file_for_each_subject(tmp_path, names, subjects, missing):
+    def files(term, subjects, first_ids):
+        for subject in subjects:
+            table = school(len(tables), first_ids)[["student_id", "class", "math"]]
+            takers = table[table["class"].str.endswith("A1")] if subject == "Hóa học" else table
+            tables[f"{term}/{subject}"] = takers.rename(columns={"math": subject})
+
+    tables = {}
+    files(names[0], ["Toán", "Ngữ văn", "Vật lí", "Hóa học"], (0, 100))
+    files(names[1], subjects, (200, 0) if names == NEW_YEAR else (0, 100))
+    found = [gap.values["subjects"] for gap in gaps_of(tmp_path, tables)]
+    assert found == ([missing] if missing else [])
+
+
 def test_mathematics_may_be_an_elective(gaps):
     def choose(table):
         has_math = table.index % 2 == 0
@@ -133,14 +174,33 @@ def test_mathematics_may_be_an_elective(gaps):
     assert not gaps(FIRST_TERM, choose)
 
 
-def test_the_previous_term_tells_a_bottom_set_from_a_top_set_marked_out_of_half(tmp_path):
+STREAMS = {"levels": [1.8, 0.3, 0, -2.4], "spreads": [0.8, 1, 1, 0.5], "sizes": 25}
+
+
+@pytest.mark.parametrize("ids", [True, False])
+@pytest.mark.parametrize("terms", [1, 2])
+def test_a_weak_class_with_a_narrow_spread_is_not_held(tmp_path, terms, ids):
     rng = np.random.default_rng(0)
-    sets = {"levels": [1.8, 0.3, 0, -2.4], "spreads": [0.8, 1, 1, 0.5], "sizes": 25}
-    first, second = schools.term(rng, **sets), schools.term(rng, **sets)
-    assert not gaps_of(tmp_path, {"Term 1": first, "Term 2": second})
-    second.loc[:24, SUBJECTS] /= 2
-    (gap,) = gaps_of(tmp_path, {"Term 1": first, "Term 2": second})
-    assert "class 10A1 has english, math, physics marks on another scale" in str(gap)
+    tables = {f"Term {number + 1}": schools.term(rng, **STREAMS) for number in range(terms)}
+    tables = {name: table.iloc[:, 0 if ids else 1 :] for name, table in tables.items()}
+    assert not gaps_of(tmp_path, tables)
+
+
+@pytest.mark.parametrize("terms", [1, 2])
+@pytest.mark.parametrize(
+    ("plan", "top"),
+    [(SECONDARY, "10 Maths 1"), (replace(SMALL, dealing=("test",)), "10A1")],
+    ids=["set", "stream"],
+)
+def test_the_top_class_marked_out_of_50_among_classes_out_of_100(tmp_path, plan, top, terms):
+    tables = invent(np.random.default_rng(0), replace(plan, terms=terms))
+    for table in tables.values():
+        marks = [name for name in ("score", *plan.subjects) if name in table]
+        table[marks] *= 10
+    assert not gaps_of(tmp_path, tables, "scale: {worst: 0, best: 100}")
+    table.loc[table["class"] == top, marks] /= 2
+    (gap,) = gaps_of(tmp_path, tables, "scale: {worst: 0, best: 100}")
+    assert gap.values["classes"] == top and "another scale" in str(gap)
 
 
 def test_a_first_term_of_one_class(gaps):
