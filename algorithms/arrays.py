@@ -69,6 +69,11 @@ def class_sums(values: Floats, classes: Ints, n_classes: int = 0) -> Floats:
     return sums
 
 
+def mark_counts(marks: Floats, sizes: Ints) -> Ints:
+    """Classes x subjects. `marks` is students x subjects, class after class, NaN for no mark."""
+    return np.add.reduceat(~np.isnan(marks), sizes.cumsum() - sizes, dtype=np.intp)
+
+
 def z_scores(marks: Floats, ddof: int = 0) -> Floats:
     """Each column in its own standard deviations from its mean. NaN stays; a constant gives 0."""
     is_marked = ~np.isnan(marks)

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from classlens.algorithms.arrays import Floats, Ints, first_least, z_scores
+from classlens.algorithms.arrays import Floats, Ints, first_least, mark_counts, z_scores
+from classlens.algorithms.moments import class_moments
 
 #: Means are rounded, so that marks out of 10 and out of 100 break ties in the same way.
 _DECIMALS = 10
@@ -32,7 +33,7 @@ class Classes:
 
     def means(self) -> Floats:
         """Classes x subjects, standardised. NaN where a class lacks the subject."""
-        return class_means(self.marks, self.sizes).round(_DECIMALS)
+        return self._means_of(self.marks)
 
     def points(self) -> Floats:
         """`means`, with a class beside its stand-in in a subject that it lacks."""
@@ -40,7 +41,7 @@ class Classes:
 
     def share_points(self) -> Floats:
         """`points` as shares of the scale."""
-        return self._placed(class_means(self.shares, self.sizes).round(_DECIMALS))
+        return self._placed(self._means_of(self.shares))
 
     def band_points(self) -> NDArray[np.integer]:
         """`band_counts`, with a class beside its stand-in in a subject that it lacks."""
@@ -51,13 +52,6 @@ class Classes:
         """1 where a class's mean is above that of all the cohort's students, else 0."""
         lead = self.points() - np.nanmean(self.marks, axis=0)
         return np.asarray(lead > 10.0**-_DECIMALS, dtype=np.float64)
-
-    @cached_property
-    def _points(self) -> Floats:
-        return self._placed(self.means())
-
-    def _placed(self, means: Floats) -> Floats:
-        return np.take_along_axis(means, find_stand_ins(means[:, :, None]), axis=0)
 
     def attribute_columns(self) -> list[tuple[str | None, ...]]:
         """Each attribute that at least one class has, with its value for every class."""
@@ -73,18 +67,19 @@ class Classes:
                 numeric.append(numbers)
         return np.array(numeric).reshape(-1, len(self)).T, nominal
 
+    @cached_property
+    def _points(self) -> Floats:
+        return self._placed(self.means())
 
-def class_means(marks: Floats, sizes: Ints) -> Floats:
-    """Classes x subjects, each over every mark that the class has in the subject; NaN for none."""
-    starts = np.cumsum(sizes) - sizes
-    present = ~np.isnan(marks)
-    totals = np.add.reduceat(np.where(present, marks, 0), starts)
-    counts = np.add.reduceat(present, starts, dtype=np.intp)
-    means: Floats = totals / np.where(counts > 0, counts, np.nan)
-    return means
+    def _placed(self, means: Floats) -> Floats:
+        return np.take_along_axis(means, _find_stand_ins(means[:, :, None]), axis=0)
+
+    def _means_of(self, marks: Floats) -> Floats:
+        moments = class_moments(marks, np.arange(len(self)).repeat(self.sizes))
+        return np.where(moments.counts > 0, moments.means.round(_DECIMALS), np.nan)
 
 
-def find_stand_ins(figures: Floats) -> Ints:
+def _find_stand_ins(figures: Floats) -> Ints:
     """Classes x subjects: the class itself or, where it lacks the subject, its stand-in.
 
     `figures` is classes x subjects x figures, NaN where a class lacks the subject. The stand-in is
@@ -92,7 +87,7 @@ def find_stand_ins(figures: Floats) -> Ints:
     placed by its own subjects, and no student is given a mark.
     """
     takes = ~np.isnan(figures[:, :, 0])
-    stand_ins = np.arange(len(takes))[:, None].repeat(takes.shape[1], axis=1)
+    stand_ins: Ints = np.indices(takes.shape)[0]
     if takes.all():
         return stand_ins
     overall = np.nanmean(figures, axis=1)
@@ -112,13 +107,13 @@ def find_stand_ins(figures: Floats) -> Ints:
 
 def stand_ins_by_spread(marks: Floats, sizes: Ints) -> Ints:
     """Stand-ins that are near in spread as well as in mean, for methods that see both."""
-    means = class_means(marks, sizes)
-    if not np.isnan(means).any():
-        return find_stand_ins(means[:, :, None])
-    scores = z_scores(marks)
-    means = class_means(scores, sizes)
-    deviations = np.sqrt(class_means((scores - means.repeat(sizes, axis=0)) ** 2, sizes))
-    return find_stand_ins(np.stack([means, deviations], axis=2).round(_DECIMALS))
+    takes = mark_counts(marks, sizes) > 0
+    if takes.all():
+        return np.tile(np.arange(len(sizes))[:, None], marks.shape[1])
+    moments = class_moments(z_scores(marks), np.arange(len(sizes)).repeat(sizes))
+    deviations = np.sqrt(moments.squares / np.maximum(moments.counts, 1))
+    figures = np.stack([moments.means, deviations], axis=2).round(_DECIMALS)
+    return _find_stand_ins(np.where(takes[:, :, None], figures, np.nan))
 
 
 def _as_numbers(column: tuple[str | None, ...]) -> Floats | None:

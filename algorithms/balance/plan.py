@@ -11,7 +11,7 @@ from classlens.algorithms.balance.rules import Constraints
 from classlens.algorithms.balance.search import search
 from classlens.algorithms.balance.seating import Seating
 from classlens.algorithms.balance.start import first_placement
-from classlens.algorithms.balance.traits import describe
+from classlens.algorithms.balance.traits import student_traits
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,9 @@ def plan_moves(
     constraints = constraints or Constraints()
     seating = Seating(homes, first_placement(homes, constraints, rng), constraints.rules)
     start = seating.class_of.copy()
-    search(seating, describe(marks, attributes), rng)
+    search(seating, student_traits(marks, attributes), rng)
 
-    moves, gains, changes_made = map(np.array, zip(*seating.progress, strict=True))
+    moves, gains, changes_made = map(np.array, zip(*seating.steps, strict=True))
     # A step is a stage unless the search later did better with no more moves.
     fewest_later = np.minimum.accumulate(np.append(moves, len(homes) + 1)[::-1])[::-1][1:]
     stages = np.flatnonzero(moves < fewest_later)
@@ -85,12 +85,12 @@ def share_moves(plans: Sequence[Plan], max_moves: int) -> list[int]:
     spare = max_moves - sum(shares)
     if spare < 0:
         raise ValueError(f"the constraints need {sum(shares)} moves, not {max_moves}")
-    offers: list[tuple[float, int, int]] = []
+    stages: list[tuple[float, int, int]] = []
     for index, plan in enumerate(plans):
         # A stage is worth as much as the best one that it leads to.
         worth = np.maximum.accumulate((np.diff(plan.gains) / np.diff(plan.moves))[::-1])[::-1]
-        offers += zip((-worth).tolist(), plan.moves[1:].tolist(), [index] * len(worth), strict=True)
-    for _, moves, index in sorted(offers):
+        stages += zip((-worth).tolist(), plan.moves[1:].tolist(), [index] * len(worth), strict=True)
+    for _, moves, index in sorted(stages):
         if moves - shares[index] <= spare:
             spare -= moves - shares[index]
             shares[index] = moves

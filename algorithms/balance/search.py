@@ -10,8 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
-from classlens.algorithms.balance.batches import swap_in_batches
+from classlens.algorithms.arrays import Flags, Floats, Ints
 from classlens.algorithms.balance.seating import Seating
 from classlens.algorithms.balance.traits import StudentTraits, Weights
 
@@ -28,8 +27,10 @@ _LEAST_GAIN = 0.03
 
 #: The search stops once class means and SDs are this close, in SDs of the whole year group.
 _CLOSE_ENOUGH, _CLOSE_ENOUGH_IF_LARGE = 0.01, 0.0001
-#: From this class size, swaps are made in batches first.
+#: From this class size, one swap hardly shows, so swaps are made in batches first.
 _LARGE_CLASS = 200
+#: A batch is at most this share of a class.
+_LARGEST_BATCH = 0.025
 #: One step weighs at most this many parties of a class against this many others.
 _MOST_OURS, _MOST_THEIRS = 64, 1024
 
@@ -37,23 +38,23 @@ _MOST_OURS, _MOST_THEIRS = 64, 1024
 def search(seating: Seating, traits: StudentTraits, rng: np.random.Generator) -> None:
     if np.count_nonzero(seating.sizes) < 2 or not traits.weighted(_FINE).any():
         return
-    seating.weigh(traits.weighted(_LEVEL_FIRST))
+    seating.set_traits(traits.weighted(_LEVEL_FIRST))
     if seating.sizes.max() < _LARGE_CLASS:
         # No move gains much more than that of the most unusual student.
         _swap(seating, _falling(float(seating.norms.max()), _LEVEL_PRICE), rng)
-        seating.weigh(traits.weighted(_ALL_ROUND))
+        seating.set_traits(traits.weighted(_ALL_ROUND))
         _swap(seating, _falling(_LEVEL_PRICE, _ALL_ROUND_PRICE), rng)
         weights, prices, tolerance = _FINE, _falling(_ALL_ROUND_PRICE, _LAST_PRICE), _CLOSE_ENOUGH
     else:
-        swap_in_batches(seating, _LEVEL_PRICE)
-        seating.weigh(traits.decorrelated())
-        swap_in_batches(seating, _LAST_PRICE)
+        _swap_in_batches(seating, _LEVEL_PRICE)
+        seating.set_traits(traits.decorrelated())
+        _swap_in_batches(seating, _LAST_PRICE)
         weights, prices, tolerance = _ALL_ROUND, [_LAST_PRICE], _CLOSE_ENOUGH_IF_LARGE
 
     def is_close_enough() -> bool:
         return traits.widest_gap(seating.means[seating.sizes > 0], weights) < tolerance
 
-    seating.weigh(traits.weighted(weights), traits.sample_correction(seating.sizes, weights))
+    seating.set_traits(traits.weighted(weights), traits.sample_correction(seating.sizes, weights))
     _swap(seating, prices, rng, until=is_close_enough)
 
 
@@ -97,8 +98,8 @@ def _make_best_swap(
     cost = np.where(seating.barred[ours], np.inf, price * our_moves).take(there, axis=1)
     cost += price * their_moves
     cost += change
-    if len(seating.heads) < len(seating.party_of):
-        cost[seating.heads[ours, None] != seating.heads[theirs]] = np.inf
+    if len(seating.party_sizes) < len(seating.party_of):
+        cost[seating.party_sizes[ours, None] != seating.party_sizes[theirs]] = np.inf
     row, column = divmod(int(cost.argmin()), len(theirs))
     if cost[row, column] > -_LEAST_GAIN * price:
         return None
@@ -115,7 +116,7 @@ def imbalance_changes(seating: Seating, ours: Ints, theirs: Ints) -> Floats:
     here, there = seating.class_of[ours[0]], seating.class_of[theirs]
     means, incoming = seating.means, seating.traits.take(theirs, axis=0)
     gap = (means[here] - means).take(there, axis=0)
-    reach = seating.per_head[here] + seating.per_head[there]
+    reach = seating.per_student[here] + seating.per_student[there]
     change: Floats = (-2 * seating.traits[ours]) @ (gap + reach[:, None] * incoming).T
     change += seating.norms[ours, None] * reach
     change += 2 * np.einsum("ij,ij->i", incoming, gap) + seating.norms[theirs] * reach
@@ -124,3 +125,33 @@ def imbalance_changes(seating: Seating, ours: Ints, theirs: Ints) -> Floats:
 
 def _at_most(count: int, parties: Ints, rng: np.random.Generator) -> Ints:
     return parties if len(parties) <= count else rng.choice(parties, count, replace=False)
+
+
+def _swap_in_batches(seating: Seating, price: float) -> None:
+    """Between the two least alike classes, swaps the students who most make them differ."""
+    is_free = (seating.party_sizes == 1) & ~seating.barred.any(axis=1)
+    free_in_class = np.bincount(seating.class_of[is_free], minlength=len(seating.sizes))
+    batches = (free_in_class * _LARGEST_BATCH).astype(int)
+    large = np.flatnonzero(batches > 1)
+    while len(large) > 1:
+        means = seating.means[large]
+        distances = ((means[:, None] - means) ** 2).sum(axis=2)
+        first, second = divmod(int(distances.argmax()), len(large))
+        pair, gap = large[[first, second]], means[first] - means[second]
+        most = batches[pair].min()
+        ours = _furthest(seating, is_free & (seating.class_of == pair[0]), gap, most)
+        theirs = _furthest(seating, is_free & (seating.class_of == pair[1]), -gap, most)
+        brought = (seating.traits[theirs] - seating.traits[ours]).cumsum(axis=0)
+        gains = -2 * brought @ gap - seating.per_student[pair].sum() * (brought**2).sum(axis=1)
+        count = int((gains - 2 * price * np.arange(1, most + 1)).argmax()) + 1
+        if count == 1:
+            return
+        seating.exchange(ours[:count], theirs[:count], gains[count - 1])
+
+
+def _furthest(seating: Seating, among: Flags, direction: Floats, count: int) -> Ints:
+    """The parties that lie furthest in `direction`, the furthest first."""
+    parties = np.flatnonzero(among)
+    behind = seating.traits.take(parties, axis=0) @ -direction
+    chosen = np.argpartition(behind, count)[:count]
+    return parties[chosen[np.argsort(behind[chosen])]]

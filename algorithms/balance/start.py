@@ -7,6 +7,11 @@ import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints
 from classlens.algorithms.balance.rules import Clash, Constraints, Sizes, TooTangled
+from classlens.algorithms.balance.solver import (
+    is_possible,
+    place_all_students,
+    place_named_students,
+)
 
 #: After this long, a clash is reported even if it names more rules than it needs.
 _NARROWING_SECONDS = 10
@@ -14,16 +19,10 @@ _NARROWING_SECONDS = 10
 
 def first_placement(classes: Ints, constraints: Constraints, rng: np.random.Generator) -> Ints:
     """Raises `Clash` when there is none."""
-    sizes = _sizes(classes, constraints)
-    rules = constraints.rules
-    if not sizes.fewest.sum() <= len(classes) <= sizes.most.sum():
-        raise Clash((), size_limits=True)
+    rules, sizes = constraints.rules, _sizes_with_room(classes, constraints)
     placement = _resized(classes, sizes.wanted, np.arange(len(classes)), rng)
     if all(rule.holds(placement) for rule in rules):
         return placement
-
-    # SciPy's solver is slow to import, and most schools never get here.
-    from classlens.algorithms.balance.solver import place_named_students
 
     solved = place_named_students(classes, rules, sizes)
     if solved is None:
@@ -39,16 +38,17 @@ def cheapest_placement(classes: Ints, constraints: Constraints, costs: Floats) -
     rules = constraints.rules
     if constraints.allows(np.bincount(classes)) and all(rule.holds(classes) for rule in rules):
         return classes
-    sizes = _sizes(classes, constraints)
-    if not sizes.fewest.sum() <= len(classes) <= sizes.most.sum():
-        raise Clash((), size_limits=True)
-
-    from classlens.algorithms.balance.solver import place_all_students
-
-    placement = place_all_students(classes, rules, sizes, costs)
+    placement = place_all_students(classes, rules, _sizes_with_room(classes, constraints), costs)
     if placement is None:
         raise _smallest_clash(classes, constraints)
     return placement
+
+
+def _sizes_with_room(classes: Ints, constraints: Constraints) -> Sizes:
+    sizes = _sizes(classes, constraints)
+    if not sizes.fewest.sum() <= len(classes) <= sizes.most.sum():
+        raise Clash((), size_limits=True)
+    return sizes
 
 
 def _sizes(classes: Ints, constraints: Constraints) -> Sizes:
@@ -93,7 +93,6 @@ def _resized(placement: Ints, sizes: Ints, movable: Ints, rng: np.random.Generat
 
 def _smallest_clash(classes: Ints, constraints: Constraints) -> Clash:
     """Drops every constraint without which the rest still clash, in ever smaller batches."""
-    from classlens.algorithms.balance.solver import is_possible
 
     def can_hold(trial: Constraints) -> bool:
         try:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints, z_scores
+from classlens.algorithms.arrays import Flags, Floats, Ints, z_scores
 
 #: Ten points more girls in a class count about as much as a quarter of an SD in three subjects.
 _ATTRIBUTE_SCALE = 3.0
@@ -67,7 +67,7 @@ class StudentTraits:
         return float(max(level.max(initial=0), spread.max(initial=0) / weights.spread**0.5))
 
 
-def describe(marks: Floats, attributes: Ints | None) -> StudentTraits:
+def student_traits(marks: Floats, attributes: Ints | None) -> StudentTraits:
     present = ~np.isnan(marks)
     level, has_spread = np.zeros_like(marks), present.sum(axis=0) > 1
     level[:, has_spread] = np.nan_to_num(z_scores(marks[:, has_spread], ddof=1))
@@ -90,7 +90,7 @@ def describe(marks: Floats, attributes: Ints | None) -> StudentTraits:
     )
 
 
-def _lean_and_tails(scores: Floats, present: np.ndarray) -> Floats:
+def _lean_and_tails(scores: Floats, present: Flags) -> Floats:
     """What the third and fourth powers add to the lower ones, scaled to a variance of 1.
 
     Moving only the extremes can equalise means and SDs, and still leave a class lopsided or split.
@@ -105,7 +105,7 @@ def _lean_and_tails(scores: Floats, present: np.ndarray) -> Floats:
     return traits
 
 
-def _centred(values: Floats, present: np.ndarray | None = None) -> Floats:
+def _centred(values: Floats, present: Flags | None = None) -> Floats:
     """`values` must be zero where they are not `present`."""
     if present is None:
         present = np.ones((len(values), 1), bool)

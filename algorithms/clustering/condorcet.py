@@ -32,9 +32,11 @@ def condorcet(rows: ArrayLike) -> Condorcet:
     votes = 2 * categories @ categories.T - table.shape[1]
     links = votes - np.diag(votes.diagonal())
     first_labels = _first_pass(links)
-    labels, score = first_labels, -1
-    while score < (score := int(links[labels[:, None] == labels].sum()) // 2):
-        labels = _merge_best_pair(links, _move_items(links, labels))
+    labels, settled = first_labels, False
+    while not settled:
+        before, labels = labels, _merge_best_pair(links, _move_items(links, labels))
+        settled = np.array_equal(before, labels)
+    score = int(links[labels[:, None] == labels].sum()) // 2
     return Condorcet(labels, votes, score, first_labels)
 
 

@@ -59,7 +59,7 @@ def _nearest_seed(points: Floats, row: int, seeds: Ints, gaps: Floats, but_not: 
 
 def plus_plus_rows(points: Floats, k: int, starts: int, rng: np.random.Generator) -> Ints:
     """Starts x k rows, by greedy k-means++ (Arthur and Vassilvitskii, 2007), all starts at once."""
-    trials, each = 2 + int(math.log(k)), np.arange(starts)
+    trials, numbers = 2 + int(math.log(k)), np.arange(starts)
     rows = np.empty((starts, k), dtype=np.intp)
     rows[:, 0] = rng.integers(len(points), size=starts)
     # |x - y|^2 = (x, |x|^2, 1) . (-2y, 1, |y|^2), so one matrix product gives all the distances.
@@ -73,11 +73,11 @@ def plus_plus_rows(points: Floats, k: int, starts: int, rng: np.random.Generator
     for slot in range(1, k):
         running = np.abs(nearest).cumsum(axis=1)
         targets = rng.random((starts, trials)) * running[:, -1:]
-        tried = np.array([running[start].searchsorted(targets[start]) for start in each])
+        tried = np.array([running[start].searchsorted(targets[start]) for start in numbers])
         outcomes = (left[tried.ravel()] @ right).reshape(starts, trials, -1)
         np.minimum(outcomes, nearest[:, None], out=outcomes)
         best = outcomes.sum(axis=2).argmin(axis=1)
-        rows[:, slot], nearest = tried[each, best], outcomes[each, best]
+        rows[:, slot], nearest = tried[numbers, best], outcomes[numbers, best]
     return rows
 
 

@@ -5,7 +5,7 @@ from statistics import median
 
 import numpy as np
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Floats, Ints, mark_counts
 from classlens.algorithms.density.kernels import floored_kernels
 
 CURVE_POINTS = 49
@@ -21,8 +21,7 @@ def class_curves(scores: Floats, sizes: Ints, axes: Floats) -> Floats:
     `scores` is students x subjects, class after class, with NaN for no mark. `axes` is
     subjects x (lowest, highest).
     """
-    present = ~np.isnan(scores.T)
-    counts = np.add.reduceat(present, sizes.cumsum() - sizes, axis=1, dtype=np.intp)
+    present, counts = ~np.isnan(scores.T), mark_counts(scores, sizes).T
     takes = counts > 0
     curves = np.zeros((*counts.shape, CURVE_POINTS))
     if takes.any():

@@ -15,8 +15,7 @@ from classlens.algorithms.density.masses import (
     affordable_grid,
     joint_masses,
     joint_masses_in_pieces,
-    overlaps,
-    widths_of_overlaps,
+    widths_of_masses,
 )
 from classlens.algorithms.density.subjects import SubjectKernels, chance_widths, subject_kernels
 from classlens.algorithms.density.width_clustering import tree_of_masses
@@ -68,7 +67,7 @@ class Densities:
         """Classes x classes: the widths of `masses`, which the methods group by."""
         if not self.joint and self.by_subject.takes.all():
             return self.subject_widths
-        return widths_of_overlaps(overlaps(self.masses))
+        return widths_of_masses(self.masses)
 
     @cached_property
     def tree(self) -> Tree:

@@ -1,5 +1,6 @@
 """Densities as masses in shared cells, and the overlaps from which every width follows."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, cast
 
@@ -10,7 +11,6 @@ from classlens.algorithms.arrays import Floats, Ints, Seed
 from classlens.algorithms.compiling import compiled
 from classlens.algorithms.density.grid import MOST_SUBJECTS, Grid, Masses, lay_grid
 from classlens.algorithms.density.kernels import Kernels
-from classlens.algorithms.density.sampling import sampled_log_masses
 
 #: Classes x cells beyond which a grid is not held whole.
 MOST_MASSES = 1 << 27
@@ -23,6 +23,8 @@ _WORTH_ROUNDING, _ROUNDED_RUN = 128, 1024
 #: What is added to each cell before it is rounded down. These spread evenly from 0 to 1, so small
 #: masses are not all lost, and are the same for every class, so that no overlap is biased.
 _DITHER = (np.arange(_ROUNDED_RUN) * (5**0.5 - 1) / 2 % 1).astype(np.float32)
+#: Where there can be no grid: draws in all, and the fewest for each class however many there are.
+_DRAWS, _DRAWS_PER_CLASS = 1 << 16, 64
 
 
 def affordable_grid(
@@ -51,6 +53,27 @@ def joint_masses_in_pieces(kernels: Kernels, seed: Seed) -> Iterator[Masses]:
         yield joint_masses(kernels, seed)
 
 
+def sampled_log_masses(kernels: Kernels, rng: np.random.Generator) -> Floats:
+    """Classes x draws: ln of each class's share of the mixture, at draws from that mixture.
+
+    Up to a factor for each row, these are the classes' masses in cells around the draws.
+    """
+    logs = kernels.log_density(_draw(kernels, rng), np.float32)
+    logs -= logs.max(axis=0)
+    logs -= np.log(sum(np.exp(row) for row in logs))
+    return logs
+
+
+def _draw(kernels: Kernels, rng: np.random.Generator) -> Floats:
+    """As many draws from each class, spread evenly over its students, in mirrored pairs."""
+    pairs = math.ceil(max(_DRAWS / len(kernels), _DRAWS_PER_CLASS) / 2)
+    along = (np.arange(pairs) + rng.random((len(kernels), 1))) / pairs
+    students = kernels.starts[:, None] + (along * kernels.sizes[:, None]).astype(np.intp)
+    centres = kernels.marks[students]
+    noise = rng.standard_normal(centres.shape) * kernels.bandwidths[:, None]
+    return np.concatenate([centres + noise, centres - noise]).reshape(-1, kernels.subjects)
+
+
 def normalised(masses: Masses) -> Masses:
     masses /= masses.sum(axis=1, keepdims=True)
     return masses
@@ -61,6 +84,10 @@ def overlaps(masses: Masses) -> Floats:
     lower = np.zeros((len(masses), len(masses)))
     _add_overlaps(masses, masses, np.arange(len(masses)), True, 1.0, lower)
     return mirrored(lower)
+
+
+def widths_of_masses(masses: Masses) -> Floats:
+    return widths_of_overlaps(overlaps(masses))
 
 
 def add_overlaps(masses: Masses, lower: Floats) -> None:
@@ -98,8 +125,9 @@ def widths_of_overlaps(overlap: Floats) -> Floats:
     return tidied(np.add.outer(halves, halves) - overlap).clip(max=1)
 
 
-def tidied(widths: Floats) -> Floats:
-    return np.where(widths < ROUNDING, 0, widths)
+def tidied(widths: Floats, rounding: float = ROUNDING) -> Floats:
+    """With 0 for what is only rounding."""
+    return np.where(widths < rounding, 0, widths)
 
 
 @compiled

@@ -8,8 +8,12 @@ from numpy.typing import ArrayLike
 
 from classlens.algorithms.arrays import Floats, Seed
 from classlens.algorithms.density.kernels import Kernels, Samples, kde
-from classlens.algorithms.density.masses import MOST_MASSES, affordable_grid
-from classlens.algorithms.density.sampling import sampled_log_masses
+from classlens.algorithms.density.masses import (
+    MOST_MASSES,
+    affordable_grid,
+    sampled_log_masses,
+    tidied,
+)
 from classlens.algorithms.density.widths import pairwise_widths
 from classlens.algorithms.options import known_word
 from classlens.algorithms.registry import DISTANCES
@@ -50,16 +54,13 @@ def density_distances(
     if measure == "divergence":
         cross = np.exp(logs) @ logs.T
         one_way = cross.diagonal()[:, None] - cross
-        return _tidied(one_way + one_way.T)
+        return tidied(one_way + one_way.T, _ROUNDING)
     weight = weight if measure in ("toussaint", "chernoff") else 0.5
     affinities = np.exp(weight * logs) @ np.exp((1 - weight) * logs).T
     if measure in ("bhattacharyya", "chernoff"):
-        return _tidied(-np.log(affinities.clip(min=np.finfo(np.float64).tiny)))
-    return np.sqrt(_tidied(1 - affinities)) if measure == "hellinger" else _tidied(1 - affinities)
-
-
-def _tidied(distances: Floats) -> Floats:
-    return np.where(distances > _ROUNDING, distances, 0)
+        return tidied(-np.log(affinities.clip(min=np.finfo(np.float64).tiny)), _ROUNDING)
+    distances = tidied(1 - affinities, _ROUNDING)
+    return np.sqrt(distances) if measure == "hellinger" else distances
 
 
 def _log_masses(kernels: Kernels, seed: Seed) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from classlens.algorithms.arrays import Flags, Floats, Ints
+from classlens.algorithms.arrays import Flags, Floats, Ints, mark_counts
 from classlens.algorithms.classes import stand_ins_by_spread
 from classlens.algorithms.density.grid import Masses, lay_grid
 from classlens.algorithms.density.kernels import (
@@ -17,7 +17,7 @@ from classlens.algorithms.density.kernels import (
     least_gaps,
     taken_subjects,
 )
-from classlens.algorithms.density.masses import normalised, overlaps, tidied, widths_of_overlaps
+from classlens.algorithms.density.masses import normalised, overlaps, tidied, widths_of_masses
 
 #: Averaging over subjects needs a quarter of the fineness of a lone subject's grid.
 _FINENESS = 1 / 4
@@ -49,7 +49,7 @@ class SubjectKernels:
 
     def widths(self, masses: Masses) -> Floats:
         """Pair widths over the subjects that both take. With none, stand-ins are compared."""
-        widths = widths_of_overlaps(overlaps(masses))
+        widths = widths_of_masses(masses)
         if self.takes.all():
             return widths
         own = masses.reshape(*self.takes.shape, -1) * self.takes[:, :, None]
@@ -62,8 +62,7 @@ class SubjectKernels:
 def subject_kernels(marks: Floats, sizes: Ints, rule: Bandwidth = "scott") -> SubjectKernels:
     check_sizes(sizes, "students")
     marks = marks if np.isfinite(marks).all() else taken_subjects(marks)
-    present = ~np.isnan(marks.T)
-    counts = np.add.reduceat(present, sizes.cumsum() - sizes, axis=1, dtype=np.intp)
+    present, counts = ~np.isnan(marks.T), mark_counts(marks, sizes).T
     takes = counts > 0
     check_sizes(np.where(takes, counts, counts.max(axis=0)).min(axis=0), "marks in a subject")
     steps, lowest = least_gaps(marks), np.fmin.reduce(marks)

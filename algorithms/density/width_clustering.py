@@ -13,10 +13,9 @@ from classlens.algorithms.density.kernels import Samples, kde
 from classlens.algorithms.density.masses import (
     ROUNDING,
     joint_masses,
-    overlaps,
     overlaps_with,
     tidied,
-    widths_of_overlaps,
+    widths_of_masses,
 )
 
 _MOST_PASSES = 100
@@ -33,7 +32,7 @@ class WidthPartition:
 def width_tree(samples: Samples, seed: Seed = 0) -> Tree:
     """Merge the two clusters of classes whose union is narrowest. That width is the height."""
     masses = joint_masses(kde(samples), seed)
-    return tree_of_masses(masses, widths_of_overlaps(overlaps(masses)))
+    return tree_of_masses(masses, widths_of_masses(masses))
 
 
 def width_partition(
@@ -46,7 +45,7 @@ def width_partition(
     masses = joint_masses(kde(samples), seed)
     check_group_count(k, len(masses))
     if start is None:
-        start = tree_of_masses(masses, widths_of_overlaps(overlaps(masses))).cut(k)
+        start = tree_of_masses(masses, widths_of_masses(masses)).cut(k)
     labels = renumber(start)
     if len(labels) != len(masses) or labels.max() != k - 1:
         raise ValueError(f"The start must be {len(masses)} labels of {k} groups.")

@@ -15,9 +15,9 @@ from classlens.algorithms.density.masses import (
     add_overlaps,
     joint_masses,
     mirrored,
-    overlaps,
     overlaps_with,
     tidied,
+    widths_of_masses,
     widths_of_overlaps,
 )
 
@@ -36,7 +36,7 @@ def pairwise_widths(samples: Samples, seed: Seed = 0) -> Floats:
     """
     kernels = kde(samples)
     if kernels.subjects > MOST_SUBJECTS:
-        return widths_of_overlaps(overlaps(joint_masses(kernels, seed)))
+        return widths_of_masses(joint_masses(kernels, seed))
     return _grid_widths(kernels)
 
 

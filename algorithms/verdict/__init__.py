@@ -1,1 +1,1 @@
-"""Which groups of classes are real, and what really changed between terms."""
+"""Whether classes differ, which groups of them are real, and what sets each group apart."""

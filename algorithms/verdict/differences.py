@@ -18,7 +18,7 @@ _VALUES_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
-class View:
+class Contrast:
     """One way in which classes can differ."""
 
     aspect: Aspect
@@ -36,23 +36,23 @@ class View:
         return total / math.sqrt(subjects) if self.overall else trait - total / subjects
 
 
-DIFFERENCES = (
-    View("level", MEAN, True, 0.66),
-    View("profile", MEAN, False, 0.115),
-    View("spread", SPREAD, True, 0.07),
-    View("spread", SPREAD, False, 0.055),
-    View("shape", LEAN, True, 0.025),
-    View("shape", LEAN, False, 0.025),
-    View("shape", SPLIT, True, 0.025),
-    View("shape", SPLIT, False, 0.025),
+CONTRASTS = (
+    Contrast("level", MEAN, True, 0.66),
+    Contrast("profile", MEAN, False, 0.115),
+    Contrast("spread", SPREAD, True, 0.07),
+    Contrast("spread", SPREAD, False, 0.055),
+    Contrast("shape", LEAN, True, 0.025),
+    Contrast("shape", LEAN, False, 0.025),
+    Contrast("shape", SPLIT, True, 0.025),
+    Contrast("shape", SPLIT, False, 0.025),
 )
 
 
 @dataclass(frozen=True)
 class Differences:
     p: float
-    #: The views in which the classes differ; none when they are alike.
-    views: tuple[View, ...]
+    #: The contrasts in which the classes differ; none when they are alike.
+    contrasts: tuple[Contrast, ...]
     #: The real classes' traits, and each resample's error, in units of one student's noise.
     values: Floats
     errors: Floats
@@ -76,17 +76,17 @@ def find_differences(
     if not real.is_complete:
         # Shuffling mixes students who take different subjects, which understates the noise.
         p_shuffled = np.maximum(p_shuffled, p_resampled)
-    adjusted = p_shuffled / [view.share for view in DIFFERENCES]
+    adjusted = p_shuffled / [contrast.share for contrast in CONTRASTS]
     p = min(1.0, float(adjusted.min()))
     if p > FALSE_ALARMS:
         return Differences(p, (), values, errors)
 
-    # Once classes differ in one view, shuffling misjudges the noise in the others. Each must
+    # Once classes differ in one contrast, shuffling misjudges the noise in the others. Each must
     # then also exceed the noise within the classes as they are.
     doubt = np.maximum(p_shuffled, p_resampled)
     clear = (doubt <= _CLEARLY) if doubt.min() <= _CLEARLY else (adjusted == adjusted.min())
-    views = tuple(view for view, chosen in zip(DIFFERENCES, clear, strict=True) if chosen)
-    return Differences(p, views, values, errors)
+    contrasts = tuple(contrast for contrast, chosen in zip(CONTRASTS, clear, strict=True) if chosen)
+    return Differences(p, contrasts, values, errors)
 
 
 def _by_chance(shuffles: Iterator[Traits]) -> tuple[Floats, Floats, Floats]:
@@ -119,13 +119,12 @@ def _to_departures(values: Floats, counts: Floats) -> Floats:
 
 
 def _inertias(departures: Floats) -> Floats:
-    """(draws, views)"""
+    """(draws, contrasts)"""
     sums = departures.sum(axis=3)
     overall = np.einsum("dtc,dtc->dt", sums, sums) / departures.shape[3]
     by_subject = np.einsum("dtcs,dtcs->dt", departures, departures) - overall
-    return np.stack(
-        [(overall if v.overall else by_subject)[:, v.trait] for v in DIFFERENCES], axis=1
-    )
+    columns = [(overall if one.overall else by_subject)[:, one.trait] for one in CONTRASTS]
+    return np.stack(columns, axis=1)
 
 
 def _p_values(observed: Floats, null: Floats) -> Floats:

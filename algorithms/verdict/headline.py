@@ -9,8 +9,14 @@ import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints, z_scores
 from classlens.algorithms.phrases import Aspect
-from classlens.algorithms.verdict.differences import Differences, View, find_differences
-from classlens.algorithms.verdict.gaps import Space, cut, find_bands, find_groups
+from classlens.algorithms.verdict.differences import Contrast, Differences, find_differences
+from classlens.algorithms.verdict.groups import (
+    Space,
+    cut_labels,
+    find_bands,
+    find_groups,
+    ward_trees,
+)
 from classlens.algorithms.verdict.traits import (
     LEAN,
     MEAN,
@@ -20,7 +26,6 @@ from classlens.algorithms.verdict.traits import (
     resampled_traits,
     shuffled_traits,
 )
-from classlens.algorithms.verdict.ward import ward_trees
 
 SHUFFLES = 999
 RESAMPLES = 500
@@ -65,12 +70,12 @@ def judge_classes(
         shuffled_traits(scores, sizes, SHUFFLES, rng),
         partial(resampled_traits, scores, sizes, RESAMPLES, rng),
     )
-    if not differences.views:
+    if not differences.contrasts:
         one_group, sure = np.zeros(len(sizes), np.intp), np.ones((len(sizes), 1))
         return Headline("alike", one_group, sure, differences.p, None, (), np.empty((0, 3)))
 
     weights = real.counts[0].mean(axis=1)
-    space = _space(differences, differences.views, weights)
+    space = _space(differences, differences.contrasts, weights)
     tree = ward_trees(space.points[None], weights)[0]
     p_groups, labels = find_groups(space, tree, SCATTERS, rng)
     grouped = labels is not None
@@ -79,7 +84,7 @@ def judge_classes(
         tree = ward_trees(space.points[None], weights)[0]
         labels = find_bands(space, tree)
     if groups is not None:
-        labels = cut(space, tree, min(groups, len(sizes)))
+        labels = cut_labels(space, tree, min(groups, len(sizes)))
     if averages is None:
         averages = real.values[0, MEAN].mean(axis=1)
     labels = _strongest_first(labels, averages, weights)
@@ -90,15 +95,17 @@ def judge_classes(
         nearness=_nearness(space, labels),
         p_differ=differences.p,
         p_groups=p_groups,
-        differ_in=tuple(dict.fromkeys(view.aspect for view in differences.views)),
+        differ_in=tuple(dict.fromkeys(contrast.aspect for contrast in differences.contrasts)),
         tree=tree,
     )
 
 
-def _space(differences: Differences, views: Sequence[View], weights: Floats) -> Space:
-    """The principal axes of those views that stand above sampling noise, and at least one."""
+def _space(differences: Differences, contrasts: Sequence[Contrast], weights: Floats) -> Space:
+    """The principal axes of those contrasts that stand above sampling noise, and at least one."""
     (points,), errors = (
-        np.concatenate([_WEIGHTS[view.trait] * view.of(values) for view in views], axis=2)
+        np.concatenate(
+            [_WEIGHTS[one.trait] * one.of(values) for one in contrasts], axis=2
+        )
         for values in (differences.values, differences.errors)
     )
     points = points - weights @ points / weights.sum()
@@ -114,18 +121,15 @@ def _space(differences: Differences, views: Sequence[View], weights: Floats) -> 
 
 def _main_line(differences: Differences, space: Space) -> Space:
     """Bands follow one trait, so that each can be put in words: stronger, or more spread out."""
-    traits, weights = sorted({view.trait for view in differences.views}), space.weights
+    traits, weights = sorted({contrast.trait for contrast in differences.contrasts}), space.weights
     if len(traits) > 1:
-        spaces = {
-            trait: _space(differences, [v for v in differences.views if v.trait == trait], weights)
-            for trait in traits
-        }
-
-        def claim(trait: int) -> float:
-            variance = float(weights @ spaces[trait].points[:, 0] ** 2)
-            return variance * _LEAD_OVER_MEANS if trait == MEAN else variance
-
-        space = spaces[max(spaces, key=claim)]
+        spaces, variances = [], []
+        for trait in traits:
+            contrasts = [contrast for contrast in differences.contrasts if contrast.trait == trait]
+            spaces.append(_space(differences, contrasts, weights))
+            variance = weights @ spaces[-1].points[:, 0] ** 2
+            variances.append(variance * _LEAD_OVER_MEANS if trait == MEAN else variance)
+        space = spaces[np.argmax(variances)]
     return Space(space.points[:, :1], space.errors[:, :, :1], weights)
 
 

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from classlens.algorithms.arrays import Floats, Ints
+from classlens.algorithms.arrays import Floats, Ints, mark_counts
 from classlens.algorithms.compiling import compiled
 
 MEAN, SPREAD, LEAN, SPLIT = range(4)
@@ -115,7 +115,7 @@ def _drawn(scores: Floats, sizes: Ints, draws: int, draw: Callable[[int], _Seats
     counts, values = sums[0].transpose(2, 0, 1), sums[1:].transpose(3, 0, 1, 2)
     np.log(values[:, SPREAD], out=values[:, SPREAD])
 
-    takes = np.add.reduceat(present, np.cumsum(sizes) - sizes, dtype=np.intp) > 0
+    takes = mark_counts(scores, sizes) > 0
     # A class that lacks a subject is placed by those that it has, in shuffles as in reality.
     for owner in np.flatnonzero(~takes.all(axis=1)):
         has, traits, marked = takes[owner], values[:, :, owner], counts[:, owner]

@@ -68,7 +68,7 @@ def test_each_swap_is_priced_as_a_recount_would():
     rng = np.random.default_rng(0)
     traits, classes = rng.normal(size=(12, 4)), np.repeat([0, 1, 2], [3, 4, 5])
     seating = Seating(classes, classes, ())
-    seating.weigh(traits)
+    seating.set_traits(traits)
 
     def imbalance(placement):
         members = [traits[placement == place] for place in range(3)]

@@ -10,6 +10,7 @@ from classlens.algorithms import subject_widths
 from classlens.algorithms.density.subjects import chance_widths
 from classlens.algorithms.moments import class_moments
 from classlens.algorithms.verdict.descent import descents
+from classlens.algorithms.verdict.groups import ward_trees
 from classlens.algorithms.verdict.halves import find_split
 from classlens.algorithms.verdict.headline import judge_classes
 from classlens.algorithms.verdict.positions import map_positions
@@ -19,7 +20,6 @@ from classlens.algorithms.verdict.traits import (
     resampled_traits,
     shuffled_traits,
 )
-from classlens.algorithms.verdict.ward import ward_trees
 
 
 def test_traits_are_the_moments_of_each_class():

@@ -16,8 +16,8 @@ from numpy.testing import assert_allclose
 from scipy.stats import f as f_distribution
 
 from classlens import algorithms as lib
-from classlens.algorithms.classes import class_means
 from classlens.algorithms.clustering import seeding
+from classlens.algorithms.moments import class_moments
 
 EXAMPLES = sorted((ROOT / "tests/data/examples").glob("*.json"))
 
@@ -217,7 +217,8 @@ def solve_class_means(cells):
     marks = tan_quoi_marks()
     lists = [list(marks[tuple(cell)].values()) for cell in cells]
     sizes = np.array([len(cell) for cell in lists])
-    return {"means": class_means(np.concatenate(lists)[:, None], sizes)[:, 0]}
+    classes = np.arange(len(sizes)).repeat(sizes)
+    return {"means": class_moments(np.concatenate(lists)[:, None], classes).means[:, 0]}
 
 
 def solve_density_clustering(classes, subjects, evaluate_at=None, initial_groups=None):

@@ -8,7 +8,7 @@ import numpy as np
 
 from classlens.algorithms.arrays import Floats, Ints, one_hot
 from classlens.algorithms.clustering.trees import Tree
-from classlens.algorithms.verdict.ward import ward_trees
+from classlens.algorithms.compiling import compiled
 
 MAX_GROUPS = 8
 MAX_BANDS = 3
@@ -46,7 +46,7 @@ class Space:
         return centres
 
 
-def cut(space: Space, tree: Floats, groups: int) -> Ints:
+def cut_labels(space: Space, tree: Floats, groups: int) -> Ints:
     """The tree's groups, with each class then moved to its nearest group."""
     labels = Tree(tree[:, :2].astype(np.intp), tree[:, 2]).cut(groups)
     for _ in range(100):
@@ -69,7 +69,7 @@ def find_groups(
     """
     count, axes = space.points.shape
     counts = range(2, min(MAX_GROUPS, (count + 1) // 2) + 1)
-    cuts = [cut(space, tree, groups) for groups in counts]
+    cuts = [cut_labels(space, tree, groups) for groups in counts]
     separated = np.array(
         [_are_apart(space, labels, _GROUP_SEPARATION, with_scatter=True) for labels in cuts]
     )
@@ -94,10 +94,10 @@ def find_bands(line: Space, tree: Floats) -> Ints:
     # Cutting pure noise in two leaves its halves 1.6 apart, and by luck more when classes are few.
     least = min(1.6 + 5.5 / np.sqrt(len(line.points)), _BAND_SEPARATION)
     for bands in range(min(MAX_BANDS, len(line.points)), 2, -1):
-        labels = cut(line, tree, bands)
+        labels = cut_labels(line, tree, bands)
         if _are_apart(line, labels, least, with_scatter=False):
             return labels
-    return cut(line, tree, 2)
+    return cut_labels(line, tree, 2)
 
 
 def _are_apart(space: Space, labels: Ints, least: float, *, with_scatter: bool) -> bool:
@@ -119,3 +119,58 @@ def _are_apart(space: Space, labels: Ints, least: float, *, with_scatter: bool) 
         if line @ line < least * np.sqrt(variance + 1e-12):
             return False
     return True
+
+
+def ward_trees(points: Floats, weights: Floats) -> Floats:
+    """Ward's tree of classes weighted by their size, which SciPy's linkage cannot do.
+
+    `points` is (sets, classes, axes), and the trees are (sets, classes - 1, 3). Each row is two
+    nodes, numbered as in SciPy, and the inertia that merging them adds.
+    """
+    sets, count, _ = points.shape
+    trees = np.empty((sets, count - 1, 3))
+    _fill_trees(np.array(points, order="C"), np.tile(weights, (sets, 1)), trees)
+    return trees
+
+
+@compiled
+def _fill_trees(points: Floats, weights: Floats, trees: Floats) -> None:
+    """Overwrites `points`, and `weights`, which is (sets, classes)."""
+    sets, count, axes = points.shape
+    node = np.empty(count, np.int64)
+    nearest = np.empty(count, np.int64)
+    cost = np.empty(count, np.float64)
+    for at in range(sets):
+        centre, weight, tree = points[at], weights[at], trees[at]
+        for i in range(count):
+            node[i], nearest[i] = i, -1
+        kept = gone = -1
+        for step in range(count - 1):
+            best = -1
+            for i in range(count):
+                if weight[i] == 0:
+                    continue
+                # A merge never brings a cluster nearer, so only its own neighbours look again.
+                if i == kept or nearest[i] == kept or nearest[i] == gone:
+                    cost[i] = np.inf
+                    for j in range(count):
+                        if j == i or weight[j] == 0:
+                            continue
+                        squared = 0.0
+                        for axis in range(axes):
+                            gap = centre[i, axis] - centre[j, axis]
+                            squared += gap * gap
+                        added = squared * weight[i] * weight[j] / (weight[i] + weight[j])
+                        if added < cost[i]:
+                            cost[i], nearest[i] = added, j
+                if best < 0 or cost[i] < cost[best]:
+                    best = i
+            kept, gone = best, nearest[best]
+            tree[step, 0], tree[step, 1] = node[kept], node[gone]
+            tree[step, 2] = cost[kept]
+            pull = weight[gone] / (weight[kept] + weight[gone])
+            for axis in range(axes):
+                centre[kept, axis] += pull * (centre[gone, axis] - centre[kept, axis])
+            weight[kept] += weight[gone]
+            weight[gone] = 0
+            node[kept] = count + step
