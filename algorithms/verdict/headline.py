@@ -103,9 +103,7 @@ def judge_classes(
 def _space(differences: Differences, contrasts: Sequence[Contrast], weights: Floats) -> Space:
     """The principal axes of those contrasts that stand above sampling noise, and at least one."""
     (points,), errors = (
-        np.concatenate(
-            [_WEIGHTS[one.trait] * one.of(values) for one in contrasts], axis=2
-        )
+        np.concatenate([_WEIGHTS[one.trait] * one.of(values) for one in contrasts], axis=2)
         for values in (differences.values, differences.errors)
     )
     points = points - weights @ points / weights.sum()
