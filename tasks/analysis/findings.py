@@ -8,6 +8,8 @@ import numpy as np
 
 from classlens.algorithms.progress.shift import shifts_are_news
 from classlens.algorithms.progress.support import need_of_support
+from classlens.algorithms.progress.weak_subjects import weak_subjects
+from classlens.algorithms.questions.sets import look_formed_by_ability
 from classlens.configs import Config
 from classlens.configs.scale import ObservedScale
 from classlens.reports.results import Analysis, ClassResult, Results, Subject
@@ -52,11 +54,13 @@ def with_findings(results: Results, cohorts: Sequence[Cohort], config: Config) -
 def _ranked(findings: Iterable[Finding], terms: Sequence[str]) -> list[Finding]:
     """By kind, then falls before rises, then size. A school that lacks the newest term is last."""
 
-    def rank(finding: Finding) -> tuple[int, int, bool, float]:
+    def rank(finding: Finding) -> tuple[int, bool, int, bool, float]:
         # A change in every subject matters more than the same change in one.
         weight = finding.size * (1 if finding.subject else 2)
-        newness = terms.index(finding.term)
-        return -newness, _KINDS.index(finding.kind), finding.direction == "up", -weight
+        newness, is_up = terms.index(finding.term), finding.direction == "up"
+        # A school knows which is its strongest class.
+        is_known = finding.kind == "apart" and is_up
+        return -newness, is_known, _KINDS.index(finding.kind), is_up, -weight
 
     return sorted(findings, key=rank)
 
@@ -68,14 +72,21 @@ def _term_findings(
     newest = [
         pair for pair in zip(cohorts, analyses, strict=True) if pair[1].term == analyses[-1].term
     ]
-    findings = [*_support(newest, sets), *_shifts([analysis for _, analysis in newest])]
+    cells = sum(len(entry.means) for _, analysis in newest for entry in analysis.classes)
+    findings = [*_support(newest, sets, cells), *_shifts([analysis for _, analysis in newest])]
+    in_need = {(one.cohort, one.class_name, one.subject) for one in findings if one.class_name}
     # That a class which has just fallen is now far below is the same news.
     changed = {(one.cohort, one.school, one.class_name, one.direction) for one in changes}
-    for _, analysis in newest:
+    for cohort, analysis in newest:
         findings += _halves(analysis)
+        weak = [
+            one
+            for one in _weak_subjects(analysis, cells)
+            if (one.cohort, one.class_name, one.subject) not in in_need
+        ]
         findings += [
             one
-            for one in _apart(analysis, sets)
+            for one in [*_apart(cohort, analysis, sets), *weak]
             if (one.cohort, one.school, one.class_name, one.direction) not in changed
         ]
     return findings
@@ -111,12 +122,21 @@ def _is_in_sets(analysis: Analysis, sets: Collection[str]) -> bool:
     return is_listed or bool(analysis.questions and analysis.questions.sets)
 
 
-def _apart(analysis: Analysis, sets: Collection[str]) -> Iterator[Finding]:
+def _look_like_sets(cohort: Cohort, without: int | None = None) -> bool:
+    """For teaching groups that the config does not list as sets. One weak class makes no sets."""
+    if not cohort.place.course:
+        return False
+    rows = cohort.classes != without
+    return look_formed_by_ability(cohort.scores[rows, 0], cohort.classes[rows])
+
+
+def _apart(cohort: Cohort, analysis: Analysis, sets: Collection[str]) -> Iterator[Finding]:
     """Classes that are chosen by ability are meant to stand apart."""
     if _is_in_sets(analysis, sets):
         return
     for entry in analysis.classes:
-        if entry.apart and not entry.selective:
+        is_top_set = entry.apart == "above" and _look_like_sets(cohort)
+        if entry.apart and not (entry.selective or is_top_set):
             leads = [
                 _in_sds(entry.means[subject.name] - subject.figures.mean, subject)
                 for subject in analysis.by_subject
@@ -131,6 +151,29 @@ def _apart(analysis: Analysis, sets: Collection[str]) -> Iterator[Finding]:
                 after=entry.means,
                 size=round(abs(sum(leads) / len(leads)), 2),
             )
+
+
+def _weak_subjects(analysis: Analysis, cells: int) -> Iterator[Finding]:
+    """A class that is `apart` in one subject. Its marks in a typical one are given beside it."""
+    subjects = analysis.by_subject
+    leads, errors = np.full((2, len(analysis.classes), len(subjects)), np.nan)
+    for row, entry in enumerate(analysis.classes):
+        for column, subject in enumerate(subjects):
+            if own := entry.figures.get(subject.name):
+                leads[row, column] = _in_sds(own.mean - subject.figures.mean, subject)
+                errors[row, column] = _in_sds(own.sd, subject) / own.marks**0.5
+    is_core = np.array([subject.core for subject in subjects])
+    for row, column, typical_column, lag in weak_subjects(leads, errors, is_core, cells):
+        entry, names = analysis.classes[row], [subjects[column].name, subjects[typical_column].name]
+        yield _finding(
+            "apart",
+            analysis,
+            entry,
+            subject=names[0],
+            direction="down",
+            after={name: entry.means[name] for name in names},
+            size=round(lag, 2),
+        )
 
 
 def _halves(analysis: Analysis) -> Iterator[Finding]:
@@ -174,9 +217,10 @@ def _shifts(analyses: list[Analysis]) -> Iterator[Finding]:
             )
 
 
-def _support(newest: list[tuple[Cohort, Analysis]], sets: Collection[str]) -> list[Finding]:
+def _support(
+    newest: list[tuple[Cohort, Analysis]], sets: Collection[str], cells: int
+) -> list[Finding]:
     """The neediest few classes or years, each in its worst subject. A bottom set is no news."""
-    cells = sum(len(entry.means) for _, analysis in newest for entry in analysis.classes)
     needs: list[tuple[float, Finding]] = []
     for cohort, analysis in newest:
         for subject, scores in zip(analysis.by_subject, cohort.scores.T, strict=True):
@@ -185,7 +229,7 @@ def _support(newest: list[tuple[Cohort, Analysis]], sets: Collection[str]) -> li
             margins = subject.scale.direction * (scores - subject.pass_mark)
             for at, share in need_of_support(margins, cohort.classes, cells).items():
                 entry = None if at is None else analysis.classes[at]
-                if entry and _is_in_sets(analysis, sets):
+                if entry and (_is_in_sets(analysis, sets) or _look_like_sets(cohort, without=at)):
                     continue
                 mean = entry.means[subject.name] if entry else subject.figures.mean
                 facts = {
