@@ -24,7 +24,7 @@ class BulletPoint:
     direction: Literal["up", "down"] | None = None
     #: Where the title, or else the text, leads in the school's page.
     target: str = ""
-    #: When the text is a list of names: what the school's page shows in its place.
+    #: The names in the text and the aside that a page turns into links.
     links: Sequence[Link] = ()
 
     def __str__(self) -> str:

@@ -50,7 +50,7 @@ def render_overview_page(
     """`pages` has the address of each school's own report."""
     words = words_for(language)
     every_term = cohorts_of(results, words)
-    cohorts = current(every_term)
+    cohorts = [replace(one, page=pages.get(one.now.school or "")) for one in current(every_term)]
     schools = _schools(results, cohorts, pages, words)
     return render_page(
         "templates/overview.html.jinja",
@@ -115,17 +115,18 @@ def _needs_a_look(finding: Finding, common_falls: set[YearAndSubject]) -> bool:
 def _leading_here(
     answers: list[Answer], results: RecipientsCopy, schools: list[SchoolSummary]
 ) -> list[Answer]:
-    """The leading findings link to their schools' findings, as the overview has no class cards."""
+    """A leading finding that names no class leads to its school's findings in the overview."""
     anchors = {school.name: f"#{school.anchor}" for school in schools}
     points = list(answers[0].points)
     for place, finding in enumerate(leading_findings(results)):
-        points[place] = replace(points[place], target=anchors.get(finding.school or "", ""))
+        if not finding.class_name:
+            points[place] = replace(points[place], target=anchors.get(finding.school or "", ""))
     return [replace(answers[0], points=points), *answers[1:]]
 
 
 def _points(school: SchoolSummary, words: Words) -> list[BulletPoint]:
     shown = school.findings[:_MOST_FINDINGS_OF_A_SCHOOL]
-    points = [replace(word_finding(finding, school.cohorts), target="") for finding in shown]
+    points = [word_finding(finding, school.cohorts) for finding in shown]
     if rest := len(school.findings) - len(shown):
         points.append(
             BulletPoint(
@@ -140,6 +141,7 @@ def _points(school: SchoolSummary, words: Words) -> list[BulletPoint]:
 def _marks_section(results: RecipientsCopy, schools: list[SchoolSummary], words: Words) -> Section:
     say = words.say
     marked = [Link(one.link.text, f"#{one.anchor}") for one in schools if one.needs_a_look]
+    names = f"{words.join(link.text for link in marked)}."
     lead = words.plural(
         "{n} of {total} schools needs a look.",
         "{n} of {total} schools need a look.",
@@ -173,7 +175,7 @@ def _marks_section(results: RecipientsCopy, schools: list[SchoolSummary], words:
         say("The schools"),
         lead,
         text,
-        points=[BulletPoint("", title=say("⚑ Needs a look"), links=marked)] if marked else [],
+        points=[BulletPoint(names, title=say("⚑ Needs a look"), links=marked)] if marked else [],
         legend=shading_legend(words) if results.school_progress else [],
         tables=[
             _marks_table(results, schools, takers, words, baseline=False),
@@ -239,7 +241,8 @@ def _findings_cell(school: SchoolSummary, words: Words) -> Link | None:
     if school.needs_a_look:
         return Link(words.say("⚑ Needs a look"), f"#{school.anchor}")
     count = len(school.findings)
-    return Link(words.number(count), f"#{school.anchor}") if count else None
+    text = words.plural("{n} finding", "{n} findings", count)
+    return Link(text, f"#{school.anchor}") if count else None
 
 
 def _terms_table(
@@ -279,7 +282,7 @@ def _groupings_section(schools: list[SchoolSummary], words: Words) -> Section:
         for school in schools
         for cohort in school.cohorts
     ]
-    header = [say("School"), say("Year group"), say("Classes"), say("Students"), say("Finding")]
-    table = Table(say("Findings by school"), header, rows, folded=len(schools) > _FEW_SCHOOLS)
+    header = [say("School"), say("Year group"), say("Classes"), say("Students"), say("Comparison")]
+    table = Table(say("Year groups and courses"), header, rows, folded=len(schools) > _FEW_SCHOOLS)
     title = say("Do each school’s classes differ?")
     return Section("groupings", title, tables=[table.without_empty_columns()])

@@ -1,5 +1,6 @@
 """A cohort as the report tells of it: one term, the terms that led to it, and its names."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,9 +25,11 @@ class CohortView:
     #: The same students in the previous term.
     before: "CohortView | None"
     words: Words
-    #: Its index in `Results.analyses`, from which the page's anchors are made.
+    #: Its index among its school's analyses, from which the page's anchors are made.
     number: int = 0
     findings: tuple[Finding, ...] = ()
+    #: The address of the page that has its cards: empty for this page, None if there is none.
+    page: str | None = ""
 
     @cached_property
     def year_name(self) -> str:
@@ -59,6 +62,9 @@ class CohortView:
     @cached_property
     def core(self) -> list[Subject]:
         return [subject for subject in self.now.by_subject if subject.core]
+
+    def takers(self, subject: str) -> list[ClassResult]:
+        return [result for result in self.now.classes if subject in result.means]
 
     @cached_property
     def students(self) -> int:
@@ -154,9 +160,28 @@ class CohortView:
     def card_anchor(self, result: ClassResult) -> str:
         return f"class-{self.number}-{self._places[result.school, result.name]}"
 
+    def target(self, anchor: str) -> str:
+        return "" if self.page is None else f"{self.page}#{anchor}"
+
     def link(self, result: ClassResult) -> Link:
         """To its card, which the school's page has for each class of the newest term."""
-        return Link(self.label(result), f"#{self.card_anchor(result)}")
+        return Link(self.label(result), self.target(self.card_anchor(result)))
+
+    def links(self, classes: Iterable[ClassResult] | None = None) -> list[Link]:
+        return list(map(self.link, self.now.classes if classes is None else classes))
+
+    def link_in(self, term: "CohortView", then: ClassResult) -> Link:
+        """From a class of any of `terms` to the card of what it became, if it continues."""
+        return Link(term.label(then), self._cards.get((term.number, then.school, then.name), ""))
+
+    @cached_property
+    def _cards(self) -> dict[tuple[int, str, str], str]:
+        return {
+            (term.number, then.school, then.name): self.link(result).target
+            for result in self.now.classes
+            for term, then in zip(self.terms, self.track(result), strict=True)
+            if then
+        }
 
     def class_of(self, finding: Finding) -> ClassResult | None:
         return self.by_name.get((finding.school or "", finding.class_name or ""))
@@ -200,8 +225,10 @@ def _has_traits(group: Group) -> bool:
 def cohorts_of(results: Results, words: Words) -> list[CohortView]:
     """One for each analysis, in time order."""
     found: dict[tuple[str | None, str, str], CohortView] = {}
-    for number, analysis in enumerate(results.analyses):
-        since = analysis.since
+    counts: Counter[str | None] = Counter()
+    for analysis in results.analyses:
+        since, number = analysis.since, counts[analysis.school]
+        counts[analysis.school] += 1
         before = found.get((analysis.school, since.term, since.cohort)) if since else None
         findings = tuple(finding for finding in results.findings if _is_about(finding, analysis))
         cohort = CohortView(analysis, before, words, number, findings)
@@ -221,7 +248,7 @@ def current(cohorts: list[CohortView]) -> list[CohortView]:
 
 
 def ended(cohorts: list[CohortView]) -> list[CohortView]:
-    """The last term of each year group or course that has no marks now, under any name."""
+    """The last term of each of a school's year groups or courses that has no marks now."""
     continued = {cohort.before.number for cohort in cohorts if cohort.before}
     latest = {cohort.name: cohort for cohort in cohorts}
     newest = {cohort.number for cohort in current(cohorts)}

@@ -1,1 +1,1 @@
-"""Charts as plain geometry, which a template turns into SVG and `png` into a picture."""
+"""Charts as plain geometry, which `svg` writes into a page and `png` turns into a picture."""

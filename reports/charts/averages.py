@@ -29,15 +29,16 @@ _ROW, _LONE_ROW = 46, 76
 def dots_chart(cohort: CohortView, subject: Subject, marked: ClassResult | None = None) -> Drawing:
     """A dot for each class, in a row for each group, and a stroke at the row's own average.
 
-    The `marked` class stands out in colour and size.
+    A `marked` class stands out in colour and size, among all the classes in one row.
     """
     words, name = cohort.words, subject.name
-    means = {group.letter: group.figures.get(name) for group in cohort.groups}
+    groups = () if marked else cohort.groups
+    means = {group.letter: group.figures.get(name) for group in groups}
     rows = {
         letter: [result for result in members if name in result.means]
-        for letter, members in cohort.members.items()
+        for letter, members in (cohort.members if groups else {"": cohort.now.classes}).items()
     }
-    row_height = _ROW if cohort.groups else _LONE_ROW
+    row_height = _ROW if groups else _LONE_ROW
     bottom = len(rows) * row_height + 4
     description = words.say("The average of each class in {subject}", subject=name)
     drawing = Drawing(name, description, PANEL, bottom + 22)
@@ -46,7 +47,7 @@ def dots_chart(cohort: CohortView, subject: Subject, marked: ClassResult | None 
     marks = [result.means[name] for members in rows.values() for result in members]
     marks += [max(subject.figures.mean - reach, low), min(subject.figures.mean + reach, high)]
     ends = weak_to_strong(subject, *_padded(marks, subject))
-    axis = Axis(*ends, 32 if cohort.groups else 14, PANEL - 14)
+    axis = Axis(*ends, 32 if groups else 14, PANEL - 14)
     rule_across(drawing, axis, 0, bottom, words)
 
     for row, (letter, members) in enumerate(rows.items()):
@@ -63,7 +64,13 @@ def dots_chart(cohort: CohortView, subject: Subject, marked: ClassResult | None 
         for result, x, lift in zip(members, places, _heap(places, radius, room - 3), strict=True):
             tip = f"{cohort.label(result)}: {cohort.mark(name, result.means[name])}"
             dot = Dot(x, y + lift, radius, cohort.colour(letter), tip)
-            drawing.dots.append(dot._replace(radius=7, colour=ACCENT) if result is marked else dot)
+            if result is marked:
+                dot, text = (
+                    dot._replace(radius=7, colour=ACCENT),
+                    cohort.mark(name, result.means[name]),
+                )
+                drawing.labels.append(Label(x, dot.y + 16, text, colour=ACCENT, bold=True))
+            drawing.dots.append(dot)
     return drawing
 
 

@@ -7,12 +7,13 @@ from classlens.reports.charts.drawing import (
     PANEL,
     Axis,
     Drawing,
+    Label,
     Line,
     add_badge,
     rule_across,
     spread_out,
 )
-from classlens.reports.charts.palette import ACCENT, INK, NEUTRAL, key_dash
+from classlens.reports.charts.palette import ACCENT, INK, MUTED, NEUTRAL, key_dash
 from classlens.reports.language import Words
 from classlens.reports.results import ClassResult, Subject
 from classlens.reports.view import CohortView, weak_to_strong
@@ -33,7 +34,8 @@ class Curve(NamedTuple):
 
 def occupied(heights: Sequence[float]) -> range:
     """The stretch of a curve worth drawing: all of it, unless over half of it is flat."""
-    raised = [place for place, height in enumerate(heights) if height > max(heights) / 100]
+    flat = max(heights) / 100
+    raised = [place for place, height in enumerate(heights) if height > flat]
     if not raised or raised[-1] - raised[0] > len(heights) / 2:
         return range(len(heights))
     margin = len(heights) // 10
@@ -41,7 +43,11 @@ def occupied(heights: Sequence[float]) -> range:
 
 
 def spread_chart(
-    cohort: CohortView, subject: Subject, marked: ClassResult | None = None
+    cohort: CohortView,
+    subject: Subject,
+    marked: ClassResult | None = None,
+    *,
+    pass_mark: bool = False,
 ) -> Drawing:
     """A curve for each group, or the `marked` class's over that of all the classes."""
     curves = [
@@ -49,7 +55,7 @@ def spread_chart(
         for group in cohort.groups
         if (figures := group.figures.get(subject.name))
     ]
-    if marked or not curves:
+    if marked or pass_mark or not curves:
         curves = [Curve(subject.figures.curve, INK)]
     if marked:
         curves.append(Curve(marked.figures[subject.name].curve, ACCENT))
@@ -57,7 +63,12 @@ def spread_chart(
     marks = Axis(0, len(subject.figures.curve) - 1, *subject.axis)
     ends = weak_to_strong(subject, marks.at(shown[0]), marks.at(shown[-1]))
     curves = [curve._replace(heights=curve.heights[shown.start : shown.stop]) for curve in curves]
-    return curves_chart(subject.name, curves, ends, cohort.words)
+    drawing = curves_chart(subject.name, curves, ends, cohort.words)
+    if pass_mark and subject.pass_mark is not None and min(ends) < subject.pass_mark < max(ends):
+        x = Axis(*ends, _MARGIN, PANEL - _MARGIN).at(subject.pass_mark)
+        drawing.lines.append(Line([(x, _TOP - 8), (x, _BOTTOM)], MUTED, dash="4 3"))
+        drawing.labels.append(Label(min(max(x, 40), PANEL - 40), 10, cohort.words.say("Pass mark")))
+    return drawing
 
 
 def curves_chart(
@@ -72,7 +83,7 @@ def curves_chart(
     description = words.say("How the marks are spread: {title}", title=title)
     drawing = Drawing(title, description, PANEL, _HEIGHT)
     across = Axis(*marks, _MARGIN, PANEL - _MARGIN)
-    up = Axis(0, peak or max(max(curve.heights) for curve in curves) or 1, _BOTTOM, _TOP)
+    rise = (_BOTTOM - _TOP) / (peak or max(max(curve.heights) for curve in curves) or 1)
     rule_across(drawing, across, _TOP, _BOTTOM, words)
 
     left, right = across.at(min(marks)), across.at(max(marks))
@@ -80,11 +91,12 @@ def curves_chart(
     for curve in curves:
         step = (right - left) / (len(curve.heights) - 1)
         heights = enumerate(_evened(curve.heights))
-        points = [(left + place * step, up.at(height)) for place, height in heights]
-        if not curve.thin:
-            area = [(left, _BOTTOM), *points, (right, _BOTTOM)]
-            drawing.lines.append(Line(area, curve.colour, width=0, fill=0.1))
-        drawing.lines.append(Line(points, curve.colour, 0.8 if curve.thin else 2, curve.dash))
+        points = [(left + place * step, _BOTTOM - rise * height) for place, height in heights]
+        area = [(left, _BOTTOM), *points, (right, _BOTTOM)]
+        if curve.thin:
+            drawing.lines.append(Line(points, curve.colour, 0.8, curve.dash))
+        else:
+            drawing.lines.append(Line(area, curve.colour, 2, curve.dash, fill=0.1))
         if curve.letter:
             peaks.append((curve, min(points, key=lambda point: point[1])))
 

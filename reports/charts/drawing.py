@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from classlens.reports.charts.palette import FAINT, GRID, INK, MUTED, WHITE
 from classlens.reports.language import Words
+from classlens.reports.tables import Link
 
 #: The width of a chart that fits a phone, and sits three abreast on a page.
 PANEL = 300
@@ -80,10 +81,8 @@ class Drawing:
     lines: list[Line] = field(default_factory=list)
     dots: list[Dot] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
-
-    @property
-    def has_links(self) -> bool:
-        return any(label.target for label in self.labels)
+    #: The names in the title that a page turns into links.
+    links: Sequence[Link] = ()
 
 
 class Axis(NamedTuple):

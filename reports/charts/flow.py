@@ -1,7 +1,7 @@
 """Classes flowing from group to group across the terms, with the real moves standing out."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -87,14 +87,8 @@ def flow_chart(cohort: CohortView) -> Drawing:
     description = cohort.words.say("The group of each class, term by term")
     drawing = Drawing("", description, width, max(column.bottom for column in columns))
     label_terms(drawing, [term.now.term for term in terms], across, 10, bold=True)
-    cards = {
-        (term.number, then.school, then.name): cohort.link(result).target
-        for result in cohort.now.classes
-        for term, then in zip(cohort.terms, cohort.track(result), strict=True)
-        if then
-    }
     for column in columns:
-        column.draw(drawing, named, cards)
+        column.draw(drawing, named, cohort)
     for left, right in pairwise(columns):
         drawing.lines.extend(_threads(left, right) if named else _ribbons(left, right))
     return drawing
@@ -120,10 +114,7 @@ class _Column:
     def y(self, result: ClassResult) -> float:
         return self.rows[result.school, result.name]
 
-    def draw(
-        self, drawing: Drawing, named: bool, cards: Mapping[tuple[int, str, str], str]
-    ) -> None:
-        """`cards` has the link of each class that reaches the newest term."""
+    def draw(self, drawing: Drawing, named: bool, newest: CohortView) -> None:
         width = self.right - self.left
         for letter, (top, height) in self.blocks.items():
             members, colour = self.cohort.members[letter], self.cohort.colour(letter)
@@ -135,9 +126,9 @@ class _Column:
                 count = self.cohort.words.number(len(members))
                 drawing.labels.append(Label(self.right - 10, middle, count, "end", INK, True))
             for result in members if named else ():
-                name = shorten(self.cohort.label(result), width - 14)
+                name, target = newest.link_in(self.cohort, result)
+                name = shorten(name, width - 14)
                 label = Label(self.left + 9, self.y(result), name, "start", INK, bool(result.moved))
-                target = cards.get((self.cohort.number, result.school, result.name), "")
                 drawing.labels.append(label._replace(target=target))
 
 

@@ -1,13 +1,14 @@
 """Words a saved finding: who, in what subject, which way, and the marks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from classlens.reports.answers import BulletPoint
-from classlens.reports.findings.grouping import group_label, halves_in_marks
+from classlens.reports.findings.grouping import group_label, halves_in_marks, marks_in
+from classlens.reports.language import Words
 from classlens.reports.privacy import withheld
 from classlens.reports.questions import word_question
-from classlens.reports.results import ClassResult
+from classlens.reports.results import ClassResult, Figures, Subject
 from classlens.reports.saved.progress import Finding, Progress
 from classlens.reports.view import CohortView, grade, school_name
 
@@ -21,12 +22,12 @@ def word_finding(finding: Finding, cohorts: Sequence[CohortView]) -> BulletPoint
     cohort = cohort_of(finding, cohorts)
     if cohort is None:
         return replace(_school(finding, cohorts), direction=finding.direction)
-    result = cohort.class_of(finding)
+    result = class_named(finding, cohort)
     who = who_of(cohort, result, cohorts)
     match finding.kind:
         case "progress" if result:
             point = _progress(finding, cohort, result, who)
-        case "apart":
+        case "apart" if result:
             point = _apart(finding, cohort, result, who)
         case "halves" if result:
             point = _halves(finding, cohort, result, who)
@@ -35,14 +36,14 @@ def word_finding(finding: Finding, cohorts: Sequence[CohortView]) -> BulletPoint
         case "marking" | "gap":
             point = _question(finding, cohort, cohorts)
         case _:
-            point = _shift(finding, cohort, who)
+            point = _shift(finding, cohort, result, who)
     if finding.kind in ("progress", "apart") and _school_among(cohort, cohorts):
         scope = cohort.words.say("It is compared within its own school.")
         point = replace(point, aside=f"{point.aside} {scope}")
     anchor = cohort.card_anchor(result) if result else cohort.anchor
     # Generous marking, or a gap that grew, is `up` but not stronger.
     direction = None if finding.kind in ("marking", "gap") else finding.direction
-    return replace(point, direction=direction, target=f"#{anchor}")
+    return replace(point, direction=direction, target=cohort.target(anchor))
 
 
 def cohort_of(finding: Finding, cohorts: Sequence[CohortView]) -> CohortView | None:
@@ -50,20 +51,28 @@ def cohort_of(finding: Finding, cohorts: Sequence[CohortView]) -> CohortView | N
     return next((cohort for cohort in cohorts if finding in cohort.findings), None)
 
 
+def class_named(finding: Finding, cohort: CohortView) -> ClassResult | None:
+    """A finding on a year group is one class's if no other takes the subject."""
+    if finding.kind in ("shift", "support") and finding.subject and not finding.class_name:
+        takers = cohort.takers(finding.subject)
+        return takers[0] if len(takers) == 1 else None
+    return cohort.class_of(finding)
+
+
 def quoted_subjects(finding: Finding, cohort: CohortView) -> list[str]:
-    """The few subjects whose marks are given. For progress, those that show it most clearly."""
-    if finding.subject:
-        return [finding.subject]
+    """The few subjects whose marks are given: those that show it most clearly."""
     result = cohort.class_of(finding)
-    subjects = [name for name in cohort.subjects if name in finding.after]
-    if result and finding.kind == "progress":
-        made = _progress_since(result, finding.since)
-        subjects = [name for name in subjects if name in made] or subjects
-        subjects.sort(
-            key=lambda name: made[name].unusualness if name in made else 0,
-            reverse=finding.direction == "up",
-        )
-    return [name for name in cohort.subjects if name in subjects[:_QUOTED_SUBJECTS]]
+    if finding.subject or result is None:
+        return [finding.subject] if finding.subject else []
+    leads = {
+        one.name: one.scale.direction * (mean - one.figures.mean) / (one.figures.sd or 1)
+        for one in cohort.core
+        if (mean := finding.after.get(one.name)) is not None
+    }
+    if made := _progress_since(result, finding.since):
+        leads = {name: made[name].unusualness for name in made if name in finding.after} or leads
+    clearest = sorted(leads, key=leads.__getitem__, reverse=finding.direction == "up")
+    return [name for name in cohort.subjects if name in clearest[:_QUOTED_SUBJECTS]]
 
 
 def _school_among(cohort: CohortView, cohorts: Sequence[CohortView]) -> list[str]:
@@ -99,8 +108,10 @@ def _progress(finding: Finding, cohort: CohortView, result: ClassResult, who: st
         case _:
             title = say("{who} lost ground in {subject}", who=who, subject=subject)
     subjects = quoted_subjects(finding, cohort)
-    asides = [*_all_classes(finding, cohort, subjects), *_progress_notes(finding, cohort, result)]
-    return BulletPoint(_its_marks(finding, cohort, subjects), title=title, aside=" ".join(asides))
+    asides = [_all_classes(finding, cohort, subjects), *_progress_notes(finding, cohort, result)]
+    rivals = cohort.links(one for one in cohort.now.classes if one.name == finding.only_against)
+    text = _its_marks(finding, cohort, subjects)
+    return BulletPoint(text, title=title, aside=" ".join(asides), links=rivals)
 
 
 def _progress_since(result: ClassResult, term: str | None) -> dict[str, Progress]:
@@ -157,61 +168,53 @@ def _against_others(cohort: CohortView, subject: str, made: Progress) -> str:
 def _its_marks(finding: Finding, cohort: CohortView, subjects: Sequence[str]) -> str:
     say = cohort.words.say
     if all(name in finding.before for name in subjects):
-        moves = _marks(cohort, subjects, finding.after, finding.before)
+        moves = marks_in(cohort, subjects, finding.after, finding.before)
         return say("Since {term}, its average went {moves}.", term=finding.since, moves=moves)
-    return say("It averages {marks}.", marks=_marks(cohort, subjects, finding.after))
+    return say("It averages {marks}.", marks=marks_in(cohort, subjects, finding.after))
 
 
-def _all_classes(finding: Finding, cohort: CohortView, subjects: Sequence[str]) -> Iterator[str]:
+def _all_classes(finding: Finding, cohort: CohortView, subjects: Sequence[str]) -> str:
     """The averages to read a class's beside, since a paper may have been easy or hard for all."""
     earlier = cohort.in_term(finding.since)
     before = {}
     if earlier and all(name in finding.before and name in earlier.subjects for name in subjects):
         before = {name: earlier.subjects[name].figures.mean for name in subjects}
     after = {name: cohort.subjects[name].figures.mean for name in subjects}
-    yield cohort.words.say("All classes: {marks}.", marks=_marks(cohort, subjects, after, before))
+    return cohort.words.say(
+        "All classes: {marks}.", marks=marks_in(cohort, subjects, after, before)
+    )
 
 
-def _marks(
-    cohort: CohortView,
-    subjects: Sequence[str],
-    after: Mapping[str, float],
-    before: Mapping[str, float] | None = None,
-) -> str:
-    """As in "from 7.1 to 5.0". The subjects are named unless the title can have said which."""
-    words, told = cohort.words, []
-    for name in subjects:
-        marks = cohort.mark(name, after[name])
-        if before:
-            marks = words.say("from {old} to {new}", old=cohort.mark(name, before[name]), new=marks)
-        if len(subjects) > 1:
-            marks = words.say("{marks} in {subject}", marks=marks, subject=name)
-        told.append(marks)
-    return words.join(told)
-
-
-def _last_term(cohort: CohortView, result: ClassResult | None, subjects: Sequence[str]) -> str:
-    """For a finding on how things stand: whether that is new."""
-    before, earlier = cohort.before, result and cohort.predecessor(result)
+def _last_term(cohort: CohortView, result: ClassResult, subjects: Sequence[str]) -> str:
+    """For a finding on how things stand: whether that is new, unless another finding says."""
+    before, earlier = cohort.before, cohort.predecessor(result)
     if not (before and earlier and all(name in earlier.means for name in subjects)):
         return ""
-    marks = _marks(before, subjects, earlier.means)
+    changes = [one for one in cohort.findings if one.since == before.now.term]
+    if any([one.subject] == subjects and class_named(one, cohort) is result for one in changes):
+        return ""
+    marks = marks_in(before, subjects, earlier.means)
     return cohort.words.say("In {term} it averaged {marks}.", term=before.now.term, marks=marks)
 
 
-def _apart(
-    finding: Finding, cohort: CohortView, result: ClassResult | None, who: str
-) -> BulletPoint:
+def _apart(finding: Finding, cohort: CohortView, result: ClassResult, who: str) -> BulletPoint:
     say, subjects = cohort.words.say, quoted_subjects(finding, cohort)
-    if finding.direction == "up":
+    if finding.subject and not cohort.now.course:
+        title = say(
+            "{who} stands far lower in {subject} than in its other subjects",
+            who=who,
+            subject=finding.subject,
+        )
+        subjects += [name for name in finding.after if name != finding.subject]
+    elif finding.direction == "up":
         title = say("{who} has far stronger marks than all the other classes", who=who)
     else:
         title = say("{who} has far weaker marks than all the other classes", who=who)
     if len(subjects) == 1:
         title = f"{title} ({subjects[0]})"
-    text = say("It averages {marks}.", marks=_marks(cohort, subjects, finding.after))
-    asides = [*_all_classes(finding, cohort, subjects), _last_term(cohort, result, subjects)]
-    return BulletPoint(text, title=title, aside=" ".join(asides).strip())
+    text = say("It averages {marks}.", marks=marks_in(cohort, subjects, finding.after))
+    aside = f"{_all_classes(finding, cohort, subjects)} {_last_term(cohort, result, subjects)}"
+    return BulletPoint(text, title=title, aside=aside.strip())
 
 
 def _halves(finding: Finding, cohort: CohortView, result: ClassResult, who: str) -> BulletPoint:
@@ -226,55 +229,56 @@ def _halves(finding: Finding, cohort: CohortView, result: ClassResult, who: str)
 def _support(
     finding: Finding, cohort: CohortView, result: ClassResult | None, who: str
 ) -> BulletPoint:
-    words, subject = cohort.words, cohort.subjects[quoted_subjects(finding, cohort)[0]]
+    words, subject = cohort.words, cohort.subjects[finding.subject or ""]
     figures = result.figures[subject.name] if result else subject.figures
     title = words.say("{who} may need support in {subject}", who=who, subject=subject.name)
     average = words.say("It averages {marks}.", marks=cohort.mark(subject.name, figures.mean))
-    notes = (
-        [_last_term(cohort, result, [subject.name])]
-        if result
-        else _few_takers(cohort, subject.name)
+    note = _last_term(cohort, result, [subject.name]) if result else _takers(cohort, subject.name)
+    return BulletPoint(
+        _missing_the_pass(subject, figures, words),
+        title=title,
+        aside=f"{average} {note}".strip(),
+        links=() if result else cohort.links(),
     )
-    aside = " ".join([average, *notes]).strip()
+
+
+def _missing_the_pass(subject: Subject, figures: Figures, words: Words) -> str:
     if subject.pass_mark is None:
-        return BulletPoint("", title=title, aside=aside)
-    pass_mark = grade(subject, subject.pass_mark, words)
+        return ""
+    mark = grade(subject, subject.pass_mark, words)
     if subject.pass_mark not in subject.band_edges:
-        text = words.say("Many of its students miss the pass mark of {mark}.", mark=pass_mark)
-        return BulletPoint(text, title=title, aside=aside)
+        return words.say("Many of its students miss the pass mark of {mark}.", mark=mark)
     failing = sum(figures.bands[: subject.band_edges.index(subject.pass_mark) + 1])
-    values = {
-        "count": words.number(failing),
-        "total": words.number(figures.marks),
-        "mark": pass_mark,
-    }
+    values = {"count": words.number(failing), "total": words.number(figures.marks), "mark": mark}
     if withheld(figures):
-        text = words.say(
+        return words.say(
             "At least {count} of its {total} students miss the pass mark of {mark}.", **values
         )
-    else:
-        text = words.say("{count} of its {total} students miss the pass mark of {mark}.", **values)
-    return BulletPoint(text, title=title, aside=aside)
+    return words.say("{count} of its {total} students miss the pass mark of {mark}.", **values)
 
 
-def _shift(finding: Finding, cohort: CohortView, who: str) -> BulletPoint:
-    words, subjects = cohort.words, quoted_subjects(finding, cohort)
-    values = {"who": who, "subject": words.join(subjects)}
+def _shift(
+    finding: Finding, cohort: CohortView, result: ClassResult | None, who: str
+) -> BulletPoint:
+    say, subject = cohort.words.say, finding.subject or ""
     if finding.direction == "up":
-        title = words.say("{who} as a whole has stronger marks in {subject}", **values)
+        title = say("{who} as a whole has stronger marks in {subject}", who=who, subject=subject)
     else:
-        title = words.say("{who} as a whole has weaker marks in {subject}", **values)
-    caution = words.say("Marks cannot tell whether the papers or the students changed.")
-    aside = " ".join([*_few_takers(cohort, subjects[0]), caution])
-    return BulletPoint(_its_marks(finding, cohort, subjects), title=title, aside=aside)
+        title = say("{who} as a whole has weaker marks in {subject}", who=who, subject=subject)
+    takers = say("It is the year’s only class in it.") if result else _takers(cohort, subject)
+    caution = say("Marks cannot tell whether the papers or the students changed.")
+    text, aside = _its_marks(finding, cohort, [subject]), f"{takers} {caution}".strip()
+    return BulletPoint(text, title=title, aside=aside, links=cohort.links())
 
 
-def _few_takers(cohort: CohortView, subject: str) -> Iterator[str]:
-    """A finding on a year group may rest on the one or two classes that take an elective."""
-    takers = [result for result in cohort.now.classes if subject in result.means]
-    if len(takers) < len(cohort.now.classes):
-        names = cohort.listed(takers, _MOST_TAKERS)
-        yield cohort.words.say("This is from the marks of {classes}.", classes=names)
+def _takers(cohort: CohortView, subject: str) -> str:
+    """A finding on a year group may rest on the few classes that take an elective."""
+    takers = cohort.takers(subject)
+    if len(takers) == len(cohort.now.classes) and not cohort.now.course:
+        return ""
+    few = len(takers) <= _MOST_TAKERS
+    names = cohort.listed(takers) if few else cohort.words.classes(len(takers))
+    return cohort.words.say("This is from the marks of {classes}.", classes=names)
 
 
 def _question(finding: Finding, cohort: CohortView, cohorts: Sequence[CohortView]) -> BulletPoint:
@@ -296,11 +300,7 @@ def _school(finding: Finding, cohorts: Sequence[CohortView]) -> BulletPoint:
     takers = {name: cohort for cohort in cohorts for name in cohort.subjects}
     subjects = [name for name in finding.after if name in finding.before and name in takers]
     moves = [
-        words.say(
-            "{marks} in {subject}",
-            marks=_marks(takers[name], [name], finding.after, finding.before),
-            subject=name,
-        )
+        marks_in(takers[name], [name], finding.after, finding.before, named=True)
         for name in subjects
         if subject in (None, name)
     ]

@@ -1,12 +1,12 @@
 """How a cohort's classes compare in one term, claiming no more than the marks show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from classlens.algorithms.phrases import Aspect
 from classlens.reports.answers import Answer, BulletPoint
 from classlens.reports.language import Words, capital
-from classlens.reports.questions import sets_sentence
+from classlens.reports.questions import sets_points
 from classlens.reports.results import ClassResult, Group, Halves, Subject
 from classlens.reports.tables import Link
 from classlens.reports.view import CohortView, YearGroup
@@ -22,7 +22,11 @@ def year_in_brief(year: YearGroup) -> Answer:
     words = year.cohorts[0].words
     alone = year.cohorts if len(year.cohorts) == 1 else year.forms
     leads = [verdict(cohort) for cohort in alone]
-    points = [point for cohort in alone for point in (*gap_points(cohort), *group_points(cohort))]
+    points = [
+        point
+        for cohort in alone
+        for point in (*sets_points(cohort), *gap_points(cohort), *_group_points(cohort))
+    ]
     if year.courses and len(year.cohorts) > 1:
         leads.append(_courses_tally(year.courses))
         points += _courses_by_verdict(year.courses)
@@ -54,7 +58,7 @@ def verdict(cohort: CohortView) -> str:
         count = f"{words.classes(len(cohort.now.classes))}."
         return " ".join([count, *_averages(cohort, cohort.core[:_MOST_SUBJECTS])])
     if cohort.in_sets:
-        return sets_sentence(cohort)
+        return words.say("The classes are ability sets.")
     if cohort.now.verdict == "alike":
         return " ".join(_no_clear_difference(cohort))
     if not cohort.groups:
@@ -79,7 +83,7 @@ def _no_clear_difference(cohort: CohortView) -> Iterator[str]:
     if subjects := [subject for subject in cohort.core if subject.name in gaps]:
         widest = max(subjects, key=lambda one: gaps[one.name] / (one.scale.high - one.scale.low))
         yield words.say(
-            "A gap of up to {gap} in {subject} cannot be ruled out.",
+            "A gap of up to {gap} marks in {subject} cannot be ruled out.",
             gap=cohort.mark(widest.name, gaps[widest.name]),
             subject=widest.name,
         )
@@ -87,28 +91,41 @@ def _no_clear_difference(cohort: CohortView) -> Iterator[str]:
 
 def _own_change(cohort: CohortView) -> Iterator[str]:
     """With no class to set it against, a lone class's largest changes are given untested."""
-    words, before = cohort.words, cohort.before
-    if not before:
+    if not cohort.before:
         return
-    now, then = cohort.subjects, before.subjects
+    now, then = (
+        {name: subject.figures.mean for name, subject in term.subjects.items()}
+        for term in (cohort, cohort.before)
+    )
 
     def share_of_scale(name: str) -> float:
-        change = now[name].figures.mean - then[name].figures.mean
-        return abs(change) / (now[name].scale.high - now[name].scale.low)
+        scale = cohort.subjects[name].scale
+        return abs(now[name] - then[name]) / (scale.high - scale.low)
 
-    largest = sorted((name for name in now if name in then), key=share_of_scale, reverse=True)
-    moves = []
-    for name in largest[:_MOST_SUBJECTS]:
-        old = before.mark(name, then[name].figures.mean)
-        marks = words.say(
-            "from {old} to {new}", old=old, new=cohort.mark(name, now[name].figures.mean)
-        )
-        moves.append(words.say("{marks} in {subject}", marks=marks, subject=name))
-    if moves:
-        term = before.now.term
-        yield words.say(
-            "Since {term}, its average went {moves}.", term=term, moves=words.join(moves)
-        )
+    if largest := sorted((name for name in now if name in then), key=share_of_scale, reverse=True):
+        moves = marks_in(cohort, largest[:_MOST_SUBJECTS], now, then, named=True)
+        term = cohort.before.now.term
+        yield cohort.words.say("Since {term}, its average went {moves}.", term=term, moves=moves)
+
+
+def marks_in(
+    cohort: CohortView,
+    subjects: Sequence[str],
+    after: Mapping[str, float],
+    before: Mapping[str, float] | None = None,
+    *,
+    named: bool = False,
+) -> str:
+    """As in "from 7.1 to 5.0". A lone subject is left to the title unless it is `named`."""
+    words, told = cohort.words, []
+    for name in subjects:
+        marks = cohort.mark(name, after[name])
+        if before:
+            marks = words.say("from {old} to {new}", old=cohort.mark(name, before[name]), new=marks)
+        if named or len(subjects) > 1:
+            marks = words.say("{marks} in {subject}", marks=marks, subject=name)
+        told.append(marks)
+    return words.join(told)
 
 
 def _how(cohort: CohortView) -> Iterator[str]:
@@ -135,11 +152,15 @@ def gap_points(cohort: CohortView) -> Iterator[BulletPoint]:
         means = [result.means[subject.name] for result in classes]
         gap = cohort.mark(subject.name, max(means) - min(means))
         title = words.say("In {subject} the gap is {gap}", subject=subject.name, gap=gap)
-        links = []
-        for (name, target), mean in zip(map(cohort.link, classes), means, strict=True):
-            mark = cohort.mark(subject.name, mean)
-            links.append(Link(words.say("{name} averages {mark}", name=name, mark=mark), target))
-        yield BulletPoint(f"{words.join(link.text for link in links)}.", title=title, links=links)
+        averages = [
+            words.say(
+                "{name} averages {mark}",
+                name=cohort.label(one),
+                mark=cohort.mark(subject.name, mean),
+            )
+            for one, mean in zip(classes, means, strict=True)
+        ]
+        yield BulletPoint(f"{words.join(averages)}.", title=title, links=cohort.links())
 
 
 def _courses_tally(courses: Sequence[CohortView]) -> str:
@@ -182,10 +203,10 @@ def _courses_by_verdict(courses: Sequence[CohortView]) -> Iterator[BulletPoint]:
     for cohort in courses:
         sets = cohort.now.questions.sets if cohort.now.questions else {}
         if any(pair.order == "reversed" for pairs in sets.values() for pair in pairs):
-            yield BulletPoint(sets_sentence(cohort))
+            yield from sets_points(cohort)
 
 
-def group_points(cohort: CohortView) -> Iterator[BulletPoint]:
+def _group_points(cohort: CohortView) -> Iterator[BulletPoint]:
     """Each group, with what it is and its classes."""
     for group in cohort.groups:
         title = capital(group_label(cohort, group.letter))
@@ -197,7 +218,7 @@ def name_classes(cohort: CohortView, classes: Sequence[ClassResult], title: str)
     words = cohort.words
     if len(classes) > _MOST_NAMED:
         return BulletPoint(f"{words.classes(len(classes))}.", title=title)
-    links = [cohort.link(result) for result in classes]
+    links = cohort.links(classes)
     return BulletPoint(f"{words.join(link.text for link in links)}.", title=title, links=links)
 
 
@@ -222,8 +243,7 @@ def group_label(cohort: CohortView, letter: str) -> str:
                 if not shared:
                     averages = words.say("{averages}, where it is taken", averages=averages)
                 return ", ".join([*traits[letter], averages])
-    first = cohort.label(members[0])
-    return ", ".join([*traits[letter], words.say("like {name}", name=first)])
+    return ", ".join([*traits[letter], cohort.group_name(letter)])
 
 
 def _traits(cohort: CohortView, group: Group) -> list[str]:
@@ -244,7 +264,7 @@ def _traits(cohort: CohortView, group: Group) -> list[str]:
     if group.stronger_in:
         subjects = words.join(group.stronger_in, _MOST_SUBJECTS)
         traits.append(words.say("especially strong in {subjects}", subjects=subjects))
-    elif group.weaker_in:
+    if group.weaker_in:
         subjects = words.join(group.weaker_in, _MOST_SUBJECTS)
         traits.append(words.say("less strong in {subjects}", subjects=subjects))
     return traits

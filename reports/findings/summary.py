@@ -12,6 +12,7 @@ from classlens.reports.results import Results, Verdict
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.progress import Finding
 from classlens.reports.saved.reading import HeldFile
+from classlens.reports.tables import Link
 from classlens.reports.view import CohortView, cohorts_of, current, school_name, year_groups
 
 MOST_FINDINGS = 7
@@ -51,7 +52,8 @@ def first_screen(results: Results, cohorts: list[CohortView], words: Words) -> l
         answers = [_findings(results, cohorts, words), *map(year_in_brief, year_groups(cohorts))]
     if warnings := _warnings(results, words):
         lead = words.say("These may bear on the findings.")
-        title, points = words.say("About the marks"), [BulletPoint(text) for text in warnings]
+        title, links = words.say("About the marks"), named_in_notes(results, cohorts)
+        points = [BulletPoint(text, links=links) for text in warnings]
         answers.append(Answer(title, lead, points, layout="brief", target=f"#{READING_ANCHOR}"))
     return answers
 
@@ -97,13 +99,15 @@ def _what_was_checked(results: Results, cohorts: list[CohortView], words: Words)
     )
     if unchecked := len(classes) - len(checked):
         yield words.plural(
-            "{n} more class could not be checked.",
-            "{n} more classes could not be checked.",
+            "{n} more class has no earlier marks, or no other class to be set against.",
+            "{n} more classes have no earlier marks, or no other class to be set against.",
             unchecked,
         )
     yield from _could_be_missed(cohorts, words)
     if not any(finding.kind in ("progress", "school") for finding in results.findings):
-        yield words.say("Any shaded cells in the tables are the changes that came closest.")
+        yield words.say(
+            "Any class that came close to being named is shaded in the report’s tables."
+        )
     if any(progress.linked_by == "names" for progress in made):
         yield words.say("With no student ids, classes were matched by name, which is weaker.")
 
@@ -155,13 +159,30 @@ def verdict_names(words: Words) -> dict[Verdict, str]:
 
 def _district_in_brief(cohorts: Sequence[CohortView], words: Words) -> Answer:
     found = Counter(cohort.now.verdict for cohort in cohorts if not cohort.in_sets)
+    total = words.number(found.total())
     points = [
-        BulletPoint(f"{words.number(found[verdict])}.", title=name)
+        BulletPoint(
+            words.say("{count} of {total}", count=words.number(count), total=total) + ".",
+            title=name,
+        )
         for verdict, name in verdict_names(words).items()
-        if found[verdict]
+        if (count := found[verdict])
     ]
-    lead = words.say("Classes are compared within their own school. Schools are not ranked.")
-    return Answer(words.say("Year groups and courses"), lead, points, layout="brief")
+    lead = words.say("Each year group’s or course’s classes are compared within their own school.")
+    return Answer(words.say("Do each school’s classes differ?"), lead, points, layout="brief")
+
+
+def named_in_notes(results: Results, cohorts: Sequence[CohortView]) -> list[Link]:
+    """The cards of the classes that this term's notes name, unless two classes share the name."""
+    names = {
+        name
+        for note in results.notes
+        if not _is_old(note, results.terms)
+        for name in str(note.values.get("classes", "")).split(", ")
+    }
+    links = [link for cohort in cohorts if names for link in cohort.links() if link.text in names]
+    counts = Counter(link.text for link in links)
+    return [link for link in links if counts[link.text] == 1]
 
 
 def _warnings(results: Results, words: Words) -> list[str]:

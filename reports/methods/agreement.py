@@ -32,7 +32,10 @@ def agreement_section(cohorts: list[CohortView]) -> Section | None:
         "methods",
         say("How far the methods agree"),
         text=[
-            say("Other ways of grouping the classes are second opinions, and change no finding.")
+            say(
+                "Other ways of grouping the classes are second opinions, and change no finding. "
+                "Few agree closely unless wide gaps lie between the groups."
+            )
         ],
         tables=[Table(say("Second opinions"), header, rows)],
     )

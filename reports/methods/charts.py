@@ -68,7 +68,7 @@ def tree_chart(
         shared.append(shared[merge.left] if shared[merge.left] == shared[merge.right] else None)
     hidden = max(len(tree) + 1 - _MOST_BRANCHES, 0)
     names = {
-        node: shorten(classes[node].name, _NAME_ROOM)
+        node: shorten(cohort.label(classes[node]), _NAME_ROOM)
         if sizes[node] == 1
         else words.classes(sizes[node])
         for node in _tips(tree, len(classes), len(classes) + hidden)
@@ -156,7 +156,7 @@ def memberships_chart(
     if not cohort.few_classes:
         shown, title = shown[:_MOST_BRANCHES], words.say("The least decided classes’ shares")
     shown.sort(key=lambda at: (method.labels[at], -max(shares[at])))
-    names = [shorten(classes[at].name, _NAME_ROOM) for at in shown]
+    names = [shorten(cohort.label(classes[at]), _NAME_ROOM) for at in shown]
     left, labels = max(map(text_width, names)) + 16, membership_labels(method)
     drawing = Drawing(title, title, HALF, len(shown) * _ROW + 2)
     for row, (at, name) in enumerate(zip(shown, names, strict=True)):
@@ -187,7 +187,7 @@ def group_dots_chart(cohort: CohortView, markers: Sequence[Marker]) -> Drawing:
     for row, (subject, name) in enumerate(zip(cohort.core, names, strict=True)):
         y = (row + 0.5) * row_height
         means = {
-            (result.means[subject.name], marker): result.name if cohort.few_classes else ""
+            (result.means[subject.name], marker): cohort.label(result) if cohort.few_classes else ""
             for result, marker in zip(classes, markers, strict=True)
             if subject.name in result.means
         }

@@ -4,7 +4,6 @@ The figures follow from what a result holds and from what its method sees, so a 
 no code here.
 """
 
-import json
 from collections.abc import Iterator, Sequence
 
 from classlens.algorithms.registry import METHODS, RULES, VIEWS
@@ -27,6 +26,7 @@ from classlens.reports.methods.groups import (
     merge_schedule,
     method_title,
 )
+from classlens.reports.methods.options import word_setting
 from classlens.reports.saved.methods import MethodResult
 from classlens.reports.sections.section import LegendEntry, Section
 from classlens.reports.tables import Cell, Number, Table, percent
@@ -105,6 +105,7 @@ def _method(cohort: CohortView, name: str, method: MethodResult) -> Section:
             for label, classes in members_by_label(cohort.now, method).items()
         ],
         tables=[_joins_table(cohort, method)],
+        links=cohort.links(),
     )
 
 
@@ -119,13 +120,12 @@ def _account(cohort: CohortView, method: MethodResult) -> Iterator[str]:
 
 
 def _settings(cohort: CohortView, method: MethodResult) -> Iterator[str]:
-    """Options and indices keep the names that the config and results.json give them."""
     words = cohort.words
-    if options := [f"{name}: {json.dumps(value)}" for name, value in method.options.items()]:
-        yield words.say("Options, as written in the config: {options}.", options="; ".join(options))
-    if indices := [
-        f"{name} = {words.short_number(value)}" for name, value in method.indices.items()
-    ]:
+    # How the number of groups was chosen is said already.
+    names = [name for name in method.options if name not in ("rule", "groups")]
+    if options := [word_setting(name, method.options[name], words) for name in names]:
+        yield words.say("Settings: {options}.", options="; ".join(options))
+    if indices := [word_setting(name, value, words) for name, value in method.indices.items()]:
         yield words.say("Indices: {indices}.", indices="; ".join(indices))
 
 

@@ -9,6 +9,7 @@ from classlens.reports.charts.drawing import short_term
 from classlens.reports.methods.groups import grouped_methods, method_title
 from classlens.reports.results import ClassResult
 from classlens.reports.saved.methods import MethodResult
+from classlens.reports.tables import Link
 from classlens.reports.view import MANY_CLASSES, CohortView
 
 
@@ -26,14 +27,14 @@ class TileGrid(NamedTuple):
     title: str
     columns: Sequence[str]
     #: Each row's name and tiles.
-    rows: Sequence[tuple[str, Sequence[Tile]]]
+    rows: Sequence[tuple[Link, Sequence[Tile]]]
     note: str = ""
 
 
 class Track(NamedTuple):
     """One class through a cohort's terms."""
 
-    name: str
+    name: Link
     #: Its index in each term's classes; None before it began and after it ended.
     places: Sequence[int | None]
 
@@ -67,7 +68,7 @@ def class_tracks(cohort: CohortView) -> list[Track]:
             places = following.get((result.school, result.name))
             if places is None:
                 places = [None] * len(cohort.terms)
-                tracks.append(Track(term.label(result), places))
+                tracks.append(Track(cohort.link_in(term, result), places))
             places[at] = place
             if predecessor := term.predecessor(result):
                 earlier[predecessor.school, predecessor.name] = places
@@ -140,31 +141,27 @@ def history_grid(
     return TileGrid(title, [short_term(term.now.term) for term in cohort.terms], rows)
 
 
-def side_by_side_grid(cohort: CohortView) -> TileGrid:
-    """One term. In a large cohort, classes that all the methods treat alike share a row."""
-    words, now, methods = cohort.words, cohort.now, grouped_methods(cohort.now)
+def side_by_side_grid(cohort: CohortView, term: CohortView) -> TileGrid:
+    """In a large cohort, classes that all the methods treat alike share a row."""
+    words, now, methods = term.words, term.now, grouped_methods(term.now)
     keys = {group.letter: group.key for group in now.groups}
-    rows: list[tuple[ClassResult, tuple[Tile, ...]]] = []
+    rows: list[tuple[Link, tuple[Tile, ...]]] = []
     for at, result in sorted(enumerate(now.classes), key=lambda pair: pair[1].group):
         own = Tile(result.group, keys[result.group]) if len(keys) > 1 else Tile("·")
         tiles = (_beside_headline(method, at, result, own, keys) for method in methods.values())
-        rows.append((result, (own, *tiles)))
+        rows.append((cohort.link_in(term, result), (own, *tiles)))
     titles = [method_title(name, method, words) for name, method in methods.items()]
     columns = [words.say("This report"), *titles]
-    if cohort.few_classes:
-        return TileGrid(
-            now.term, columns, [(cohort.label(result), tiles) for result, tiles in rows]
-        )
+    if term.few_classes:
+        return TileGrid(now.term, columns, rows)
 
     common = dict(Counter(tiles for _, tiles in rows).most_common(MANY_CLASSES))
-    names = {tiles: cohort.label(result) for result, tiles in rows if tiles in common}
+    names = {tiles: name for name, tiles in rows if tiles in common}
     shown = [
-        (name if common[tiles] == 1 else words.classes(common[tiles]), tiles)
+        (name if common[tiles] == 1 else Link(words.classes(common[tiles]), ""), tiles)
         for tiles, name in sorted(names.items(), key=lambda row: (row[0][0].text, -common[row[0]]))
     ]
-    return TileGrid(
-        now.term, columns, shown, " ".join(_rows_left_out(cohort, sum(common.values())))
-    )
+    return TileGrid(now.term, columns, shown, " ".join(_rows_left_out(term, sum(common.values()))))
 
 
 def _beside_headline(

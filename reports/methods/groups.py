@@ -1,11 +1,13 @@
 """A method's saved result, read out for the page, the workbook and the Parquet tables."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
 from classlens.algorithms.registry import METHODS
 from classlens.reports.language import Words
+from classlens.reports.methods.options import word_setting
 from classlens.reports.results import Analysis, ClassResult
 from classlens.reports.saved.methods import Merge, MethodResult
 
@@ -23,7 +25,10 @@ class Stage(NamedTuple):
 def method_title(name: str, method: MethodResult, words: Words) -> str:
     """With its options too, where the config lists a method more than once."""
     title = words.phrase(METHODS[method.method].title)
-    return f"{title} {name.removeprefix(method.method)}".strip()
+    options = [
+        word_setting(key, method.options.get(key), words) for key in re.findall(r"(\w+)=", name)
+    ]
+    return f"{title} ({'; '.join(options)})" if options else title
 
 
 def grouped_methods(analysis: Analysis) -> dict[str, MethodResult]:

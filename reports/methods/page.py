@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from classlens.reports.charts.palette import key_colour
@@ -57,11 +58,14 @@ class CohortChapter(NamedTuple):
 
 
 def render_methods_page(results: Results, language: str, links: Sequence[Link] = ()) -> bytes:
-    """`links` lead back to the report. A district's own page has only those, to its schools'."""
+    """The first of `links` leads back to the report. A district's own page has only those."""
     words = words_for(language)
     every_term = cohorts_of(results, words)
     cohorts = current(every_term)
-    shown = [] if results.district else [*cohorts, *ended(every_term)]
+    shown = []
+    if not results.district:
+        shown += [replace(cohort, page=links[0].target if links else None) for cohort in cohorts]
+        shown += [replace(cohort, page=None) for cohort in ended(every_term)]
     return render_page(
         "templates/methods.html.jinja",
         language,
@@ -129,14 +133,17 @@ def _over_terms(cohort: CohortView) -> GridSection:
         _newest_moves(cohort, moves),
         text=[key],
         drawings=drawings,
+        links=cohort.links(),
     )
     return GridSection(section, grids, [_moves_table(cohort, moves), between_terms_table(cohort)])
 
 
-def _real_moves(cohort: CohortView, methods: Mapping[str, TileHistory]) -> Counter[tuple[int, str]]:
-    """By the term's index and the class's name, how many methods saw it move beyond wobble."""
+def _real_moves(
+    cohort: CohortView, methods: Mapping[str, TileHistory]
+) -> Counter[tuple[int, Link]]:
+    """By the term's index and the class, how many methods saw it move beyond wobble."""
     return Counter(
-        (at, term.label(result))
+        (at, cohort.link_in(term, result))
         for history in methods.values()
         for at, (term, tiles) in enumerate(zip(cohort.terms, history, strict=True))
         for tile, result in zip(tiles, term.now.classes, strict=False)
@@ -144,9 +151,9 @@ def _real_moves(cohort: CohortView, methods: Mapping[str, TileHistory]) -> Count
     )
 
 
-def _newest_moves(cohort: CohortView, moves: Counter[tuple[int, str]]) -> str:
+def _newest_moves(cohort: CohortView, moves: Counter[tuple[int, Link]]) -> str:
     words, newest = cohort.words, len(cohort.terms) - 1
-    if names := [name for (at, name), _ in moves.most_common() if at == newest]:
+    if names := [link.text for (at, link), _ in moves.most_common() if at == newest]:
         return words.say(
             "Changed group since last term under at least one method, and beyond ordinary "
             "wobble: {classes}.",
@@ -157,11 +164,11 @@ def _newest_moves(cohort: CohortView, moves: Counter[tuple[int, str]]) -> str:
     return words.say("Since last term, no class changed group beyond ordinary wobble.")
 
 
-def _moves_table(cohort: CohortView, moves: Counter[tuple[int, str]]) -> Table:
+def _moves_table(cohort: CohortView, moves: Counter[tuple[int, Link]]) -> Table:
     say = cohort.words.say
     newest_first = sorted(moves, key=lambda move: (-move[0], -moves[move]))
     rows: list[list[Cell]] = [
-        [name, cohort.terms[at].now.term, moves[at, name]] for at, name in newest_first
+        [link, cohort.terms[at].now.term, moves[at, link]] for at, link in newest_first
     ]
     header = [say("Class"), say("Term"), say("Methods under which it changed group")]
     title = say("Changes of group beyond ordinary wobble")
@@ -183,5 +190,7 @@ def _side_by_side(cohort: CohortView) -> GridSection:
         " ".join(agreement_sentences(cohort)),
         text=[key],
     )
-    grids = [side_by_side_grid(term) for term in cohort.terms[::-1] if grouped_methods(term.now)]
+    grids = [
+        side_by_side_grid(cohort, term) for term in cohort.terms[::-1] if grouped_methods(term.now)
+    ]
     return GridSection(section, grids, [methods_table(cohort), between_methods_table(cohort)])

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from classlens.reports.language import Words
 from classlens.reports.questions.gaps import gaps_section, gaps_table, word_gap
 from classlens.reports.questions.marking import marking_section, marking_table, word_marking
-from classlens.reports.questions.sets import sets_section, sets_sentence, sets_table
+from classlens.reports.questions.sets import sets_points, sets_section, sets_table
 from classlens.reports.saved.progress import Finding
 from classlens.reports.sections.section import Section
 from classlens.reports.tables import Table
 from classlens.reports.view import CohortView
 
-__all__ = ["question_sections", "question_tables", "sets_sentence", "word_question"]
+__all__ = ["question_sections", "question_tables", "sets_points", "word_question"]
 
 
 def question_sections(cohorts: Sequence[CohortView], findings: Sequence[Finding]) -> list[Section]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from classlens.reports.answers import BulletPoint
 from classlens.reports.charts.drawing import Drawing
 from classlens.reports.questions.ranges import (
     MOST_CHARTS,
@@ -57,7 +58,12 @@ def marking_section(cohorts: Sequence[CohortView], findings: Sequence[Finding]) 
     if not marked:
         return None
     words = cohorts[0].words
-    told = [word_marking(finding, marked[finding.cohort or ""]) for finding in findings]
+    points = []
+    for finding in findings:
+        cohort = marked[finding.cohort or ""]
+        title, text = word_marking(finding, cohort)
+        card = cohort.link(cohort.by_name[finding.school or "", finding.class_name or ""])
+        points.append(BulletPoint(text, title=title, target=card.target))
     drawings = [
         _chart(cohort, subject, classes)
         for cohort in marked.values()
@@ -78,7 +84,7 @@ def marking_section(cohorts: Sequence[CohortView], findings: Sequence[Finding]) 
         f"marking-{cohorts[0].number}",
         words.say("Are marks in line with the exam?"),
         lead=lead,
-        text=[f"{heading}. {text}" for heading, text in told],
+        points=points,
         drawings=drawings[:MOST_CHARTS],
         tables=[Table(title, table.header, table.rows, folded=True).without_empty_columns()],
         help=[

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from classlens.reports.answers import BulletPoint
 from classlens.reports.charts.drawing import Drawing
 from classlens.reports.questions.ranges import MOST_CHARTS, RangeRow, ranges_chart
 from classlens.reports.results import ClassResult
@@ -19,9 +20,12 @@ def _classes(cohort: CohortView, pair: NeighbouringSets) -> tuple[ClassResult, C
     return cohort.by_name[pair.school, pair.upper], cohort.by_name[pair.school, pair.lower]
 
 
-def sets_sentence(cohort: CohortView) -> str:
+def sets_points(cohort: CohortView) -> list[BulletPoint]:
     """What a summary says in place of "the classes differ"."""
-    return " ".join(_order_sentence(cohort, *subject) for subject in _sets(cohort).items())
+    return [
+        BulletPoint(_order_sentence(cohort, subject, pairs), links=cohort.links())
+        for subject, pairs in _sets(cohort).items()
+    ]
 
 
 def _order_sentence(cohort: CohortView, subject: str, pairs: Sequence[NeighbouringSets]) -> str:
@@ -63,13 +67,7 @@ def sets_section(cohorts: Sequence[CohortView]) -> Section | None:
     return Section(
         f"sets-{cohorts[0].number}",
         words.say("Are the sets still in order?"),
-        lead=" ".join(map(sets_sentence, in_sets)),
-        text=[
-            words.say(
-                "Overlap upwards is the share of the lower set who beat the upper set’s average. "
-                "Downwards, it is the share of the upper set who fall short of the lower set’s."
-            )
-        ],
+        points=[point for cohort in in_sets for point in sets_points(cohort)],
         drawings=drawings[:MOST_CHARTS],
         tables=[table],
         help=[
@@ -103,7 +101,10 @@ def sets_table(cohort: CohortView) -> Table:
     say = cohort.words.say
     orders = {"in_order": say("in order"), "level": say("about level"), "reversed": say("reversed")}
     header = [say("Subject"), say("Upper set"), say("Lower set"), say("Order")]
-    header += [say("Overlap upwards"), say("Overlap downwards")]
+    header += [
+        say("Lower set’s students above the upper’s average"),
+        say("Upper set’s students below the lower’s average"),
+    ]
     rows: list[list[Cell]] = [
         [
             subject,

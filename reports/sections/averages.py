@@ -83,7 +83,7 @@ def _framed(cohorts: Sequence[CohortView]) -> Iterator[BulletPoint]:
     points = [word_finding(finding, cohorts) for finding in findings]
     if links := [Link(point.title, point.target) for point in points]:
         title = cohorts[0].words.say("Framed in the table")
-        yield BulletPoint("; ".join(link.text for link in links), title=title, links=links)
+        yield BulletPoint("; ".join(link.text for link in links) + ".", title=title, links=links)
 
 
 def _cautions(cohort: CohortView) -> Iterator[BulletPoint]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from classlens.reports.charts.curves import occupied
 from classlens.reports.charts.drawing import short_term
 from classlens.reports.findings import word_finding
+from classlens.reports.findings.claims import class_named
 from classlens.reports.findings.grouping import halves_in_marks
 from classlens.reports.privacy import withheld
 from classlens.reports.results import ClassResult, Figures, Subject
@@ -93,7 +94,7 @@ def _card(cohort: CohortView, result: ClassResult, windows: Sequence[range], bac
         groups if any(badge.letter or badge.text for badge in groups[:-1]) else [],
         lines,
         " ".join(_highlights(cohort, result)),
-        " ".join([*_notes(cohort, result), *origin(cohort, result)]),
+        " ".join([*_notes(cohort, result), *_origin(cohort, result)]),
         back,
     )
 
@@ -115,7 +116,7 @@ def _counts(figures: Figures) -> str:
 
 
 def _highlights(cohort: CohortView, result: ClassResult) -> Iterator[str]:
-    own = [finding for finding in cohort.findings if cohort.class_of(finding) is result]
+    own = [finding for finding in cohort.findings if class_named(finding, cohort) is result]
     for finding in own:
         yield f"{word_finding(finding, [cohort]).title}."
     if result.halves:
@@ -143,7 +144,7 @@ def _notes(cohort: CohortView, result: ClassResult) -> Iterator[str]:
         )
 
 
-def origin(cohort: CohortView, result: ClassResult) -> Iterator[str]:
+def _origin(cohort: CohortView, result: ClassResult) -> Iterator[str]:
     """Where a class's students came from, unless nothing about that changed."""
     words, history = cohort.words, result.history
     if history is None:
@@ -152,7 +153,9 @@ def origin(cohort: CohortView, result: ClassResult) -> Iterator[str]:
         yield words.say("New this term.")
     elif history.descent != "continued":
         if sources := [f"{source.name} ({source.count})" for source in history.sources]:
-            yield words.say("Its students came from {classes}.", classes=words.join(sources, 3))
+            yield words.say(
+                "Its students came from last term’s {classes}.", classes=words.join(sources, 3)
+            )
     elif history.joined or history.left:
         # A student with no marks may have been absent, so this does not say that any left.
         yield words.say(

@@ -8,7 +8,7 @@ from classlens.reports.charts.curves import spread_chart
 from classlens.reports.charts.drawing import Drawing
 from classlens.reports.charts.palette import ACCENT, FAINT, INK
 from classlens.reports.findings import leading_findings, word_finding
-from classlens.reports.findings.claims import cohort_of, quoted_subjects, who_of
+from classlens.reports.findings.claims import class_named, cohort_of, quoted_subjects, who_of
 from classlens.reports.findings.summary import FINDINGS_ANCHOR
 from classlens.reports.language import Words
 from classlens.reports.results import Results
@@ -60,11 +60,13 @@ def finding_chart(finding: Finding, cohorts: Sequence[CohortView]) -> Drawing | 
         return None
     result, subject = cohort.class_of(finding), cohort.subjects[subjects[0]]
     if finding.kind in ("halves", "support"):
-        drawing = spread_chart(cohort, subject, result)
+        drawing = spread_chart(cohort, subject, result, pass_mark=finding.kind == "support")
     elif result is None:
         drawing = trend_chart(cohort, subject)
     elif finding.kind == "progress" and len(averages_by_term(cohort, result, subject.name)) > 1:
         drawing = trend_chart(cohort, subject, result)
     else:
         drawing = dots_chart(cohort, subject, result)
-    return replace(drawing, title=f"{who_of(cohort, result, cohorts)} · {subject.name}")
+    named = class_named(finding, cohort)
+    title = f"{who_of(cohort, named, cohorts)} · {subject.name}"
+    return replace(drawing, title=title, links=cohort.links([named] if named else []))

@@ -71,5 +71,7 @@ class Section:
     tables: Sequence[Table] = ()
     folded: Sequence["Section"] = ()
     help: Sequence[str] = ()
+    #: The names in its sentences, legend and tables that a page turns into links.
+    links: Sequence[Link] = ()
     #: False for what would fill pages of paper with little.
     printed: bool = True

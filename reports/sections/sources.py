@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from classlens.reports.findings.summary import READING_ANCHOR, letter_values
+from classlens.reports.findings.summary import READING_ANCHOR, letter_values, named_in_notes
 from classlens.reports.language import Words
 from classlens.reports.results import Results
 from classlens.reports.sections.section import Section
@@ -34,6 +34,7 @@ def reading_section(results: Results, cohorts: list[CohortView], words: Words) -
             left_out_table(results, cohorts, words),
             notes_table(results, words),
         ],
+        links=[] if results.district else named_in_notes(results, current(cohorts)),
     )
 
 

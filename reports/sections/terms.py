@@ -86,7 +86,9 @@ def _group_history(cohort: CohortView) -> Iterator[str]:
         elif group.descent == "merged":
             yield capital(words.say("{group} brings together last term’s {sources}.", **names))
     if gone := [name for _, name in since.ended_classes]:
-        yield words.say("No marks this term: {names}.", names=words.join(gone, 8))
+        yield words.say(
+            "Last term’s classes with no marks now: {names}.", names=words.join(gone, 8)
+        )
 
 
 def _flow_legend(cohort: CohortView, passages: set[Passage]) -> list[LegendEntry]:

@@ -1,5 +1,6 @@
 """Invented schools, analysed by the real pipeline, and ways to read what is rendered from them."""
 
+import re
 from html.parser import HTMLParser
 from io import BytesIO
 
@@ -55,19 +56,32 @@ class Page(HTMLParser):
 
     def __init__(self, html):
         super().__init__()
-        self.tags, self._texts = [], []
+        self.tags, self.texts = [], []
         self.feed(html.decode() if isinstance(html, bytes) else html)
-        self.text = " ".join(" ".join(self._texts).split())
+        self.text = " ".join(" ".join(self.texts).split())
 
     def handle_starttag(self, tag, attrs):
         self.tags.append((tag, dict(attrs)))
 
     def handle_data(self, data):
         if self.lasttag != "style":
-            self._texts.append(data)
+            self.texts.append(data)
 
     def values(self, attribute):
         return [attrs[attribute] for _, attrs in self.tags if attribute in attrs]
+
+
+def unlinked_classes(html, results):
+    """The texts that name a class of the newest term outside a link, a chart or its own card."""
+    newest = [one for one in results.analyses if one.term == results.terms[-1]]
+    names = "|".join(re.escape(result.name) for one in newest for result in one.classes)
+    html = re.sub(r"(?s)<(a|svg)\b.*?</\1>", "", html.decode())
+    # A card starts with its own name, and its table has the names that it had before.
+    html = re.sub(r'(?s)<p class="name">.*?</table>', "", html)
+    html = re.sub(r'<p class="note"><strong>.*?</strong>', "", html)
+    # Classes that were mixed afresh have no card, though a new class may have their name.
+    html = re.sub(r"[Ll]ast term’s [^<]*?\.(?=[ <])", "", html)
+    return [text for text in Page(html).texts if re.search(rf"\b({names})\b", text)]
 
 
 def open_workbook(content):

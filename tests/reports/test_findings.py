@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from kits import schools
 from kits.reports import Page, analysed
-from kits.whole_schools import CALM, invent
+from kits.whole_schools import CALM, SECONDARY, Story, invent
 
 from classlens.configs import load_config
 from classlens.reports.findings import headlines
@@ -53,7 +53,7 @@ def test_silence_says_what_was_checked_and_what_could_be_missed(alike):
     text = told(alike)
     assert "Checked for change since Term 1: 6 classes in 3 subjects." in text
     assert re.search(r"A change of under [\d. to]+ marks could have been missed", text)
-    assert re.search(r"A gap of up to \d\.\d in \w+ cannot be ruled out", text)
+    assert re.search(r"A gap of up to \d\.\d marks in \w+ cannot be ruled out", text)
     for claim in ("group", "balanced", "stronger results", "stands out", "share one"):
         assert claim not in text.lower()
 
@@ -79,7 +79,7 @@ def test_two_classes_get_their_gap_in_marks_and_no_bands(tmp_path, rng):
     text = told(results)
     assert f"gap is {strong - weak:.1f}: 10A1 averages {weak} and 10A2 averages {strong}" in text
     assert "band" not in text
-    assert b'<a href="#class-0-1">10A2 averages' in standalone_page(results, "en")
+    assert b'<a href="#class-0-1">10A2</a> averages' in standalone_page(results, "en")
 
 
 def test_a_lone_class_whose_marks_halve_has_that_said(tmp_path, rng):
@@ -90,13 +90,49 @@ def test_a_lone_class_whose_marks_halve_has_that_said(tmp_path, rng):
     assert f"too few classes to compare. Since Term 1, its average went {fall}" in text
 
 
-def test_a_year_group_s_finding_names_the_only_class_that_takes_the_subject(tmp_path, rng):
+def test_a_finding_on_an_elective_names_the_only_class_that_takes_the_subject(tmp_path, rng):
     marks = schools.term(rng, np.zeros(4), sizes=30)
     marks["art"] = np.where(
         marks["class"] == "10A3", rng.uniform(2, 6, len(marks)).round(1), np.nan
     )
     text = told(analysed(tmp_path, {"Term 1": marks}, QUICK))
-    assert re.search("Year 10 may need support in art: .* This is from the marks of 10A3", text)
+    assert "10A3 may need support in art" in text
+    assert "Year 10 may" not in text
+
+
+def test_a_class_that_is_weak_in_one_subject_is_named_without_an_earlier_term(tmp_path, rng):
+    levels = np.zeros((10, 4))
+    levels[:2] = 1.2
+    levels[1, 2] = -0.5
+    marks = schools.term(rng, levels + 0.8, sizes=40, subjects=4)
+    results = analysed(tmp_path, {"Term 1": marks}, QUICK)
+    (finding,) = [one for one in results.findings if one.subject]
+    assert (finding.kind, finding.class_name, finding.subject) == ("apart", "10A2", "english")
+    assert finding == results.findings[0]
+    mean = marks.loc[marks["class"] == "10A2", "english"].mean()
+    title = "10A2 stands far lower in english than in its other subjects"
+    assert f"{title}: It averages {mean:.1f} in english and" in told(results)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_markers_who_all_differ_make_no_class_weak_in_a_subject(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    marks = schools.term(rng, rng.normal(0, 0.5, (12, 5)), sizes=40, subjects=5)
+    assert "far lower" not in told(analysed(tmp_path, {"Term 1": marks}, QUICK))
+
+
+def test_sets_that_the_config_does_not_list_are_no_news_but_a_lone_weak_class_is(tmp_path, rng):
+    plan = replace(
+        SECONDARY, classes=(6,), terms=1, ceilings=0, stories=(Story(-1.6, "10 History 2"),)
+    )
+    results = analysed(tmp_path, invent(rng, plan), QUICK)
+    assert {one.class_name for one in results.findings} == {"10 History 2"}
+
+
+def test_a_label_gives_a_group_s_weak_subject_as_well_as_its_strong_one(tmp_path, rng):
+    levels = np.array([[0, 0, 0]] * 4 + [[1.2, -1.2, 0]] * 3)
+    text = told(analysed(tmp_path, {"Term 1": schools.term(rng, levels, sizes=40)}, QUICK))
+    assert "specially strong in math, less strong in physics: 10A5, 10A6 and 10A7" in text
 
 
 def test_a_label_does_not_quote_a_subject_that_some_of_its_classes_lack():

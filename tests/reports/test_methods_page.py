@@ -1,11 +1,15 @@
 """methods.html, and the main report's one table of agreement."""
 
+import re
+
 import numpy as np
 import pytest
 from kits import schools
-from kits.reports import Page, analysed, open_workbook, renamed
+from kits.reports import Page, analysed, open_workbook, renamed, unlinked_classes
 
 from classlens.algorithms.registry import METHODS
+from classlens.reports.language import words_for
+from classlens.reports.methods.options import word_setting
 from classlens.reports.methods.page import render_methods_page
 from classlens.reports.privacy import recipients_copy
 from classlens.reports.render import render_workbook, standalone_page, top_files
@@ -21,6 +25,45 @@ def test_the_report_and_the_page_link_to_each_other_but_a_mailed_report_does_not
     assert "methods.html" in Page(files["report.html"]).values("href")
     assert "report.html" in Page(files["methods.html"]).values("href")
     assert "methods.html" not in Page(standalone_page(alike, "en")).values("href")
+
+
+def test_every_class_name_leads_to_its_card_in_the_report(alike):
+    files = top_files(alike, "en")
+    assert unlinked_classes(files["methods.html"], alike) == []
+    cards = {
+        link.partition("report.html#")[2] for link in Page(files["methods.html"]).values("href")
+    }
+    assert cards - {""} == {
+        one for one in Page(files["report.html"]).values("id") if one.startswith("class-")
+    }
+
+
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [("en", "first pass with running averages: no"), ("vi", "dừng khi mức thay đổi là: 0,01")],
+)
+def test_options_and_indices_are_in_words(alike, language, expected):
+    text = page_of(alike, language).text
+    assert expected in text
+    assert not re.findall(r"\w+_\w+|\b(?:true|false|True|False|euclidean|epsilon)\b", text)
+
+
+def test_each_option_of_each_method_has_its_words():
+    for method in METHODS.values():
+        for name, option in method.all_options.items():
+            for value in option.choices or [2]:
+                told = word_setting(name, value, words_for("vi"))
+                assert "_" not in told
+                assert not told.startswith(f"{name}:")
+
+
+def test_a_method_listed_twice_is_told_apart_in_words_and_its_tree_names_the_schools(tmp_path):
+    terms = schools.district(np.random.default_rng(9), 2, years=(10,), classes=3, terms=1)
+    methods = "methods: [average, {name: average, distance: russell_rao}]"
+    page = page_of(analysed(tmp_path, terms, f"compare_within: [year]\n{methods}"))
+    assert "Average linkage (distance: Russell-Rao)" in page.text
+    tree = page.text.split("The tree ")[1].split("Average linkage")[0]
+    assert "10A1 (School 1)" in tree and "10A1 (School 2)" in tree
 
 
 def test_every_method_has_words_and_a_figure(demo):

@@ -1,9 +1,10 @@
 import posixpath
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from kits.reports import Page, analysed
+from kits.reports import Page, analysed, unlinked_classes
 from kits.whole_schools import SMALL, Story, invent_district
 
 from classlens.reports.findings.summary import FINDINGS_ANCHOR
@@ -62,6 +63,14 @@ def test_every_link_between_and_within_the_pages_leads_somewhere(files):
     reports = [name for name in pages if name.endswith("/report.html")]
     assert len(reports) == len(NAMES)
     assert all({(name, "report.html"), ("report.html", name)} <= linked for name in reports)
+
+
+def test_a_class_named_in_the_overview_leads_to_its_card_in_its_school_s_report(results, files):
+    assert unlinked_classes(files["report.html"], results) == []
+    overview = files["report.html"].decode()
+    ((path, card),) = set(re.findall(r'href="([^"]+)#([^"]+)">10A2[^<]* gained', overview))
+    assert path.startswith("schools/fir-")
+    assert re.search(rf'id="{card}".*\n.*<strong>10A2<', files[path].decode())
 
 
 def test_a_school_s_files_and_their_key_are_the_same_in_a_later_run_of_the_day(results, files):

@@ -5,12 +5,15 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 import pytest
-from kits import schools
-from kits.reports import AWKWARD_NAMES, Page, analysed, renamed
+from kits import questions, schools
+from kits.reports import AWKWARD_NAMES, Page, analysed, renamed, unlinked_classes
 from kits.whole_schools import CALM, Story, invent
 
+from classlens.reports.pages import linked
 from classlens.reports.render import render_files, standalone_page
+from classlens.reports.saved.base import Note
 from classlens.reports.scope import for_school
+from classlens.reports.tables import Link
 
 JARGON = r"cluster|silhouette|p =|p-value|significan|variance|deviation|kernel|densit|Rand\b"
 
@@ -27,6 +30,25 @@ def test_the_report_is_one_small_file_whose_links_all_lead_somewhere(school, req
     links = {link[1:] for link in page.values("href") if link != "data:,"}
     assert links <= set(ids)
     assert {card for card in ids if card.startswith("class-")} | {"top"} <= links
+
+
+def test_classes_named_in_notes_and_in_answers_to_questions_are_links(tmp_path):
+    plan = replace(questions.SCHOOL, classes=(8,), electives=(), terms=1, ceilings=0)
+    tables = questions.school(np.random.default_rng(0), plan, lenient=("10A2", "History", 1.6))
+    results = questions.analyse(tmp_path, tables)
+    values = {"term": "Term 1", "classes": "10A1, 10A3"}
+    note = Note(message="Check {classes}.", values=values, warning=True, for_recipients=True)
+    html = standalone_page(results.model_copy(update={"notes": (note,)}), "en")
+    assert Page(html).text.count("Check 10A1 , 10A3") == 2
+    assert "10A2’s marks in History look generous" in Page(html).text
+    assert unlinked_classes(html, results) == []
+
+
+def test_only_whole_names_become_links_and_the_rest_stays_text():
+    links = [Link("1", "#one"), Link("1 <b>", "#bold"), Link("A", "")]
+    assert linked("<i> 1.5, 5.1, 11, A, 1 <b> and 1.", links) == (
+        '&lt;i&gt; 1.5, 5.1, 11, A, <a href="#bold">1 &lt;b&gt;</a> and <a href="#one">1</a>.'
+    )
 
 
 def test_the_demo_says_that_it_is_invented(demo):
@@ -80,8 +102,8 @@ def test_classes_mixed_over_the_summer_say_where_their_students_came_from(tmp_pa
     second.loc[60:, "class"] = ["11A3", "11A4"] * 30
     terms = {"2024-2025 Term 2": first, "2025-2026 Term 1": second}
     text = Page(standalone_page(analysed(tmp_path, terms, "methods: [ward]"), "en")).text
-    assert "Students regrouped 11A3 , 11A4" in text
-    assert "Its students came from 10A3 (15) and 10A4 (15)." in text
+    assert "Students regrouped 11A3 and 11A4" in text
+    assert "Its students came from last term’s 10A3 (15) and 10A4 (15)." in text
 
 
 def test_equal_results_give_equal_files(alike):

@@ -9,14 +9,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from kits import questions
-from kits.reports import Page, analysed
+from kits.reports import Page, analysed, unlinked_classes
 from kits.whole_schools import PRIMARY, SECONDARY, SMALL, Story, invent, invent_district
 
 from classlens.reports.findings import first_screen, word_finding
 from classlens.reports.findings.grouping import group_label
 from classlens.reports.language import words_for
 from classlens.reports.privacy import recipients_copy
-from classlens.reports.render import standalone_page
+from classlens.reports.render import standalone_page, top_files
 from classlens.reports.view import cohorts_of, current
 
 MARK = r"\d+\.\d"
@@ -105,9 +105,11 @@ def published(results, analysis, result, term):
 
 def finding_checks(results, finding):
     (now,) = [a for a in results.analyses if (a.term, a.cohort) == (finding.term, finding.cohort)]
-    result = next((one for one in now.classes if one.name == finding.class_name), None)
     subject, up = finding.subject or now.course, finding.direction == "up"
-    who = finding.class_name or f"Year {finding.year}"
+    takers = [one for one in now.classes if subject in one.means]
+    named = [one for one in now.classes if one.name == finding.class_name] or takers
+    result = named[0] if len(named) == 1 else None
+    who = result.name if result else f"Year {finding.year}"
     means = result.means if result else overall(now)
 
     def then(term):
@@ -144,12 +146,9 @@ def finding_checks(results, finding):
         }
         return set(re.split(", | and ", names)) <= found
 
-    def takers(text):
-        names = [one.name for one in now.classes if subject in one.means]
-        told = re.split(", | and ", text)
-        if counted := re.fullmatch(r"(\d+) others", told[-1]):
-            told[-1:] = names[-int(counted[1]) :]
-        return result is None and told == names and len(names) < len(now.classes)
+    def are_takers(text):
+        names = [one.name for one in takers]
+        return text == f"{len(names)} classes" or re.split(", | and ", text) == names
 
     def all_classes(text):
         before = finding.since and overall(analysis_before(results, now, finding.since))
@@ -161,6 +160,9 @@ def finding_checks(results, finding):
         ),
         rf"{who} has far (stronger|weaker) marks than all the other classes.*": lambda way: (
             result.apart == {"stronger": "above", "weaker": "below"}[way]
+        ),
+        rf"{who} stands far lower in {subject} than in its other subjects\.": lambda: is_stronger(
+            overall(now)[subject], means[subject], subject
         ),
         rf"{who} as a whole has (stronger|weaker) marks in {subject}\.": lambda way: (
             (way == "stronger")
@@ -192,7 +194,8 @@ def finding_checks(results, finding):
         r"It went the other way in (.+): check that no marks were swapped\.": opposite,
         r"(?:At least )?(\d+) of its (\d+) students miss the pass mark of (.+)\.": missing,
         rf"In (\w+), (\d+) students average ({MARK}) and .* (\d+) average ({MARK})\.": halves,
-        r"This is from the marks of (.+)\.": takers,
+        r"This is from the marks of (.+)\.": are_takers,
+        r"It is the year’s only class in it\.": lambda: len(takers) == 1,
         r"Teaching at two levels may help\.": lambda: result.halves,
         r"Marks cannot tell whether the papers or .*": lambda: finding.kind == "shift",
     }
@@ -282,13 +285,15 @@ def test_what_was_checked_is_what_has_an_estimate(school):
                 and int(n) == len(checked)
                 and int(s) == len({name for result in checked for name in result.progress})
             ),
-            r"(\d+) more class(?:es)? could not be checked\.": lambda count: (
+            r"(\d+) more class(?:es)? ha(?:s|ve) no earlier marks, .*": lambda count: (
                 int(count) == len(classes) - len(checked)
             ),
             rf"A change of under ({MARK})(?: to ({MARK}))? marks could have been missed\.": (
                 lambda low, high: (float(low), float(high or low)) == (min(sizes), max(sizes))
             ),
-            r"Any shaded cells .*": lambda: "progress" not in {f.kind for f in school.findings},
+            r"Any class that came close .*": lambda: (
+                "progress" not in {f.kind for f in school.findings}
+            ),
             r"With no student ids, .*": lambda: "names" in {one.linked_by for one in made},
         },
     )
@@ -312,7 +317,7 @@ def verdict_checks(cohorts):
         r"The classes differ in (.+), but not clearly in .*": lambda names: (
             now.verdict == "alike" and set(re.split(", | and ", names)) == set(differing)
         ),
-        rf"A gap of up to ({MARK}) in (\w+) cannot be ruled out\.": lambda size, subject: (
+        rf"A gap of up to ({MARK}) marks in (\w+) cannot be ruled out\.": lambda size, subject: (
             float(size)
             == now.sensitivity.gap[subject]
             == max(map(now.sensitivity.gap.get, now.subjects))
@@ -387,9 +392,11 @@ def test_a_label_is_true_of_each_class_and_no_two_groups_share_one(school):
                 assert "stronger results" not in label or level > -0.1
                 assert "weaker results" not in label or level < 0.1
                 assert "in two halves" not in label or result.halves
-                for way, names in re.findall(r"(especially|less) strong in (.+)", label):
+                for way, names in re.findall(
+                    r"(especially|less) strong in (.+?)(?=, [a-z]|$)", label
+                ):
                     sign = 1 if way == "especially" else -1
-                    named = [name for name in leads if name in names.split(", averaging")[0]]
+                    named = [name for name in leads if name in names]
                     assert all(sign * leads[name] > -0.1 for name in named)
 
 
@@ -442,3 +449,56 @@ def test_only_classes_that_moved_are_said_to_and_each_in_its_term(school):
         for term, then in zip(cohort.terms, cohort.track(result), strict=True)
         if then and then.moved and term.groups and term.before.groups and not cohort.now.course
     }
+
+
+def test_every_class_name_links_to_its_card(school):
+    files = top_files(school, "en")
+    assert unlinked_classes(files["report.html"], school) == []
+    cards = dict(
+        re.findall(
+            r'(?s)<article class="card" id="(.+?)".+?<strong>(.+?)<', files["report.html"].decode()
+        )
+    )
+    links = re.findall(r'<a href="#(class-.+?)">(.+?)</a>', files["report.html"].decode())
+    assert all(text.startswith(cards[card]) for card, text in links if not text.startswith("<text"))
+
+
+#: The words that give a direction, in English and in Vietnamese.
+DIRECTIONS = {
+    "gained ground": "tiến lên",
+    "lost ground": "sa sút",
+    "far stronger": "tốt hơn hẳn",
+    "far weaker|far lower": "kém hẳn",
+    "has stronger marks": "tốt lên",
+    "has weaker marks": "kém đi",
+    "marks better": "làm tốt hơn \\d",
+    "marks worse": "làm kém \\d",
+    "stronger results": "kết quả tốt hơn",
+    "weaker results": "kết quả yếu hơn",
+    "especially strong": "nổi trội",
+    "less strong": "chưa mạnh",
+}
+
+
+def test_vietnamese_has_the_same_figures_names_and_directions_in_each_place(school):
+    """The English is held to the saved result above, so this holds the Vietnamese to it too."""
+    subjects = {subject.name for one in school.analyses for subject in one.by_subject}
+    facts = re.compile(rf"Term \d|[+−]?\d[\w.,]*(?<![.,])%?|{'|'.join(subjects)}")
+    english, vietnamese = (
+        Page(
+            re.sub(
+                rb'(?s)<svg.*?</svg>|<section id="provenance".*',
+                b"",
+                standalone_page(school, language),
+            )
+        ).texts
+        for language in ("en", "vi")
+    )
+    for one, other in zip(english, vietnamese, strict=True):
+        told = facts.findall(other.translate(str.maketrans(".,", ",.")))
+        # A translation may put a subject or a term elsewhere, but no mark in place of another.
+        assert sorted(facts.findall(one)) == sorted(told), (one, other)
+        assert re.findall(MARK, one) == re.findall(MARK, " ".join(told)), (one, other)
+        for word, translated in DIRECTIONS.items():
+            counts = len(re.findall(word, one.lower())), len(re.findall(translated, other.lower()))
+            assert counts[0] == counts[1], (one, other)
