@@ -125,7 +125,7 @@ def _classes(
                 selective=member.selective,
                 lacks=[names[column] for column in sorted(cohort.core) if column not in taken],
                 apart=apart.get(at),
-                figures=sums.figures([at]),
+                figures=sums.class_figures[at],
                 halves=halves.of_classes.get(at),
                 position=positions[at].round(3).tolist(),
             )

@@ -122,11 +122,11 @@ def _is_in_sets(analysis: Analysis, sets: Collection[str]) -> bool:
     return is_listed or bool(analysis.questions and analysis.questions.sets)
 
 
-def _look_like_sets(cohort: Cohort, without: int | None = None) -> bool:
-    """For teaching groups that the config does not list as sets. One weak class makes no sets."""
+def _look_like_sets(cohort: Cohort, without: Collection[int] = ()) -> bool:
+    """For teaching groups that the config does not list as sets. Weak classes make no sets."""
     if not cohort.place.course:
         return False
-    rows = cohort.classes != without
+    rows = ~np.isin(cohort.classes, list(without))
     return look_formed_by_ability(cohort.scores[rows, 0], cohort.classes[rows])
 
 
@@ -227,9 +227,13 @@ def _support(
             if subject.pass_mark is None:
                 continue
             margins = subject.scale.direction * (scores - subject.pass_mark)
-            for at, share in need_of_support(margins, cohort.classes, cells).items():
+            shares = need_of_support(margins, cohort.classes, cells)
+            needy = [at for at in shares if at is not None]
+            for at, share in shares.items():
                 entry = None if at is None else analysis.classes[at]
-                if entry and (_is_in_sets(analysis, sets) or _look_like_sets(cohort, without=at)):
+                if entry and (
+                    _is_in_sets(analysis, sets) or _look_like_sets(cohort, without=needy)
+                ):
                     continue
                 mean = entry.means[subject.name] if entry else subject.figures.mean
                 facts = {

@@ -121,12 +121,11 @@ def test_markers_who_all_differ_make_no_class_weak_in_a_subject(tmp_path, seed):
     assert "far lower" not in told(analysed(tmp_path, {"Term 1": marks}, QUICK))
 
 
-def test_sets_that_the_config_does_not_list_are_no_news_but_a_lone_weak_class_is(tmp_path, rng):
-    plan = replace(
-        SECONDARY, classes=(6,), terms=1, ceilings=0, stories=(Story(-1.6, "10 History 2"),)
-    )
+def test_sets_that_the_config_does_not_list_are_no_news_but_weak_classes_are(tmp_path, rng):
+    weak = Story(-1.6, "10 History 2"), Story(-1.6, "10 History 5")
+    plan = replace(SECONDARY, classes=(6,), terms=1, ceilings=0, stories=weak)
     results = analysed(tmp_path, invent(rng, plan), QUICK)
-    assert {one.class_name for one in results.findings} == {"10 History 2"}
+    assert {one.class_name for one in results.findings} == {"10 History 2", "10 History 5"}
 
 
 def test_a_label_gives_a_group_s_weak_subject_as_well_as_its_strong_one(tmp_path, rng):
