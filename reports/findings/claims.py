@@ -265,7 +265,9 @@ def _shift(
         title = say("{who} as a whole has stronger marks in {subject}", who=who, subject=subject)
     else:
         title = say("{who} as a whole has weaker marks in {subject}", who=who, subject=subject)
-    takers = say("It is the year’s only class in it.") if result else _takers(cohort, subject)
+    takers = (
+        say("No other class of its year takes the subject.") if result else _takers(cohort, subject)
+    )
     caution = say("Marks cannot tell whether the papers or the students changed.")
     text, aside = _its_marks(finding, cohort, [subject]), f"{takers} {caution}".strip()
     return BulletPoint(text, title=title, aside=aside, links=cohort.links())

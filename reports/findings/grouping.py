@@ -102,7 +102,9 @@ def _own_change(cohort: CohortView) -> Iterator[str]:
         scale = cohort.subjects[name].scale
         return abs(now[name] - then[name]) / (scale.high - scale.low)
 
-    if largest := sorted((name for name in now if name in then), key=share_of_scale, reverse=True):
+    told = {finding.subject for finding in cohort.findings if finding.kind == "shift"}
+    untold = [name for name in now if name in then and name not in told]
+    if largest := sorted(untold, key=share_of_scale, reverse=True):
         moves = marks_in(cohort, largest[:_MOST_SUBJECTS], now, then, named=True)
         term = cohort.before.now.term
         yield cohort.words.say("Since {term}, its average went {moves}.", term=term, moves=moves)

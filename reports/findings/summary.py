@@ -168,8 +168,8 @@ def _district_in_brief(cohorts: Sequence[CohortView], words: Words) -> Answer:
         for verdict, name in verdict_names(words).items()
         if (count := found[verdict])
     ]
-    lead = words.say("Each year group’s or course’s classes are compared within their own school.")
-    return Answer(words.say("Do each school’s classes differ?"), lead, points, layout="brief")
+    lead = words.say("Each one’s classes are compared within their own school.")
+    return Answer(words.say("Year groups and courses"), lead, points, layout="brief")
 
 
 def named_in_notes(results: Results, cohorts: Sequence[CohortView]) -> list[Link]:

@@ -58,7 +58,8 @@ class Page(HTMLParser):
         super().__init__()
         self.tags, self.texts = [], []
         self.feed(html.decode() if isinstance(html, bytes) else html)
-        self.text = " ".join(" ".join(self.texts).split())
+        # A link ends a text, but no reader sees a space between it and a full stop.
+        self.text = re.sub(r" (?=[.,;](?: |$))", "", " ".join(" ".join(self.texts).split()))
 
     def handle_starttag(self, tag, attrs):
         self.tags.append((tag, dict(attrs)))

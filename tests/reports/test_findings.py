@@ -86,8 +86,10 @@ def test_a_lone_class_whose_marks_halve_has_that_said(tmp_path, rng):
     first = schools.term(rng, [0], sizes=30)
     second = first.assign(physics=first["physics"] / 2)
     text = told(analysed(tmp_path, {"Term 1": first, "Term 2": second}, QUICK))
-    fall = f"from {first['physics'].mean():.1f} to {second['physics'].mean():.1f} in physics"
-    assert f"too few classes to compare. Since Term 1, its average went {fall}" in text
+    fall = f"from {first['physics'].mean():.1f} to {second['physics'].mean():.1f}"
+    assert f"weaker marks in physics: Since Term 1, its average went {fall}" in text
+    assert text.count(fall) == 1
+    assert re.search("too few classes to compare. Since Term 1, its average went .* in math", text)
 
 
 def test_a_finding_on_an_elective_names_the_only_class_that_takes_the_subject(tmp_path, rng):

@@ -39,7 +39,7 @@ def test_classes_named_in_notes_and_in_answers_to_questions_are_links(tmp_path):
     values = {"term": "Term 1", "classes": "10A1, 10A3"}
     note = Note(message="Check {classes}.", values=values, warning=True, for_recipients=True)
     html = standalone_page(results.model_copy(update={"notes": (note,)}), "en")
-    assert Page(html).text.count("Check 10A1 , 10A3") == 2
+    assert Page(html).text.count("Check 10A1, 10A3") == 2
     assert "10A2’s marks in History look generous" in Page(html).text
     assert unlinked_classes(html, results) == []
 
