@@ -5,7 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import fdtrc, stdtrit
 
-from classlens.algorithms.arrays import Floats, Ints, class_sums
+from classlens.algorithms.arrays import Flags, Floats, Ints, class_sums
+
+#: Two streams whose averages are one SD apart have this share of the variance between them.
+_SORTED_SHARE = 0.2
+_SORTED_P_VALUE = 0.001
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,14 @@ class Moments:
         between = (self.counts * (self.means - mean) ** 2).sum(axis=0) / freedom
         p: Floats = fdtrc(freedom, self._freedom_within(), between / (self._within() + 1e-12))
         return p
+
+    def look_sorted(self) -> Flags:
+        """For each subject, whether far more variance lies between classes than a lot leaves."""
+        whole = self.pooled(np.arange(len(self.counts)))
+        is_wide = self._within() < (1 - _SORTED_SHARE) * whole.sds()[0] ** 2
+        has_freedom = (self.counts > 1).any(axis=0)
+        is_sorted: Flags = is_wide & has_freedom & (self.p_equal_means() < _SORTED_P_VALUE)
+        return is_sorted
 
     def widest_gaps(self) -> Floats:
         """For each subject, the upper end of the 95% interval of the widest gap between classes."""

@@ -35,6 +35,7 @@ def title_of(pool: PoolChange, proposal: Proposal, words: Words) -> str:
     parts.append(words.say("Year {year}", year=pool.year) if pool.year.isdecimal() else pool.year)
     parts.append(pool.course)
     places = [(other.school, other.year, other.course) for other in proposal.pools]
+    places += [(other.school, other.year, other.course) for other in proposal.unmixed]
     if places.count((pool.school, pool.year, pool.course)) > 1:
         parts.append(words.join((size.name for size in pool.classes), most=3))
     return " · ".join(filter(None, parts)) or words.say("All classes")
@@ -72,18 +73,14 @@ def averages_sentence(mixed: MixedClasses, words: Words) -> str:
 
 def set_moves_sentence(sets: SetMoves, words: Words) -> str:
     sentences = [words.say("These are ability sets, so they are not evened out.")]
-    if sets.moves:
-        sentences.append(
-            words.plural("{n} student changes set.", "{n} students change set.", sets.moves)
-        )
+    if sets.moves or not sets.obstacle:
+        sentences.append(_changing_set(sets.moves, words))
     if sets.obstacle == "one_term":
         sentences.append(
             words.say("Moving a student on marks takes two terms of them, and there is only one.")
         )
     elif sets.obstacle == "sets_alike":
         sentences.append(words.say("Their marks are too alike to say who belongs in which."))
-    elif not sets.moves:
-        sentences.append(words.say("No student changes set."))
     return " ".join(sentences)
 
 
@@ -109,10 +106,23 @@ def _what_changes(proposal: Proposal, words: Words) -> Answer:
         for pool, sentence in zip(proposal.pools, sentences, strict=True)
         if len(proposal.pools) <= _MOST_TOLD
     ]
+    if proposal.sets and not points:
+        points = [BulletPoint(_all_sets_sentence(proposal, words))]
     lead = moves_sentence(proposal.moves, proposal.students, words)
     if proposal.moves and len({pool.course for pool in proposal.pools}) > 1:
         lead += " " + words.say("A student counts once for each class that they are in.")
     return Answer(question, lead, points, wide=True)
+
+
+def _all_sets_sentence(proposal: Proposal, words: Words) -> str:
+    moves = sum(sets.moves for sets in proposal.sets)
+    return " ".join([words.say("Ability sets are not evened out."), _changing_set(moves, words)])
+
+
+def _changing_set(moves: int, words: Words) -> str:
+    if not moves:
+        return words.say("No student changes set.")
+    return words.plural("{n} student changes set.", "{n} students change set.", moves)
 
 
 def _how_even(proposal: Proposal, choices: Choices, words: Words) -> Answer:
@@ -135,6 +145,8 @@ def _how_even(proposal: Proposal, choices: Choices, words: Words) -> Answer:
                 "or take other subjects, can still be further apart."
             )
         )
+    if proposal.sets:
+        points.append(words.say("That does not count ability sets, which are meant to differ."))
     measured = [subject.name for subject in choices.subjects]
     if any(subject.name not in measured for subject in subjects):
         points.append(
@@ -158,6 +170,14 @@ def _how_even(proposal: Proposal, choices: Choices, words: Words) -> Answer:
                 gap=gap_text(choices.enough.gap, choices, words),
             )
         )
+        if choices.enough.set_moves < choices.rows[-1].set_moves:
+            points.append(
+                words.say(
+                    "That number includes only {some} of the {all} moves between sets.",
+                    some=words.number(choices.enough.set_moves),
+                    all=words.number(choices.rows[-1].set_moves),
+                )
+            )
     if any(mixed.moves for mixed in proposal.mixed) and choices.chosen != choices.rows[-1]:
         points.append(
             words.say(

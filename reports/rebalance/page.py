@@ -24,7 +24,7 @@ def render_proposal(proposal: Proposal, language: str) -> bytes:
     words = words_for(language)
     sections = []
     if proposal.choices and len(proposal.choices.rows) > 1:
-        sections.append(_choices_section(proposal.choices, proposal.students, words))
+        sections.append(_choices_section(proposal.choices, proposal, words))
     for number, mixed in enumerate(proposal.mixed, start=1):
         sections.append(_mixed_section(f"classes{number}", mixed, proposal, words))
     for number, sets in enumerate(proposal.sets, start=1):
@@ -46,7 +46,7 @@ def render_proposal(proposal: Proposal, language: str) -> bytes:
     ).encode()
 
 
-def _choices_section(choices: Choices, students: int, words: Words) -> Section:
+def _choices_section(choices: Choices, proposal: Proposal, words: Words) -> Section:
     marked = [
         (choices.enough, words.say("Nearly all the good")),
         (choices.chosen, words.say("This proposal")),
@@ -58,12 +58,19 @@ def _choices_section(choices: Choices, students: int, words: Words) -> Section:
         [
             words.say("Students moved"),
             words.say("Share moved"),
+            words.say("Of them, between sets"),
             words.say("Widest gap, in marks"),
             words.say("Remark"),
         ],
         [
-            [words.number(moves), percent(moves / students), Number(gap, digits), remark]
-            for (moves, gap), remark in zip(choices.rows, remarks, strict=True)
+            [
+                words.number(moves),
+                percent(moves / proposal.students),
+                set_moves if proposal.sets else None,
+                Number(gap, digits),
+                remark,
+            ]
+            for (moves, gap, set_moves), remark in zip(choices.rows, remarks, strict=True)
         ],
         totals=frozenset(row for row, remark in enumerate(remarks) if remark),
     )
@@ -75,7 +82,7 @@ def _choices_section(choices: Choices, students: int, words: Words) -> Section:
             "ask whoever prepared the proposal for its class lists."
         ),
         drawings=[charts.choices_chart(choices, words)],
-        tables=[table],
+        tables=[table.without_empty_columns()],
         help=[
             words.say(
                 "The gap is between the highest and the lowest average of classes that are mixed "
@@ -216,7 +223,7 @@ def _unmixed_section(proposal: Proposal, words: Words) -> Section:
                 students,
                 reasons[by_request],
             ]
-            for school, name, course, students, by_request in proposal.unmixed
+            for school, _, course, name, students, by_request in proposal.unmixed
         ],
     )
     return Section("unmixed", words.say("Not mixed"), tables=[table.without_empty_columns()])

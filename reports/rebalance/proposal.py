@@ -86,8 +86,9 @@ class SetMoves(PoolChange):
 
 class UnmixedClass(NamedTuple):
     school: str
-    name: str
+    year: str
     course: str
+    name: str
     students: int
     #: Otherwise, no other class of its year takes the same subjects.
     by_request: bool
@@ -99,6 +100,8 @@ class Choice(NamedTuple):
     moves: int
     #: The widest gap left between the averages of two classes that are mixed with each other.
     gap: float
+    #: Those of the moves that are between ability sets, and so take nothing off that gap.
+    set_moves: int
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from classlens.algorithms.arrays import Floats, Ints, natural_order
+from classlens.algorithms.arrays import Flags, Floats, Ints, natural_order
+from classlens.algorithms.moments import class_moments
 from classlens.configs import Config, Fault, InputError
 from classlens.configs.rebalance import EVERY_YEAR
 from classlens.tasks.analysis.cohorts import ClassName, Cohort, gather_cohorts
@@ -64,9 +65,8 @@ class Pool:
 
     @property
     def label(self) -> str:
-        """For messages."""
-        first, last = self.classes[0], self.classes[-1]
-        classes = f"class {first}" if first == last else f"classes {first} to {last}"
+        """For messages. It lists the classes, which need not be a run such as 10A1 to 10A4."""
+        classes = f"{'class' if len(self.classes) == 1 else 'classes'} {', '.join(self.classes)}"
         return ", ".join(filter(None, [self.school, self.course, classes]))
 
 
@@ -147,13 +147,23 @@ def _pools(cohort: Cohort, last_term: Cohort | None, config: Config) -> Iterator
         for is_left_out, neighbours in groupby(ladder, left_out.__contains__):
             if not is_left_out:
                 yield pool("sets", list(neighbours), sets.levels)
-    by_subjects = defaultdict(list)
-    for at in range(len(cohort.members)):
-        if at in left_out:
-            yield pool("left_out", [at])
-        elif at not in in_sets:
-            by_subjects[takes[at].tobytes()].append(at)
+    yield from (pool("left_out", [at]) for at in sorted(left_out))
+    mixed = [at for at in range(len(cohort.members)) if at not in left_out and at not in in_sets]
+    by_subjects, goes_by_class = defaultdict(list), _go_by_class(cohort, mixed)
+    for at in mixed:
+        by_subjects[takes[at, goes_by_class].tobytes()].append(at)
     yield from (pool("mixed", classes) for classes in by_subjects.values())
+
+
+def _go_by_class(cohort: Cohort, classes: Sequence[int]) -> Flags:
+    """By subject: whether a student's class decides who takes it.
+
+    An option that some students of every class choose does not, and keeps no classes apart.
+    """
+    has_mark = np.isfinite(cohort.scores)
+    counted = has_mark.any(axis=1) & np.isin(cohort.classes, classes)
+    takers = np.where(counted[:, None], has_mark, np.nan)
+    return class_moments(takers, cohort.classes).look_sorted()
 
 
 def _unknown_classes(marks: pd.DataFrame, config: Config) -> Iterator[Fault]:

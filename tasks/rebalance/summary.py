@@ -28,6 +28,7 @@ from classlens.reports.results import Subject
 from classlens.tasks.analysis.figures import Tally, tally
 from classlens.tasks.analysis.questions.gaps import number_values
 from classlens.tasks.exports import Reading
+from classlens.tasks.rebalance.pools import Pool
 from classlens.tasks.rebalance.propose import Placed, placements_within
 
 #: The shares of students moved at which the choices are measured.
@@ -48,17 +49,18 @@ def summarise(
         term=reading.terms[-1].name,
         mixed=tuple(mixed.values()),
         sets=tuple(_set_moves(one) for one in moving if one.pool.kind == "sets"),
-        unmixed=tuple(
-            UnmixedClass(pool.school, names[0], pool.course, len(pool.homes), pool.kind != "mixed")
-            for pool, names, *_ in placed
-            if len(names) == 1
-        ),
+        unmixed=tuple(_unmixed(one.pool) for one in placed if len(one.names) == 1),
         choices=_choices(moving, mixed, max_moves, config.min_class_size),
         absent_schools=tuple(sorted(filter(None, schools - present))),
         faulty_files=len(reading.held),
         min_class_size=config.min_class_size,
         invented=config.invented,
     )
+
+
+def _unmixed(pool: Pool) -> UnmixedClass:
+    place = pool.school, pool.year, pool.course
+    return UnmixedClass(*place, pool.classes[0], len(pool.homes), pool.kind != "mixed")
 
 
 def _sizes(placed: Placed) -> tuple[ClassSize, ...]:
@@ -82,17 +84,13 @@ def _set_moves(placed: Placed) -> SetMoves:
 
 def _mixed(placed: Placed, config: Config) -> MixedClasses:
     pool, subjects = placed.pool, tuple(_subject_changes(placed, config.min_class_size))
-
-    def share_of_scale(change: SubjectChange) -> float:
-        return _gap(marks.mean for marks in change.before.values()) / _length(change.subject)
-
     return MixedClasses(
         school=pool.school,
         year=pool.year,
         course=pool.course,
         classes=_sizes(placed),
         subjects=subjects,
-        widest=max(subjects, key=share_of_scale, default=None),
+        widest=max(subjects, key=_share_of_scale, default=None),
         attributes=tuple(_attribute_shares(placed, config)),
         look_formed_by_ability=bool(pool.cohort.subjects)
         and look_formed_by_ability(general_level(pool.cohort.shares), pool.homes),
@@ -147,6 +145,14 @@ def _gap(means: Iterable[float]) -> float:
     return round(ordered[-1] - ordered[0], 6)
 
 
+def _gap_today(change: SubjectChange) -> float:
+    return _gap(marks.mean for marks in change.before.values())
+
+
+def _share_of_scale(change: SubjectChange) -> float:
+    return _gap_today(change) / _length(change.subject)
+
+
 def _length(subject: Subject) -> float:
     return subject.scale.high - subject.scale.low
 
@@ -158,23 +164,22 @@ def _choices(
 
     `mixed` is by place in `moving`.
     """
-    widest = [one.widest for one in mixed.values() if one.widest]
-    if not widest:
+    changes = [one.widest for one in mixed.values() if one.widest]
+    if not changes:
         return None
-    gaps = [_gap(marks.mean for marks in change.before.values()) for change in widest]
-    lengths = [_length(change.subject) for change in widest]
-    at_widest = int(np.argmax(np.divide(gaps, lengths)))
+    widest = max(changes, key=_share_of_scale)
+    today, length = _gap_today(widest), _length(widest.subject)
     subjects = {
-        at: [c.subject for c in one.subjects if _length(c.subject) == lengths[at_widest]]
+        at: [c.subject for c in one.subjects if _length(c.subject) == length]
         for at, one in mixed.items()
     }
 
     def choice(cap: int | None) -> Choice:
         placements = placements_within([one.plan for one in moving], cap)
         pairs = zip(moving, placements, strict=True)
-        moves = sum(int((one.pool.homes != placement).sum()) for one, placement in pairs)
+        moves = [int((one.pool.homes != placement).sum()) for one, placement in pairs]
         left = (_widest_gap(moving[at], placements[at], subjects[at], fewest) for at in subjects)
-        return Choice(moves, max(left))
+        return Choice(sum(moves), max(left), sum(moves) - sum(moves[at] for at in mixed))
 
     least, most = (sum(int(one.plan.moves[end]) for one in moving) for end in (0, -1))
     students = sum(len(one.pool.homes) for one in moving)
@@ -183,14 +188,14 @@ def _choices(
     rows = {chosen, *(choice(cap) for cap in caps if least <= cap <= most)}
 
     best, enough = min(row.gap for row in rows), None
-    if best < gaps[at_widest]:
-        target = best + (1 - _NEARLY_ALL) * (gaps[at_widest] - best) + 1e-9
+    if best < today:
+        target = best + (1 - _NEARLY_ALL) * (today - best) + 1e-9
         known = min(row for row in rows if row.gap <= target)
         cap = bisect_left(range(known.moves), True, least, key=lambda n: choice(n).gap <= target)
         enough = choice(cap)
         rows.add(enough)
     measured = {subject.name: subject for own in subjects.values() for subject in own}
-    return Choices(tuple(sorted(rows)), chosen, enough, gaps[at_widest], tuple(measured.values()))
+    return Choices(tuple(sorted(rows)), chosen, enough, today, tuple(measured.values()))
 
 
 def _widest_gap(placed: Placed, placement: Ints, subjects: Sequence[Subject], fewest: int) -> float:

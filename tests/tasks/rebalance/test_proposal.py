@@ -8,6 +8,7 @@ import pytest
 from kits.places import PUBLIC_DATA
 from kits.reports import Page
 from kits.schools import term, write_school
+from kits.whole_schools import SECONDARY, invent
 from openpyxl import load_workbook
 
 from classlens.configs import InputError, load_config
@@ -30,7 +31,7 @@ def read_placements(folder):
 
 
 def propose(folder, table, settings="", max_moves=None, *, two_terms=False):
-    terms = {"Term 2": table}
+    terms = table if isinstance(table, dict) else {"Term 2": table}
     if two_terms:
         terms["Term 1"] = table.assign(score=0.9 * table["score"])
     config = load_config(write_school(folder, terms, settings))
@@ -55,8 +56,9 @@ def verdicts_fed_back(folder, table, settings=""):
 def test_the_flow_uses_the_newest_term_and_keeps_ids_to_two_files(prefect, tmp_path):
     table = year_group()
     terms = {"Term 1": year_group(seed=1, first_id=900), "Term 2": table}
-    config = write_school(tmp_path, terms, "rebalance: {max_moves: 4, apart: [S000001, S000002]}")
-    lines = rebalance(config)
+    settings = "selective: [10B1]\nrebalance: {max_moves: 4, apart: [S000001, S000002]}"
+    lines = rebalance(write_school(tmp_path, terms, settings))
+    assert any("`selective: 10B1` kept no class" in line for line in lines)
     placements = read_placements(tmp_path)
     assert sorted(placements.index) == sorted(table["student_id"])
     assert lines[0].startswith(f"{len(moved(placements))} of 60 students")
@@ -110,7 +112,7 @@ def test_who_is_mixed_with_whom(tmp_path):
     table.loc[:2, ["math", "physics", "english"]] = np.nan
     placements, proposal = propose(tmp_path, table, "selective: 10A3\nrebalance: {leave_out: 10A4}")
     assert len(placements) == len(table)
-    assert sorted((each.name, each.by_request) for each in proposal.unmixed) == [
+    assert sorted((one.name, one.by_request) for one in proposal.unmixed) == [
         ("10A3", True),
         ("10A4", True),
         ("10A5", False),
@@ -118,6 +120,22 @@ def test_who_is_mixed_with_whom(tmp_path):
     assert not moved(placements).isin(["10A3", "10A4", "10A5"]).any(axis=None)
     assert proposal.mixed[0].classes[-1].name == "10A7"
     assert not any("10A7" in one.before | one.after for one in proposal.mixed[0].subjects)
+    assert "Year 10 · 10A1, 10A2" in report_text(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("takers", "expected"),
+    [
+        ([8, 12, 9, 11], [["10A1", "10A2", "10A3", "10A4"]]),
+        ([28, 0, 27, 1], [["10A1", "10A3"], ["10A2", "10A4"]]),
+        ([28, 0, 14, 0], [["10A1", "10A3"], ["10A2", "10A4"]]),
+    ],
+)
+def test_an_option_that_every_class_has_some_of_keeps_none_apart(tmp_path, takers, expected):
+    table = year_group([-1, 0, 1, 0], sizes=28)
+    table.loc[table.groupby("class").cumcount() >= np.repeat(takers, 28), "physics"] = np.nan
+    _, proposal = propose(tmp_path, table)
+    assert [[size.name for size in one.classes] for one in proposal.mixed] == expected
 
 
 def test_rules_from_the_config_and_from_a_file_as_excel_saves_it(tmp_path):
@@ -307,6 +325,17 @@ def test_forms_are_evened_out_beside_sets_and_keep_their_rules_to_themselves(tmp
     forms = placements[placements["from_class"].str.startswith("10A")]["to_class"]
     assert forms.nunique() == 4 and forms["S000005"] == forms["S000045"]
     assert proposal.choices.chosen.moves == len(moved(placements))
+    assert proposal.choices.chosen.set_moves == len(BOTH_MOVE)
+
+
+def test_a_school_with_many_sets_is_told_what_becomes_of_them(tmp_path):
+    terms = invent(np.random.default_rng(0), SECONDARY)
+    placements, proposal = propose(tmp_path, terms, "sets: [Maths, Science]")
+    set_moves = moved(placements)["to_class"].str.contains("Maths|Science").sum()
+    text, enough = report_text(tmp_path), proposal.choices.enough
+    assert f"Ability sets are not evened out. {set_moves} students change set." in text
+    assert "That does not count ability sets" in text
+    assert f"only {enough.set_moves} of the {set_moves} moves between sets" in text
 
 
 def test_sets_that_share_their_names_are_told_apart_by_subject(tmp_path):
