@@ -34,7 +34,8 @@ def choices_chart(choices: Choices, words: Words) -> Drawing:
         if choice == choices.chosen:
             drawing.dots.append(Dot(x, y, 6, ACCENT, tip))
             text, height = words.say("This proposal"), max(y - 14, up.end + 8)
-            if x < HALF / 2:
+            # The curve falls, so above and to the right is clear of it.
+            if x < 0.75 * HALF:
                 drawing.labels.append(Label(x + 10, height, text, "start", ACCENT, bold=True))
             else:
                 drawing.labels.append(Label(x + 6, height, text, "end", ACCENT, bold=True))
