@@ -141,7 +141,7 @@ class _ConfigWatcher:
             self._deploy(reprocess_first=False)
 
     def _deploy(self, *, reprocess_first: bool) -> None:
-        schedules = prefect_schedules(self._config.schedule)
+        schedules = prefect_schedules(self._config.schedule, datetime.now(UTC))
         job, reprocessing = (
             cast(UUID, self._runner.add_deployment(deployment))
             for deployment in (
@@ -169,12 +169,12 @@ class _ConfigWatcher:
         self._deployed_on = date.today()
 
 
-def prefect_schedules(schedule: Schedule | None) -> list[PrefectSchedule]:
+def prefect_schedules(schedule: Schedule | None, now: datetime) -> list[PrefectSchedule]:
     """A cron line is given as its dates, since Prefect reads cron in a dialect of its own."""
     if schedule is None:
         return []
     retries = Interval(max(timedelta(hours=schedule.retry_hours), _SHORTEST_INTERVAL))
-    moments = islice(schedule.upcoming(datetime.now(UTC)), _DATES_DEPLOYED)
+    moments = islice(schedule.upcoming(now), _DATES_DEPLOYED)
     dates = ",".join(f"{moment:%Y%m%dT%H%M%S}" for moment in moments)
     return (
         [RRule(f"RDATE:{dates}", timezone=schedule.timezone.key), retries] if dates else [retries]

@@ -30,52 +30,78 @@ def schedule(*dates, retry_hours=6):
     return f"schedule: {{dates: [{listed}], timezone: {ZONE.key}, retry_hours: {retry_hours}}}\n"
 
 
+def eventually(condition):
+    """The limit is only there to end a test that has failed."""
+    return wait_until(condition, seconds=1200)
+
+
+def save_whole(folder, tables, settings):
+    """Each file appears in one step, so that `serve` never reads half of one."""
+    draft = folder / "draft"
+    schools.write_school(draft, tables, settings)
+    (folder / "exports").mkdir(exist_ok=True)
+    for name in (*(f"exports/{table}.csv" for table in tables), "config.yaml"):
+        (draft / name).replace(folder / name)
+    return folder / "config.yaml"
+
+
 @contextmanager
 def serving(config):
     log = config.with_name("serve.log")
     with log.open("wb") as file:
         process = start("serve", config, stdout=file, stderr=file)
+
+    def says(text):
+        eventually(lambda: process.poll() is not None or text.encode() in log.read_bytes())
+        assert process.poll() is None
+
     try:
-        yield lambda text: wait_until(lambda: text in log.read_text(encoding="utf-8"))
+        yield says
     finally:
         process.terminate()
-        process.wait(60)
+        process.wait()
         print(log.read_text(encoding="utf-8"))
-    wait_until(lambda: not servers_of(config.parent), 10)
+    eventually(lambda: not servers_of(config.parent))
 
 
 @pytest.mark.slow
-def test_a_date_fires_and_a_missed_one_waits_for_its_exports(tmp_path):
-    output, far = tmp_path / "out", datetime.now(ZONE) + timedelta(days=300)
+def test_dates_are_planned_and_caught_up_on_and_one_waits_for_its_exports(tmp_path):
+    """Every date is days from now, so nothing depends on how long a step takes."""
+    output, today = tmp_path / "out", datetime.now(ZONE)
+    first, second, coming, far = (today + timedelta(days=days) for days in (-3, -2, 2, 300))
 
     def flow_runs(condition):
         query = f"select count(*) from flow_run where {condition}"
         return prefect_rows(output, query, "serve")[0][0]
 
     with Mailbox() as mailbox:
+        mailbox.refuse = {RECIPIENTS[1]}
         settings = "methods: ward\n" + mail_settings(mailbox)
-        config = schools.write_school(tmp_path, terms(1), settings + schedule(far))
+        config = save_whole(tmp_path, terms(1), settings + schedule(far))
         with serving(config) as says:
             says("Serving")
-            # A changed config is reprocessed, without mail, and its new date is served.
-            first = datetime.now(ZONE) + timedelta(seconds=10)
-            schools.write_school(tmp_path, {}, settings + schedule(first, far))
-            mailbox.refuse = {RECIPIENTS[1]}
+            # A changed config is reprocessed, without mail, and its new dates are served.
+            save_whole(tmp_path, {}, settings + schedule(first, coming))
             says("was refused")
-            assert datetime.now(ZONE) >= first - timedelta(seconds=2)
-            wait_until(lambda: flow_runs("state_type = 'FAILED'"))
-            on_the_date = f"expected_start_time like '{first.astimezone(UTC):%F %T}%'"
-            wait_until(lambda: flow_runs(f"auto_scheduled and {on_the_date}"))
+            eventually(lambda: flow_runs("state_type = 'FAILED'"))
+            on_the_date = f"expected_start_time like '{coming.astimezone(UTC):%F %T}%'"
+            eventually(lambda: flow_runs(f"auto_scheduled and {on_the_date}"))
+            is_to_come = "state_type = 'SCHEDULED' and not auto_scheduled"
+            eventually(
+                lambda: not flow_runs(f"state_type in ('PENDING', 'RUNNING') or {is_to_come}")
+            )
         assert reports_received(mailbox) == RECIPIENTS[:1]
 
-        mailbox.refuse, missed = set(), datetime.now(ZONE)
-        entry = f'{{date: "{missed:%F %T}", term: Term 2}}, '
-        later = schedule(first, far, retry_hours=0.001).replace("[", f"[{entry}")
-        schools.write_school(tmp_path, {}, settings + later)
+        mailbox.refuse = set()
+        entry = f'{{date: "{second:%F %T}", term: Term 2}}, '
+        settings += schedule(first, coming, retry_hours=0.001).replace("[", f"[{entry}")
+        save_whole(tmp_path, {}, settings)
         with serving(config) as says:
             says("The report on Term 2 is due")
-            schools.write_school(tmp_path, terms(2), settings + later)
-            wait_until(lambda: len(reports_received(mailbox)) == 3)
+            # Only a run that Prefect starts by its schedule can find these.
+            save_whole(tmp_path, {"Term 2": terms(2)["Term 2"]}, settings)
+            says(f"Mail to {RECIPIENTS[1]} was sent")
+        assert reports_received(mailbox) == sorted([RECIPIENTS[0], *RECIPIENTS])
         assert len(analyses(output)) == 2
         refused, waiting = notices(mailbox)
         assert "refused" in refused and "is due" in waiting
@@ -87,8 +113,8 @@ def test_prefect_takes_every_cron_line_that_the_config_does(line):
 
     from classlens.flows.end_of_term import prefect_schedules
 
-    schedule = Schedule(cron=line, timezone=ZONE)
-    dates, retries = prefect_schedules(schedule)
+    schedule, now = Schedule(cron=line, timezone=ZONE), datetime(2031, 1, 10, tzinfo=UTC)
+    dates, retries = prefect_schedules(schedule, now)
     first = RRuleSchedule(rrule=dates.rrule, timezone=dates.timezone).to_rrule()[0]
-    assert schedule.last_due(first) == first > datetime.now(UTC) - timedelta(minutes=1)
+    assert first == next(schedule.upcoming(now))
     assert retries.interval == timedelta(hours=6)

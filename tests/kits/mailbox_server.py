@@ -9,8 +9,10 @@ with Mailbox(tmp_path, security="starttls", password="secret") as mailbox:
 import asyncio
 import email
 import email.policy
+import os
 import socket
 import ssl
+import weakref
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -52,7 +54,7 @@ class Received:
 class Mailbox:
     """Listens only inside `with`, and may be entered again: outside, it is a server that is down.
 
-    `refuse`, `delay` and `answers` may be changed while it runs.
+    `refuse`, `delay`, `answers` and `hangs_up` may be changed while it runs.
     """
 
     #: Where the certificate authority is written; needed unless `security` is none.
@@ -69,9 +71,21 @@ class Mailbox:
     delay: float = 0
     #: Answers to give to the next messages instead of keeping them, such as "451 Try later".
     answers: list[str] = field(default_factory=list)
-    port: int = field(default_factory=free_port)
+    #: Whether it keeps a message, and hangs up without an answer.
+    hangs_up: bool = False
     received: list[Received] = field(default_factory=list)
     logins: int = 0
+
+    def __post_init__(self):
+        # A bound socket keeps the port from anyone else while this server is down. Windows would
+        # keep it from this server too.
+        keeper = socket.socket()
+        keeper.bind((HOST, 0))
+        keeper.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.port = keeper.getsockname()[1]
+        weakref.finalize(self, keeper.close)
+        if os.name == "nt":
+            keeper.close()
 
     @property
     def recipients(self):
@@ -79,7 +93,7 @@ class Mailbox:
 
     def settings(self, **more):
         """The config's `email.smtp` for this server."""
-        smtp = {"host": HOST, "port": self.port, "security": self.security}
+        smtp = {"host": HOST, "port": self.port, "security": self.security, "timeout": 600}
         if self.security != "none":
             smtp["ca_file"] = str(self.folder / "ca.pem")
         if self.password or self.token:
@@ -99,7 +113,7 @@ class Mailbox:
             hostname=HOST,
             port=self.port,
             server_hostname="mailbox.example",
-            ready_timeout=30,
+            ready_timeout=600,
             authenticator=self._check_password,
             **options,
         )
@@ -140,5 +154,7 @@ class Mailbox:
         if self.answers:
             return self.answers.pop(0)
         self.received.append(Received(envelope.mail_from, envelope.rcpt_tos, envelope.content))
+        if self.hangs_up:
+            server.transport.abort()
         await asyncio.sleep(self.delay)
         return "250 OK"

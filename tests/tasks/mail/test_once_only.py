@@ -23,8 +23,8 @@ def config_for(email, output):
     return Config(exports=["."], folder=output, output=output, email=email)
 
 
-def tell(mailbox, output, key="held", text="Hello", subject="Subject", **smtp):
-    config = config_for(email_for(mailbox.settings(**smtp)), output)
+def tell(mailbox, output, key="held", text="Hello", subject="Subject"):
+    config = config_for(email_for(mailbox.settings()), output)
     return tell_operator(config, subject, [untranslated(text)], key)
 
 
@@ -70,10 +70,10 @@ def test_mail_waits_for_a_server_that_is_down(tmp_path):
 
 
 @pytest.mark.parametrize(("arrived", "copies"), [(True, 1), (False, 2)])
-def test_a_late_answer_is_unknown_until_a_person_settles_it(mailbox, tmp_path, arrived, copies):
-    mailbox.delay = 30
-    assert statuses(tell(mailbox, tmp_path, timeout=1)) == ["unknown"]
-    mailbox.delay = 0
+def test_a_lost_answer_is_unknown_until_a_person_settles_it(mailbox, tmp_path, arrived, copies):
+    mailbox.hangs_up = True
+    assert statuses(tell(mailbox, tmp_path)) == ["unknown"]
+    mailbox.hangs_up = False
     delivery = tell(mailbox, tmp_path)
     assert (statuses(delivery), delivery.ok, len(mailbox.received)) == (["unknown"], False, 1)
 
@@ -88,7 +88,7 @@ def test_a_late_answer_is_unknown_until_a_person_settles_it(mailbox, tmp_path, a
 
 
 def test_a_run_killed_before_the_answer_sends_no_second_copy(mailbox, tmp_path):
-    mailbox.delay = 30
+    mailbox.delay = 3600
     script = (
         "import sys\n"
         "from classlens.configs import Config\n"

@@ -4,6 +4,7 @@ Each folder holds two terms' exports, and the records that `classlens run` left 
 """
 
 import json
+import os
 import shutil
 from datetime import UTC, datetime
 
@@ -23,12 +24,16 @@ from classlens.tasks.store.manifest import TERMS_FILE, RunTerms
 from classlens.tasks.store.runs import list_runs, read_stored
 
 FORMATS = sorted((DATA / "stored").iterdir())
+#: After every stored run.
+LATER = datetime(2031, 1, 1, tzinfo=UTC)
 
 
 @pytest.fixture(params=FORMATS, ids=lambda folder: folder.name)
 def office(request, tmp_path):
     for stored, name in (("output", "out"), ("exports", "exports")):
         shutil.copytree(request.param / stored, tmp_path / name, copy_function=shutil.copy)
+    for path in tmp_path.rglob("*"):  # format 1 is known by its files' times
+        os.utime(path, (LATER.timestamp(),) * 2)
     with Mailbox() as mailbox:
         yield Office(tmp_path, mailbox, to=[HEAD, DEPUTY])
 
@@ -51,7 +56,7 @@ def test_stored_runs_open_whole_and_are_listed(office, capsys):
     runs(office.path)
     _, first, second = capsys.readouterr().out.splitlines()
     assert "Term 1" in first and "Term 2" in second
-    assert load_timetable(load_config(office.path), datetime.now(UTC)).terms == {"": "Term 2"}
+    assert load_timetable(load_config(office.path), LATER).terms == {"": "Term 2"}
 
 
 @pytest.mark.parametrize("purged", [False, True])
