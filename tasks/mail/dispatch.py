@@ -6,12 +6,11 @@ from datetime import UTC, datetime
 from difflib import get_close_matches
 
 from classlens.configs import Config, Fault
-from classlens.configs.email import Recipient
 from classlens.reports.results import Results
-from classlens.reports.saved.base import N_
+from classlens.reports.saved.base import N_, Note
 from classlens.reports.saved.reading import Question, describe_questions
 from classlens.tasks.mail.known_terms import KnownTerm, KnownTerms
-from classlens.tasks.mail.notices import tell_operator
+from classlens.tasks.mail.notices import NEEDS_ATTENTION, tell_operator
 from classlens.tasks.mail.outcomes import (
     FAILURES,
     OperatorLine,
@@ -21,7 +20,7 @@ from classlens.tasks.mail.outcomes import (
     sentence,
     untranslated,
 )
-from classlens.tasks.mail.recognition import changed_subjects
+from classlens.tasks.mail.recognition import are_of_a_size, changed_subjects
 from classlens.tasks.mail.report_mail import MailOptions, deliver
 from classlens.tasks.mail.term_intake import recognise_terms
 from classlens.tasks.store.manifest import Manifest, export_of
@@ -29,6 +28,9 @@ from classlens.tasks.store.runs import Run
 
 __all__ = ["JobResult", "MailOptions", "dispatch"]
 
+_STOPPED = {*FAILURES, Status.HELD}
+
+_FEWER_STUDENTS = N_("{term} looks incomplete: it has far fewer students than {previous}.")
 _STILL_THE_OLD_TERM = N_("{term} has new students in other schools, but not yet in this one.")
 _AWAITED_SCHOOL = N_("The config lists a recipient for this school, but it has no exports yet.")
 _HOW_TO_RELEASE = N_("Put that right, or send the report as it is with `--allow-partial`.")
@@ -78,32 +80,30 @@ def dispatch(
     manifest = run.manifest()
     known = recognise_terms(config, run, now or datetime.now(UTC))
     questions = _open_questions(manifest, known)
-    reasons = list(_reasons_to_hold(config, manifest, known, questions))
-    held = set() if options.allow_partial else _held_schools(reasons, manifest, known)
+    reasons = [*manifest.gaps, *_reasons_from_history(config, manifest, known)]
+    held = set() if options.allow_partial else _held_schools(reasons, questions, manifest, known)
     outcomes = deliver(config, run, known, options, held=held, due=due, whole=whole)
-    served = list(zip(config.email.to if config.email else (), outcomes, strict=True))
-    _note_sent(config, known, served, questions, options)
+    _note_sent(config, known, outcomes, questions, options)
 
-    stopped = [outcome for outcome in outcomes if outcome.status in {*FAILURES, Status.HELD}]
-    troubles = [outcome.line for outcome in stopped]
+    doubts = [_about(reason.school, reason) for reason in reasons]
+    doubts += [untranslated(describe_questions(questions))] if questions else []
+    lines = [outcome.line for outcome in outcomes if outcome.status not in _STOPPED]
+    troubles = [outcome.line for outcome in outcomes if outcome.status in _STOPPED]
     troubles += map(untranslated, manifest.held_faults)
     troubles += (untranslated(f"Method {text}") for text in manifest.failed_methods)
-    explanation = [_about(school, line) for school, line in reasons if line]
-    explanation += [untranslated(describe_questions(questions))] if questions else []
-    lines = [outcome.line for outcome in outcomes if outcome not in stopped]
-    if any(outcome.status == Status.HELD for outcome in stopped):
-        troubles += [*explanation, (sentence(_HOW_TO_RELEASE),)]
+    if any(outcome.status == Status.HELD for outcome in outcomes):
+        troubles += [*doubts, (sentence(_HOW_TO_RELEASE),)]
     else:
-        lines = [*explanation, *lines]
-    lines += _changes([terms[-1] for terms in known.by_school.values() if terms[-1].as_mailed])
+        lines = [*doubts, *lines]
+    lines += _changes([term for term in known.newest_by_school if term.as_mailed])
 
     printed = [*manifest.warnings, *map(in_english, lines)]
     if options.send:
         printed += _tell_news(config, known)
-    to_tell = [*troubles, *(outcome.line for outcome in outcomes if outcome.status == Status.EMPTY)]
-    if options.send and to_tell:
-        topic = known.newest_of_all[0].topic
-        printed += tell_operator(config, N_("classlens needs attention"), to_tell, topic).lines
+        empty = [outcome.line for outcome in outcomes if outcome.status == Status.EMPTY]
+        if troubles or empty:
+            topic = known.newest_of_all[0].topic
+            printed += tell_operator(config, NEEDS_ATTENTION, [*troubles, *empty], topic).lines
     return JobResult(
         lines=tuple(printed),
         troubles=tuple(map(in_english, troubles)),
@@ -125,31 +125,39 @@ def _open_questions(manifest: Manifest, known: KnownTerms) -> list[Question]:
     return [question for question in manifest.questions if question.key not in known.confirmed]
 
 
-def _reasons_to_hold(
-    config: Config, manifest: Manifest, known: KnownTerms, questions: list[Question]
-) -> Iterator[tuple[str | None, OperatorLine]]:
-    """The school (None for all) and the reason, which is empty where it is told elsewhere."""
-    yield from ((gap.school, (gap,)) for gap in manifest.gaps)
-    yield from ((question.school, ()) for question in questions)
-    yield from ((school, ()) for school in manifest.held_schools)
+def _reasons_from_history(config: Config, manifest: Manifest, known: KnownTerms) -> Iterator[Note]:
+    """The reasons to hold a school's mail that the exports alone do not show."""
     newest = known.newest_of_all[0]
+    # Some schools keep only the newest term's exports.
+    taken_out = [term for term in known.terms if term.is_mailed and not term.is_present]
+    taken_out.sort(key=lambda term: term.arrived)
+    last_mailed = {term.latest.school: term.latest for term in taken_out}
     for school, terms in known.by_school.items():
-        if terms[-1].latest.term == newest.latest.term and terms[-1].topic != newest.topic:
-            yield school, (sentence(_STILL_THE_OLD_TERM, term=newest.latest.term),)
+        term, old = terms[-1].latest, last_mailed.get(school)
+        if term.term == newest.latest.term and terms[-1].topic != newest.topic:
+            yield _reason(school, _STILL_THE_OLD_TERM, term=term.term)
+        is_alone = len(terms) == 1 and not terms[0].is_reported
+        if old and is_alone and term.students < old.students and not are_of_a_size(old, term):
+            yield _reason(school, _FEWER_STUDENTS, term=term.term, previous=old.term)
     # In a district's first term, only the recipients tell which schools there are.
     if config.email and all(len(terms) == 1 for terms in known.by_school.values()):
         named = {recipient.school for recipient in config.email.to if recipient.school}
         unnamed = known.by_school.keys() - named
         for school in sorted(named - known.by_school.keys() - set(manifest.held_schools)):
             if not get_close_matches(school, unnamed):  # else it is misspelt
-                yield school, (sentence(_AWAITED_SCHOOL),)
+                yield _reason(school, _AWAITED_SCHOOL)
+
+
+def _reason(school: str, message: str, **values: str) -> Note:
+    return Note(message=message, values=values, school=school)
 
 
 def _held_schools(
-    reasons: list[tuple[str | None, OperatorLine]], manifest: Manifest, known: KnownTerms
+    reasons: list[Note], questions: list[Question], manifest: Manifest, known: KnownTerms
 ) -> set[str | None]:
-    """Any reason holds the whole report, which is None."""
-    held = {school for school, _ in reasons}
+    """None stands for the whole report, which any reason holds."""
+    held = {reason.school for reason in reasons} | {question.school for question in questions}
+    held.update(manifest.held_schools)
     if None in held:
         held |= known.by_school.keys()
     if "" in manifest.held_schools:
@@ -161,11 +169,12 @@ def _held_schools(
 def _note_sent(
     config: Config,
     known: KnownTerms,
-    served: list[tuple[Recipient, Outcome]],
+    outcomes: tuple[Outcome, ...],
     questions: list[Question],
     options: MailOptions,
 ) -> None:
     known.note_mailed(config)
+    served = list(zip(config.email.to if config.email else (), outcomes, strict=True))
     sent = {recipient.school for recipient, outcome in served if outcome.status == Status.SENT}
     for question in questions if sent else ():
         if question.school is None or sent & {None, question.school}:
@@ -173,9 +182,10 @@ def _note_sent(
     # Until a correction has reached everyone, another `--resend` is a correction too.
     reached = (Status.SENT, Status.EMPTY)
     missed = {recipient.school for recipient, outcome in served if outcome.status not in reached}
-    for school, terms in known.by_school.items():
-        if options.resend and sent & {None, school} and not missed & {None, school}:
-            terms[-1].as_mailed, terms[-1].is_news = None, False
+    for term in known.newest_by_school:
+        readers = {None, term.latest.school}
+        if options.resend and sent & readers and not missed & readers:
+            term.as_mailed, term.is_news = None, False
     known.save(config.output)
 
 
@@ -185,7 +195,7 @@ def _tell_news(config: Config, known: KnownTerms) -> list[str]:
     if not news:
         return []
     out_of_order = [
-        _about(term.latest.school, (sentence(_OUT_OF_ORDER, term=term.latest.term),))
+        _about(term.latest.school, sentence(_OUT_OF_ORDER, term=term.latest.term))
         for term in news
         if not term.as_mailed
     ]
@@ -211,8 +221,8 @@ def _change(term: KnownTerm) -> OperatorLine:
     changed = changed_subjects(term.as_mailed, term.latest)
     classes = "; ".join(f"{name} ({', '.join(subjects)})" for name, subjects in changed.items())
     note = sentence(_CHANGED_IN if changed else _CHANGED, term=term.latest.term, classes=classes)
-    return _about(term.latest.school, (note,))
+    return _about(term.latest.school, note)
 
 
-def _about(school: str | None, line: OperatorLine) -> OperatorLine:
-    return (*untranslated(f"{school}:"), *line) if school else line
+def _about(school: str | None, note: Note) -> OperatorLine:
+    return (*untranslated(f"{school}:"), note) if school else (note,)

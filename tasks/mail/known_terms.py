@@ -68,10 +68,14 @@ class KnownTerms(Saved):
         return dict(by_school)
 
     @cached_property
+    def newest_by_school(self) -> list[KnownTerm]:
+        return [terms[-1] for terms in self.by_school.values()]
+
+    @cached_property
     def newest_of_all(self) -> list[KnownTerm]:
         """Each school's that has the newest term."""
-        newest = [terms[-1] for terms in self.by_school.values()]
-        namesakes = [term for term in newest if term.latest.term == self.terms[-1].latest.term]
+        name = self.terms[-1].latest.term
+        namesakes = [term for term in self.newest_by_school if term.latest.term == name]
         # Under one name, some schools may have next year's term and others still the mailed one.
         latest = max(namesakes, key=lambda term: (not term.is_mailed, term.arrived))
         return [term for term in namesakes if term.topic == latest.topic]

@@ -99,6 +99,13 @@ def ledger_folder(output: Path) -> Path:
     return output / "state" / "mail"
 
 
+def last_sent(output: Path, topic: str) -> str | None:
+    """When a term's mail last left, as an ISO time."""
+    records = (ledger_folder(output) / "reports" / safe_name(topic)).glob("*.sen*")
+    times = [record.stat().st_mtime for record in records]
+    return datetime.fromtimestamp(max(times), UTC).isoformat() if times else None
+
+
 def part_name(recipient: Recipient, school: str | None) -> str | None:
     """Tells apart the listings of one address. None for the whole report."""
     lists = {"year": recipient.year, "subject": recipient.subject}

@@ -31,6 +31,8 @@ from classlens.tasks.store.folders import saved_mail
 from classlens.tasks.store.runs import check_output, state_folder
 from classlens.tasks.terminal import print_status
 
+NEEDS_ATTENTION = N_("classlens needs attention")
+
 
 def tell_operator(
     config: Config,

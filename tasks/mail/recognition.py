@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from classlens.tasks.mail.known_terms import KnownTerm
 from classlens.tasks.store.manifest import Signature
 
 #: A shorter sketch agrees with any other too easily by chance.
@@ -16,7 +17,42 @@ _SAME_DIGESTS = 0.5
 _OF_A_SIZE = 2 / 3
 
 
-def match_terms(known: Sequence[Sequence[Signature]], found: Sequence[Signature]) -> dict[int, int]:
+def match_terms(known: Sequence[KnownTerm], found: Sequence[Signature]) -> dict[int, KnownTerm]:
+    """The known term, if any, for each index of `found`.
+
+    By marks first. What is left goes by name, unless other students sit under that name.
+    """
+    matches = _match_marks([_versions(term) for term in known], found)
+    unmatched = sorted(set(range(len(known))) - set(matches.values()))
+    by_name = {(known[old].latest.school, known[old].latest.term): old for old in unmatched}
+    for new, signature in enumerate(found):
+        old = by_name.get((signature.school, signature.term))
+        if old is not None and not has_other_students(known[old].latest, signature):
+            matches.setdefault(new, old)
+
+    # A term that was renamed and corrected at once has neither its marks nor its name to go by.
+    for old in sorted(set(unmatched) - set(matches.values())):
+        term = known[old]
+        if term.is_present and term.latest in _versions(term):
+            for new, signature in enumerate(found):
+                if new not in matches and _is_respelt(term.latest, signature):
+                    matches[new] = old
+                    break
+    return {new: known[old] for new, old in matches.items()}
+
+
+def _versions(term: KnownTerm) -> list[Signature]:
+    old, new = term.as_mailed, term.latest
+    if old is None:
+        return [new]
+    # Wholly other marks that got here by name alone are a new term once they are renamed.
+    is_replaced = are_of_a_size(old, new) and not _match_marks([[old]], [new])
+    return [old] if is_replaced else [old, new]
+
+
+def _match_marks(
+    known: Sequence[Sequence[Signature]], found: Sequence[Signature]
+) -> dict[int, int]:
     """For each term of `found` with the marks of any version of a `known` one, that one's index."""
     versions = [version for versions in known for version in versions]
     owners = [index for index, versions in enumerate(known) for _ in versions]
@@ -52,12 +88,15 @@ def _candidates(
                 yield is_namesake, share + agreement, old, new
 
 
-def is_respelt(old: Signature, new: Signature) -> bool:
+def _is_respelt(old: Signature, new: Signature) -> bool:
     """Whether both names mean one part of one year, with the same students in the same classes."""
-    years = {old.school_year, new.school_year} - {None}
-    is_same_part = old.school == new.school and old.number == new.number != 0 and len(years) < 2
-    agreement = _agreement(old.student_sketch, new.student_sketch) or 0
-    return is_same_part and agreement >= _NEARLY_SAME
+    if not (old.school == new.school and old.number == new.number != 0):
+        return False
+    agreement = _agreement(old.student_sketch, new.student_sketch)
+    if agreement is None:
+        # Without ids, next year's classes look the same, so a year in one name makes a new term.
+        return old.school_year == new.school_year and old.classes.keys() == new.classes.keys()
+    return len({old.school_year, new.school_year} - {None}) < 2 and agreement >= _NEARLY_SAME
 
 
 def has_other_students(one: Signature, other: Signature) -> bool:

@@ -76,7 +76,7 @@ def deliver(
     def outcome_for(recipient: Recipient) -> Outcome:
         address, terms = recipient.address, known.newest_for(recipient)
         if not terms:
-            raise _without_a_term(recipient, run, known)
+            raise _without_a_term(recipient.school or "", run, known, recipient.school in held)
         record = report_record(config.output, recipient, terms[0])
         name = terms[0].latest.term
         earlier = record.earlier_outcome()
@@ -145,10 +145,12 @@ def _corrected_marks(terms: Iterable[KnownTerm]) -> Corrections | None:
     )
 
 
-def _without_a_term(recipient: Recipient, run: Run, known: KnownTerms) -> NotSent:
-    school = recipient.school or ""
+def _without_a_term(school: str, run: Run, known: KnownTerms, is_held: bool) -> NotSent:
     if school in run.manifest().held_schools:
         detail = sentence(N_("{school} has a faulty export, and so no report."), school=school)
+        return NotSent(detail, status=Status.HELD)
+    if is_held:
+        detail = sentence(N_("No export names a school called {school}."), school=school)
         return NotSent(detail, status=Status.HELD)
     return _no_such_name("school", school, known.by_school)
 

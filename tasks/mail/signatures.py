@@ -20,6 +20,7 @@ Hashes = NDArray[np.uint64]
 
 #: A smaller class gets no digest, and is not named: it may be one stray row.
 _FEWEST_MARKS = 5
+_SEVERAL = 3
 _SKETCH_BITS = 256
 _SKETCH_SAMPLE = 512
 
@@ -106,20 +107,28 @@ def _of_students(sheet: Marksheet, ids: Hashes) -> dict[str, object]:
     )
     seats = ids + classes[sheet.home_classes]
     has_id = ids != 0
-    bits = min(int(has_id.sum()), _SKETCH_BITS)
+    subject_marks = marks + subjects[columns]
+    if has_id.any():
+        mark_sketch = _sketch(subject_marks[has_id[students]], int(has_id.sum()))
+    else:
+        # A student's marks together stand in for an id, if they are several and nobody else's.
+        rows = np.zeros(len(ids), np.uint64)
+        np.add.at(rows, students, _hashed(subject_marks))
+        rows, counts = np.unique(rows[sheet.marked.sum(axis=1) >= _SEVERAL], return_counts=True)
+        mark_sketch = _sketch(rows[counts == 1], int(np.sum(counts == 1)))
     return {
         "digest": hashlib.sha256(np.sort(marks).astype("<u8").tobytes()).hexdigest()[:16],
-        "student_sketch": _sketch(seats[has_id], bits),
-        "mark_sketch": _sketch((marks + subjects[columns])[has_id[students]], bits),
+        "student_sketch": _sketch(seats[has_id], int(has_id.sum())),
+        "mark_sketch": mark_sketch,
     }
 
 
-def _sketch(items: Hashes, bits: int) -> str:
+def _sketch(items: Hashes, most_bits: int) -> str:
     """Charikar's similarity hash: each item casts a random vote on each bit, and most votes win."""
     sample = np.sort(_hashed(items))[:_SKETCH_SAMPLE]
     words = _hashed(sample[:, None] + np.arange(_SKETCH_BITS // 64, dtype=np.uint64))
     votes = np.unpackbits(words.astype("<u8").view(np.uint8), axis=1).sum(axis=0)
-    return "".join(np.where(2 * votes[:bits] > len(sample), "1", "0"))
+    return "".join(np.where(2 * votes[:most_bits] > len(sample), "1", "0"))
 
 
 def _mark_hashes(sheet: Marksheet) -> Hashes:

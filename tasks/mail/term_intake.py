@@ -1,29 +1,25 @@
 """Takes a run's terms in among the known ones: which are new, renamed, changed or gone."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from itertools import count
+from pathlib import Path
 
 from classlens.configs import Config
+from classlens.tasks.errors import RunError
 from classlens.tasks.mail.known_terms import KnownTerm, KnownTerms, known_terms_path
-from classlens.tasks.mail.recognition import (
-    are_of_a_size,
-    has_other_marks,
-    has_other_students,
-    is_respelt,
-    match_terms,
-)
-from classlens.tasks.mail.stored_terms import known_from_format_1, stored_signatures
-from classlens.tasks.store.manifest import Signature
-from classlens.tasks.store.runs import Run, read_stored
+from classlens.tasks.mail.ledger import last_sent, ledger_folder
+from classlens.tasks.mail.recognition import has_other_marks, has_other_students, match_terms
+from classlens.tasks.store.manifest import TERMS_FILE, RunTerms, Signature
+from classlens.tasks.store.runs import Run, list_runs, read_stored
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def load_known_terms(config: Config) -> KnownTerms:
     path = known_terms_path(config.output)
-    known = read_stored(KnownTerms, path) if path.exists() else known_from_format_1(config.output)
+    known = read_stored(KnownTerms, path) if path.exists() else _known_from_format_1(config.output)
     known.note_mailed(config)
     return known
 
@@ -33,18 +29,17 @@ def recognise_terms(config: Config, run: Run, now: datetime) -> KnownTerms:
     known = load_known_terms(config)
     if known.run != run.folder.name:
         since = known.updated if known.updated and known.updated <= now else None
-        terms = _take_in(known.terms, stored_signatures(run), since, now)
         known = KnownTerms(
             run=run.folder.name,
             updated=now,
-            terms=terms,
+            terms=_take_in(known.terms, _signatures(run), since, now),
             confirmed=known.confirmed,
             confirmed_exports=known.confirmed_exports,
         )
         for own in known.by_school.values():
             _place_among_mailed(own, known.terms)
-        mailed = {term.topic for term in terms if term.is_mailed}
-        joiners = [term for term in terms if term.topic in mailed and not term.is_mailed]
+        mailed = {term.topic for term in known.terms if term.is_mailed}
+        joiners = [term for term in known.terms if term.topic in mailed and not term.is_mailed]
         known.note_mailed(config)
         for term in joiners:
             # A school that joins a term after the district's mail has gone changes that term.
@@ -57,53 +52,24 @@ def recognise_terms(config: Config, run: Run, now: datetime) -> KnownTerms:
 def _take_in(
     known: list[KnownTerm], found: list[Signature], since: datetime | None, now: datetime
 ) -> list[KnownTerm]:
-    matches = _match(known, found)
+    matches = match_terms(known, found)
     for term in known:
         term.is_present = False
     for index, term in matches.items():
         _update(term, found[index], _arrival(found[index], since, now))
-    topics = _Topics(known)
+    terms = sorted(known, key=lambda term: term.arrived)
     for index, signature in enumerate(found):
         if index not in matches:
             matches[index] = KnownTerm(
-                topic=topics.take(signature),
+                topic=_shared_topic(signature, terms) or _unused_topic(signature.term, terms),
                 ledger_school=signature.school,
                 latest=signature,
                 arrived=_arrival(signature, since, now),
                 is_news=True,
             )
+            terms.append(matches[index])
     absent = [term for term in known if not term.is_present]
     return absent + [matches[index] for index in range(len(found))]
-
-
-def _match(known: list[KnownTerm], found: list[Signature]) -> dict[int, KnownTerm]:
-    """By marks first. What is left goes by name, unless other students sit under that name."""
-    matches = match_terms([_recognised_by(term) for term in known], found)
-    unmatched = sorted(set(range(len(known))) - set(matches.values()))
-    by_name = {(known[old].latest.school, known[old].latest.term): old for old in unmatched}
-    for new, signature in enumerate(found):
-        old = by_name.get((signature.school, signature.term))
-        if old is not None and not has_other_students(known[old].latest, signature):
-            matches.setdefault(new, old)
-
-    # A term that was renamed and corrected at once has neither its marks nor its name to go by.
-    for old in sorted(set(unmatched) - set(matches.values())):
-        term = known[old]
-        if term.is_present and not term.as_mailed:
-            for new, signature in enumerate(found):
-                if new not in matches and is_respelt(term.latest, signature):
-                    matches[new] = old
-                    break
-    return {new: known[old] for new, old in matches.items()}
-
-
-def _recognised_by(term: KnownTerm) -> list[Signature]:
-    old, new = term.as_mailed, term.latest
-    if old is None:
-        return [new]
-    # Wholly other marks that got here by name alone are a new term once they are renamed.
-    is_replaced = are_of_a_size(old, new) and not match_terms([[old]], [new])
-    return [old] if is_replaced else [old, new]
 
 
 def _update(term: KnownTerm, signature: Signature, arrived: datetime) -> None:
@@ -148,26 +114,70 @@ def _surely_follows(later: KnownTerm, term: KnownTerm) -> bool:
     return not has_other_students(term.latest, later.latest)
 
 
-class _Topics:
-    """Hands out ledger names: the one that other schools have for that term, or a new one."""
+def _shared_topic(new: Signature, terms: list[KnownTerm]) -> str | None:
+    """The topic of the latest term of that name, if only other schools have it."""
+    topic = next((term.topic for term in reversed(terms) if term.latest.term == new.term), None)
+    is_taken = any(term.topic == topic and term.latest.school == new.school for term in terms)
+    return None if is_taken else topic
 
-    def __init__(self, known: list[KnownTerm]) -> None:
-        self._used = {term.topic.casefold() for term in known}
-        self._owned = {(term.latest.school, term.topic) for term in known}
-        in_order = sorted(known, key=lambda term: term.arrived)
-        self._by_name = {term.latest.term: term.topic for term in in_order}
 
-    def take(self, signature: Signature) -> str:
-        topic = self._by_name.get(signature.term)
-        if topic is None or (signature.school, topic) in self._owned:
-            topic = next(self._unused(signature.term))
-        self._by_name[signature.term] = topic
-        self._used.add(topic.casefold())
-        self._owned.add((signature.school, topic))
-        return topic
+def _unused_topic(name: str, terms: Iterable[KnownTerm]) -> str:
+    used = {term.topic.casefold() for term in terms}
+    numbered = (f"{name.replace('.', ' ')} ({number})" for number in count(2))
+    topic = name
+    while topic.casefold() in used or _RESERVED_ON_WINDOWS.fullmatch(topic):
+        topic = next(numbered)
+    return topic
 
-    def _unused(self, name: str) -> Iterator[str]:
-        for number in count(1):
-            topic = name if number == 1 else f"{name.replace('.', ' ')} ({number})"
-            if topic.casefold() not in self._used and not _RESERVED_ON_WINDOWS.fullmatch(topic):
-                yield topic
+
+def _signatures(run: Run) -> list[Signature]:
+    if run.manifest().format > 1:
+        return list(read_stored(RunTerms, run.folder / TERMS_FILE).terms)
+    from classlens.tasks.mail.signatures import sign_stored_terms  # late: it loads pandas
+
+    return sign_stored_terms(run)
+
+
+def _known_from_format_1(output: Path) -> KnownTerms:
+    """Its ledger knew terms by name alone, so they are taken from the runs that were mailed."""
+    known: dict[tuple[str, str], KnownTerm] = {}
+    exports: set[str] = set()
+    for run in _mailed_runs(output):
+        manifest, signatures = run.manifest(), _signatures(run)
+        exports.update(manifest.inputs.values())
+        for signature in signatures:
+            school, name = signature.school, signature.term
+            newest = manifest.newest.get(school, name)
+            term = known.setdefault(
+                (school, name),
+                KnownTerm(
+                    topic=name,
+                    ledger_school=school,
+                    latest=signature,
+                    arrived=manifest.created,
+                    is_present=False,
+                    is_mailed=bool(last_sent(output, name)),
+                ),
+            )
+            if name != newest and last_sent(output, newest):
+                term.followed_by.append(newest)
+    return KnownTerms(terms=list(known.values()), confirmed_exports=sorted(exports))
+
+
+def _mailed_runs(output: Path) -> list[Run]:
+    """For each mailed term the last run before its mail, or the nearest that `purge` has left."""
+    if not (ledger_folder(output) / "reports").exists():
+        return []
+    chosen: dict[tuple[str, str], Run] = {}
+    for run in list_runs(output):
+        try:
+            manifest = run.manifest()
+        except RunError:
+            continue  # its terms are then known by name alone
+        if manifest.format > 1:
+            continue
+        for school, term in manifest.newest.items():
+            sent = last_sent(output, term)
+            if sent and ((school, term) not in chosen or manifest.created <= sent):
+                chosen[school, term] = run
+    return [run for run in list_runs(output) if run in set(chosen.values())]

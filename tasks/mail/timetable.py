@@ -11,7 +11,7 @@ from classlens.configs.running import Schedule
 from classlens.reports.saved.base import N_, Saved
 from classlens.tasks.mail.dispatch import JobResult, MailOptions, dispatch
 from classlens.tasks.mail.known_terms import KnownTerm, KnownTerms
-from classlens.tasks.mail.notices import tell_operator
+from classlens.tasks.mail.notices import NEEDS_ATTENTION, tell_operator
 from classlens.tasks.mail.outcomes import OperatorLine, Status, in_english, sentence
 from classlens.tasks.mail.term_intake import load_known_terms, recognise_terms
 from classlens.tasks.spelling import fold
@@ -101,9 +101,9 @@ def dispatch_on_schedule(config: Config, run: Run, now: datetime) -> JobResult:
     assert schedule
     timetable, known = load_timetable(config, now), recognise_terms(config, run, now)
     date = timetable.open_date(schedule, now)
-    term = _term_for(date, schedule, timetable, known) if date else None
+    term = _term_for(date, config, timetable, known) if date else None
     # Only a school's newest term can be mailed, so there is no more to do for an earlier one.
-    if date and term and all(own[-1].topic != term.topic for own in known.by_school.values()):
+    if date and term and all(own.topic != term.topic for own in known.newest_by_school):
         timetable.record(ServedDate(date=date, topic=term.topic, is_closed=True), config.output)
         date = term = None
     result = dispatch(config, run, MailOptions(), now=now, due=[term.topic] if term else [])
@@ -113,32 +113,35 @@ def dispatch_on_schedule(config: Config, run: Run, now: datetime) -> JobResult:
         served = ServedDate(date=date, topic=term.topic, is_closed=statuses <= _DONE)
         timetable.record(served, config.output)
 
+    newest = known.newest_of_all[0]
     lines: list[OperatorLine] = []
     if date:
         lines += _why_open(date, term, statuses, schedule, known)
-    elif Status.NOT_DUE in statuses:
-        lines += _left_without_a_date(schedule, known, now)
+    elif Status.NOT_DUE in statuses and _lacks_a_date(newest, config, now):
+        lines.append((sentence(_NO_DATE, term=newest.latest.term),))
     if not lines:
         return result
     # A daily cron line must not bring a daily notice.
-    occasion = known.newest_of_all[0].topic, date if schedule.dates else None
-    subject = N_("classlens is waiting for exports") if date else N_("classlens needs attention")
+    occasion = newest.topic, date if schedule.dates else None
+    subject = N_("classlens is waiting for exports") if date else NEEDS_ATTENTION
     told = tell_operator(config, subject, lines, occasion)
     return replace(result, lines=(*result.lines, *map(in_english, lines), *told.lines))
 
 
 def _term_for(
-    date: datetime, schedule: Schedule, timetable: Timetable, known: KnownTerms
+    date: datetime, config: Config, timetable: Timetable, known: KnownTerms
 ) -> KnownTerm | None:
     """One school's term stands for those of all the schools that share its topic."""
-    newest = [terms[-1] for terms in known.by_school.values()]
+    newest = known.newest_by_school
     # Once some have had a term for this date, no other goes out on it.
     for served in timetable.served:
         if served.date == date:
             return next((term for term in newest if term.topic == served.topic), None)
     done = {served.topic for served in timetable.served if served.is_closed}
-    if name := schedule.term_of(date):
-        fitting = [term for term in (*known.newest_of_all, *newest) if _is_called(term, name)]
+    if name := config.schedule and config.schedule.term_of(date):
+        fitting = [
+            term for term in (*known.newest_of_all, *newest) if _is_called(term, name, config)
+        ]
     else:
         done |= set(timetable.terms.values())
         candidates = known.newest_of_all
@@ -152,13 +155,19 @@ def _term_for(
     return next((term for term in fitting if term.topic not in done and not term.followed_by), None)
 
 
-def _is_called(term: KnownTerm, name: str) -> bool:
-    """`HK1` also stands for `2026-2027 HK1`."""
+def _is_called(term: KnownTerm, name: str, config: Config) -> bool:
+    """`HK1` also stands for `2026-2027 Học kỳ I`, but not for `Giữa HK1`."""
+    from classlens.tasks.exports.job import ReadingJob  # late: it loads pandas
 
     def words(text: str) -> str:
         return " ".join(["", *re.findall(r"\d+|[^\W\d]+", fold(text)), ""])
 
-    return words(name) in words(term.latest.term)
+    named, own = map(ReadingJob(config, ()).terms.parse, (name, term.latest.term))
+    if not named.unit:
+        return words(name) in words(term.latest.term)
+    is_same_part = named.part == own.part or named.whole_term_number == own.whole_term_number != 0
+    years = {named.school_year, own.school_year} - {None}
+    return is_same_part and len(years) < 2 and words(named.rest) in words(own.rest)
 
 
 def _why_open(
@@ -184,16 +193,14 @@ def _why_open(
     yield (sentence(_LOOKS_AGAIN, hours=f"{schedule.retry_hours:g}"),)
 
 
-def _left_without_a_date(
-    schedule: Schedule, known: KnownTerms, now: datetime
-) -> Iterator[OperatorLine]:
-    newest, date = known.newest_of_all[0], next(schedule.upcoming(now), None)
-    if date and (name := schedule.term_of(date)):
-        has_date = _is_called(newest, name)
-    else:
-        has_date = date is not None and newest.arrived >= date - _FRESH
-    if not newest.is_reported and not has_date:
-        yield (sentence(_NO_DATE, term=newest.latest.term),)
+def _lacks_a_date(term: KnownTerm, config: Config, now: datetime) -> bool:
+    """Whether it has not been mailed, and the next date would not take it."""
+    assert config.schedule
+    date = next(config.schedule.upcoming(now), None)
+    if term.is_reported or date is None:
+        return not term.is_reported
+    name = config.schedule.term_of(date)
+    return not _is_called(term, name, config) if name else term.arrived < date - _FRESH
 
 
 def _path(output: Path) -> Path:

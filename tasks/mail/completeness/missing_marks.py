@@ -116,9 +116,7 @@ def _lacks_many(
 def _expected_marks(sheet: Marksheet, previous: PreviousTerm | None, is_main: Flags) -> Flags:
     """Students by subjects."""
     if previous is None:
-        is_listed = sheet.classes >= 0
-        is_taught = (sheet.year_shares > 0)[sheet.years]
-        return _expected_in_a_first_term(sheet) | (is_main & is_listed & is_taught)
+        return _expected_in_a_first_term(sheet, is_main)
     old = previous.sheet
     if previous.is_last_year:
         expected = (old.year_shares >= _NEARLY_ALL)[sheet.years]
@@ -135,13 +133,18 @@ def _expected_marks(sheet: Marksheet, previous: PreviousTerm | None, is_main: Fl
     return expected
 
 
-def _expected_in_a_first_term(sheet: Marksheet) -> Flags:
-    """What half the year's classes have in full. A class with no mark in it may not take it."""
+def _expected_in_a_first_term(sheet: Marksheet, is_main: Flags) -> Flags:
+    """What half the year's classes have in full, and a main subject of all who are listed for it.
+
+    A class with no mark in a minor subject may not take it.
+    """
     sizes, years = sheet.by_class(sheet.present), len(sheet.year_names)
     shares = share_of(sheet.class_marks, sizes[:, None])
     full = sums_by(sheet.class_years, (shares >= _NEARLY_ALL) & (sizes > 0)[:, None], years)
     is_usual = full >= sums_by(sheet.class_years, sizes > 0, years)[:, None] / 2
-    return np.asarray(is_usual[sheet.years] & (shares > 0)[sheet.home_classes])
+    is_begun = (shares > 0)[sheet.home_classes]
+    is_listed = (sheet.classes >= 0) & (sheet.year_shares > 0)[sheet.years]
+    return np.asarray(is_usual[sheet.years] & (is_begun | is_main) | is_listed & is_main)
 
 
 def _takes_other_subjects(

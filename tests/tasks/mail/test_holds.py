@@ -166,6 +166,12 @@ def test_a_school_that_exports_a_file_for_each_subject(tmp_path, names, subjects
     assert found == ([missing] if missing else [])
 
 
+def test_a_first_term_that_lacks_one_classs_file_of_a_main_subject(tmp_path):
+    marks = long(school(0)).query("subject != 'math' or `class` != '10A2'")
+    (gap,) = gaps_of(tmp_path, {"Term 1": marks})
+    assert "marks in math are missing for class 10A2." in str(gap)
+
+
 def test_mathematics_may_be_an_elective(gaps):
     def choose(table):
         has_math = table.index % 2 == 0

@@ -53,6 +53,34 @@ def test_a_term_that_is_renamed_and_marked_afresh_at_once_is_a_correction(office
     assert len(office.notices()) == (not is_new)
 
 
+@pytest.mark.parametrize(
+    ("name", "change", "status"),
+    [
+        ("2026-2027 HK1", lambda marks: marks.drop(index=[0, 20, 40]), "already sent"),
+        ("Học kỳ 1", lambda marks: marks.round(), "already sent"),
+        ("2026-2027 HK1", lambda _: table(2), "sent"),
+    ],
+    ids=["leavers", "rounded", "next year"],
+)
+def test_a_renamed_term_with_no_ids(office, name, change, status):
+    office.put({"HK1": table(1).drop(columns="student_id")})
+    office.run()
+    office.remove("HK1")
+    office.put({name: change(table(1)).drop(columns="student_id")})
+    assert statuses(office.run()) == [status]
+
+
+def test_a_term_is_held_against_the_mailed_one_that_it_replaced(office):
+    office.put({"HK1": table(1)})
+    office.run()
+    office.remove("HK1")
+    office.put({"HK2": table(2)[::2]})
+    assert statuses(office.run()) == ["held"]
+    assert "far fewer students than HK1" in office.notices()[0]
+    office.put({"HK2": table(2)})
+    assert statuses(office.run()) == ["sent"]
+
+
 @pytest.mark.parametrize("name", ["Mid Term 1", "Quarter 1"])
 def test_a_term_that_replaces_a_part_of_itself_is_new(office, name):
     office.put({name: table(1)})

@@ -151,7 +151,7 @@ def test_a_late_school_holds_its_own_mail_and_the_overview(office):
 def test_a_districts_first_overview_waits_for_the_schools_that_the_config_names(office):
     office.configure(to=[NORTH_HEAD, SOUTH_HEAD, HEAD])
     office.put(district((NORTH, 1)))
-    assert statuses(office.run()) == ["sent", "failed", "held"]
+    assert statuses(office.run()) == ["sent", "held", "held"]
 
 
 def test_a_school_that_joins_a_mailed_overview_is_brought_to_the_operator(office):

@@ -39,12 +39,20 @@ def test_last_terms_marks_are_left_to_the_operator_and_the_date_waits(office):
     assert open_date(office, MAY + 3 * DAY) is None
 
 
-def test_a_date_that_names_its_term_takes_no_other(office):
-    office.configure("schedule: {dates: [{date: 2031-05-28, term: hk2}], timezone: UTC}")
-    put(office, MAY - DAY, "2030-2031/HK1", 1)
+@pytest.mark.parametrize(
+    ("named", "other", "own"),
+    [
+        ("hk2", "2030-2031/HK1", "2030-2031/HK2"),
+        ("HK2", "Giữa HK2", "Học kỳ II"),
+        ("2030-2031 Term 2", "2029-2030 Term 2", "2030-31 T2"),
+    ],
+)
+def test_a_date_that_names_its_term_takes_no_other(office, named, other, own):
+    office.configure(f"schedule: {{dates: [{{date: 2031-05-28, term: {named}}}], timezone: UTC}}")
+    put(office, MAY - DAY, other, 1)
     assert statuses(office.serve(MAY)) == ["not due"]
-    assert "The report on hk2 is due" in office.notices()[0]
-    put(office, MAY + DAY, "2030-2031/HK2", 2)
+    assert f"The report on {named} is due" in office.notices()[0]
+    put(office, MAY + DAY, own, 2)
     assert statuses(office.serve(MAY + DAY)) == ["sent"]
 
 
