@@ -1,6 +1,5 @@
 """The email: the findings first, a chart or two, and the report attached."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from email.message import EmailMessage
@@ -14,7 +13,7 @@ from classlens.reports.charts.drawing import PANEL, Axis, Box, Drawing, Label
 from classlens.reports.charts.palette import INK, NEUTRAL
 from classlens.reports.charts.png import to_png
 from classlens.reports.findings import first_screen
-from classlens.reports.findings.summary import verdict_names
+from classlens.reports.findings.summary import verdict_counts
 from classlens.reports.heading import heading_of
 from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
@@ -161,8 +160,7 @@ def _averages_chart(cohort: CohortView) -> Drawing:
 
 def _verdicts_chart(cohorts: list[CohortView], words: Words) -> Drawing:
     """How many of a district's comparisons came out each way, as its first screen counts them."""
-    found = Counter(cohort.now.verdict for cohort in cohorts if not cohort.in_sets)
-    counts = {name: found[verdict] for verdict, name in verdict_names(words).items()}
+    counts = verdict_counts(cohorts, words)
     description = ", ".join(f"{name}: {words.number(count)}" for name, count in counts.items())
     title = words.say("What the comparisons found")
     drawing = Drawing(title, description, PANEL, len(counts) * _BAR_ROW)

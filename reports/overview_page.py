@@ -17,7 +17,14 @@ from classlens.reports.sections.averages import average_cell, shading_legend
 from classlens.reports.sections.section import Section
 from classlens.reports.sections.sources import provenance_section, reading_section
 from classlens.reports.tables import Cell, Link, Table
-from classlens.reports.view import MOST_TERMS, CohortView, cohorts_of, current, school_name
+from classlens.reports.view import (
+    MOST_TERMS,
+    CohortView,
+    cohort_by_subject,
+    cohorts_of,
+    current,
+    school_name,
+)
 
 #: The rest of a school's findings are counted, and are in its own report.
 _MOST_FINDINGS_OF_A_SCHOOL = 4
@@ -168,8 +175,7 @@ def _marks_section(results: RecipientsCopy, schools: list[SchoolSummary], words:
             "finding."
         ),
     ]
-    # Any cohort that takes a subject knows how its marks are written.
-    takers = {name: cohort for one in schools for cohort in one.cohorts for name in cohort.subjects}
+    subjects = cohort_by_subject(cohort for school in schools for cohort in school.cohorts)
     return Section(
         "schools",
         say("The schools"),
@@ -178,9 +184,9 @@ def _marks_section(results: RecipientsCopy, schools: list[SchoolSummary], words:
         points=[BulletPoint(names, title=say("⚑ Needs a look"), links=marked)] if marked else [],
         legend=shading_legend(words) if results.school_progress else [],
         tables=[
-            _marks_table(results, schools, takers, words, baseline=False),
-            _marks_table(results, schools, takers, words, baseline=True),
-            _terms_table(results, schools, takers, words),
+            _marks_table(results, schools, subjects, words, baseline=False),
+            _marks_table(results, schools, subjects, words, baseline=True),
+            _terms_table(results, schools, subjects, words),
         ],
         help=help_texts,
     )
@@ -189,7 +195,7 @@ def _marks_section(results: RecipientsCopy, schools: list[SchoolSummary], words:
 def _marks_table(
     results: RecipientsCopy,
     schools: list[SchoolSummary],
-    takers: Mapping[str, CohortView],
+    subjects: Mapping[str, CohortView],
     words: Words,
     *,
     baseline: bool,
@@ -212,7 +218,7 @@ def _marks_table(
             school.term if several_terms else None,
             sum(len(cohort.now.classes) for cohort in school.cohorts),
         ]
-        for subject, cohort in takers.items():
+        for subject, cohort in subjects.items():
             made = progress.get((school.name, subject))
             found = made is not None and _is_finding(school, subject, made.since)
             row.append(
@@ -225,7 +231,7 @@ def _marks_table(
     if earlier := {made.since for made in progress.values()}:
         terms = words.join(term for term in results.terms if term in earlier)
         title = say("Average marks, and progress since {terms}", terms=terms)
-    header = [say("School"), say("Findings"), say("Term"), say("Classes"), *takers]
+    header = [say("School"), say("Findings"), say("Term"), say("Classes"), *subjects]
     folded = baseline and len(rows) > _FEW_SCHOOLS
     return Table(title, header, rows, folded).without_empty_columns()
 
@@ -248,7 +254,7 @@ def _findings_cell(school: SchoolSummary, words: Words) -> Link | None:
 def _terms_table(
     results: RecipientsCopy,
     schools: list[SchoolSummary],
-    takers: Mapping[str, CohortView],
+    subjects: Mapping[str, CohortView],
     words: Words,
 ) -> Table:
     """The plain averages, in which a slow slide shows. Empty in the first term."""
@@ -258,15 +264,15 @@ def _terms_table(
         marks = [
             results.school_averages.get((term, school.name), {}).get(subject) for term in terms
         ]
-        texts = ["–" if mark is None else takers[subject].mark(subject, mark) for mark in marks]
+        texts = ["–" if mark is None else subjects[subject].mark(subject, mark) for mark in marks]
         return " → ".join(texts) if marks.count(None) < len(marks) else None
 
     rows: list[list[Cell]] = [
-        [school.link, *(over_terms(school, subject) for subject in takers)]
+        [school.link, *(over_terms(school, subject) for subject in subjects)]
         for school in (schools if len(terms) > 1 else ())
     ]
     title = words.say("Average marks, from {first} to {last}", first=terms[0], last=terms[-1])
-    return Table(title, [words.say("School"), *takers], rows, folded=len(rows) > _FEW_SCHOOLS)
+    return Table(title, [words.say("School"), *subjects], rows, folded=len(rows) > _FEW_SCHOOLS)
 
 
 def _groupings_section(schools: list[SchoolSummary], words: Words) -> Section:

@@ -63,9 +63,6 @@ class CohortView:
     def core(self) -> list[Subject]:
         return [subject for subject in self.now.by_subject if subject.core]
 
-    def takers(self, subject: str) -> list[ClassResult]:
-        return [result for result in self.now.classes if subject in result.means]
-
     @cached_property
     def students(self) -> int:
         return sum(result.students for result in self.now.classes)
@@ -93,7 +90,8 @@ class CohortView:
 
     @cached_property
     def group_keys(self) -> dict[str, int]:
-        return {group.letter: group.key for group in self.groups}
+        """By letter, also of groups that are not worth naming."""
+        return {group.letter: group.key for group in self.now.groups}
 
     @cached_property
     def members(self) -> dict[str, list[ClassResult]]:
@@ -150,7 +148,11 @@ class CohortView:
 
     def colour(self, letter: str) -> str:
         """It follows the group from term to term, whatever its letter."""
-        return key_colour(self.group_keys[letter]) if letter in self.group_keys else NEUTRAL
+        return (
+            key_colour(self.group_keys[letter])
+            if self.groups and letter in self.group_keys
+            else NEUTRAL
+        )
 
     @property
     def anchor(self) -> str:
@@ -284,6 +286,15 @@ def year_groups(cohorts: list[CohortView]) -> list[YearGroup]:
     for cohort in cohorts:
         years.setdefault((cohort.now.school, cohort.now.year), []).append(cohort)
     return [YearGroup(members) for members in years.values()]
+
+
+def takers(subject: str, classes: Iterable[ClassResult]) -> list[ClassResult]:
+    return [result for result in classes if subject in result.means]
+
+
+def cohort_by_subject(cohorts: Iterable[CohortView]) -> dict[str, CohortView]:
+    """For each subject, a cohort that takes it, and so knows how its marks are written."""
+    return {name: cohort for cohort in cohorts for name in cohort.subjects}
 
 
 def school_name(school: str, words: Words) -> str:

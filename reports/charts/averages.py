@@ -18,7 +18,7 @@ from classlens.reports.charts.drawing import (
 )
 from classlens.reports.charts.palette import ACCENT, FAINT, INK
 from classlens.reports.results import ClassResult, Subject
-from classlens.reports.view import MOST_TERMS, CohortView, weak_to_strong
+from classlens.reports.view import MOST_TERMS, CohortView, takers, weak_to_strong
 
 #: An axis spans at least this many standard deviations of the marks either side of the mean, so
 #: that a gap which is small beside the students' own differences also looks small.
@@ -35,7 +35,7 @@ def dots_chart(cohort: CohortView, subject: Subject, marked: ClassResult | None 
     groups = () if marked else cohort.groups
     means = {group.letter: group.figures.get(name) for group in groups}
     rows = {
-        letter: [result for result in members if name in result.means]
+        letter: takers(name, members)
         for letter, members in (cohort.members if groups else {"": cohort.now.classes}).items()
     }
     row_height = _ROW if groups else _LONE_ROW

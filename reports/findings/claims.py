@@ -10,7 +10,7 @@ from classlens.reports.privacy import withheld
 from classlens.reports.questions import word_question
 from classlens.reports.results import ClassResult, Figures, Subject
 from classlens.reports.saved.progress import Finding, Progress
-from classlens.reports.view import CohortView, grade, school_name
+from classlens.reports.view import CohortView, cohort_by_subject, grade, school_name, takers
 
 #: Subjects whose marks are quoted for a finding on all of them.
 _QUOTED_SUBJECTS = 2
@@ -54,8 +54,8 @@ def cohort_of(finding: Finding, cohorts: Sequence[CohortView]) -> CohortView | N
 def class_named(finding: Finding, cohort: CohortView) -> ClassResult | None:
     """A finding on a year group is one class's if no other takes the subject."""
     if finding.kind in ("shift", "support") and finding.subject and not finding.class_name:
-        takers = cohort.takers(finding.subject)
-        return takers[0] if len(takers) == 1 else None
+        classes = takers(finding.subject, cohort.now.classes)
+        return classes[0] if len(classes) == 1 else None
     return cohort.class_of(finding)
 
 
@@ -233,7 +233,9 @@ def _support(
     figures = result.figures[subject.name] if result else subject.figures
     title = words.say("{who} may need support in {subject}", who=who, subject=subject.name)
     average = words.say("It averages {marks}.", marks=cohort.mark(subject.name, figures.mean))
-    note = _last_term(cohort, result, [subject.name]) if result else _takers(cohort, subject.name)
+    note = (
+        _last_term(cohort, result, [subject.name]) if result else _whose_marks(cohort, subject.name)
+    )
     return BulletPoint(
         _missing_the_pass(subject, figures, words),
         title=title,
@@ -265,22 +267,23 @@ def _shift(
         title = say("{who} as a whole has stronger marks in {subject}", who=who, subject=subject)
     else:
         title = say("{who} as a whole has weaker marks in {subject}", who=who, subject=subject)
-    takers = (
-        say("No other class of its year takes the subject.") if result else _takers(cohort, subject)
+    whose = (
+        say("No other class of its year takes the subject.")
+        if result
+        else _whose_marks(cohort, subject)
     )
     caution = say("Marks cannot tell whether the papers or the students changed.")
-    text, aside = _its_marks(finding, cohort, [subject]), f"{takers} {caution}".strip()
+    text, aside = _its_marks(finding, cohort, [subject]), f"{whose} {caution}".strip()
     return BulletPoint(text, title=title, aside=aside, links=cohort.links())
 
 
-def _takers(cohort: CohortView, subject: str) -> str:
+def _whose_marks(cohort: CohortView, subject: str) -> str:
     """A finding on a year group may rest on the few classes that take an elective."""
-    takers = cohort.takers(subject)
-    if len(takers) == len(cohort.now.classes) and not cohort.now.course:
+    words, classes = cohort.words, takers(subject, cohort.now.classes)
+    if len(classes) == len(cohort.now.classes) and not cohort.now.course:
         return ""
-    few = len(takers) <= _MOST_TAKERS
-    names = cohort.listed(takers) if few else cohort.words.classes(len(takers))
-    return cohort.words.say("This is from the marks of {classes}.", classes=names)
+    names = cohort.listed(classes) if len(classes) <= _MOST_TAKERS else words.classes(len(classes))
+    return words.say("This is from the marks of {classes}.", classes=names)
 
 
 def _question(finding: Finding, cohort: CohortView, cohorts: Sequence[CohortView]) -> BulletPoint:
@@ -298,13 +301,10 @@ def _school(finding: Finding, cohorts: Sequence[CohortView]) -> BulletPoint:
         title = words.say("{who} lost ground to its district", who=who)
     if subject:
         title = f"{title} ({subject})"
-    # Any cohort that takes a subject knows how its marks are written.
-    takers = {name: cohort for cohort in cohorts for name in cohort.subjects}
-    subjects = [name for name in finding.after if name in finding.before and name in takers]
     moves = [
-        marks_in(takers[name], [name], finding.after, finding.before, named=True)
-        for name in subjects
-        if subject in (None, name)
+        marks_in(cohort, [name], finding.after, finding.before, named=True)
+        for name, cohort in cohort_by_subject(cohorts).items()
+        if subject in (None, name) and name in finding.before and name in finding.after
     ]
     told = words.join(moves[:_QUOTED_SUBJECTS])
     text = words.say("Since {term}, its average went {moves}.", term=finding.since, moves=told)

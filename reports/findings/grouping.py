@@ -9,7 +9,7 @@ from classlens.reports.language import Words, capital
 from classlens.reports.questions import sets_points
 from classlens.reports.results import ClassResult, Group, Halves, Subject
 from classlens.reports.tables import Link
-from classlens.reports.view import CohortView, YearGroup
+from classlens.reports.view import CohortView, YearGroup, takers
 
 #: Subjects that one sentence names.
 _MOST_SUBJECTS = 3
@@ -149,7 +149,7 @@ def gap_points(cohort: CohortView) -> Iterator[BulletPoint]:
     words, classes = cohort.words, cohort.now.classes
     if len(classes) != 2 or cohort.in_sets or cohort.now.verdict not in ("continuum", "groups"):
         return
-    shared = [subject for subject in cohort.core if len(_takers(subject, classes)) == 2]
+    shared = [subject for subject in cohort.core if len(takers(subject.name, classes)) == 2]
     for subject in ([one for one in shared if one.differs] or shared)[:_MOST_SUBJECTS]:
         means = [result.means[subject.name] for result in classes]
         gap = cohort.mark(subject.name, max(means) - min(means))
@@ -233,7 +233,7 @@ def group_label(cohort: CohortView, letter: str) -> str:
         return ", ".join(traits[letter])
     ranges = []
     members = cohort.members[letter]
-    shared = [one for one in cohort.subjects_for_labels if _takers(one, members) == members]
+    shared = [one for one in cohort.subjects_for_labels if takers(one.name, members) == members]
     for subject in shared or cohort.subjects_for_labels:
         if marks := _range(cohort, subject, members):
             ranges.append(marks)
@@ -272,13 +272,9 @@ def _traits(cohort: CohortView, group: Group) -> list[str]:
     return traits
 
 
-def _takers(subject: Subject, classes: Sequence[ClassResult]) -> list[ClassResult]:
-    return [result for result in classes if subject.name in result.means]
-
-
 def _range(cohort: CohortView, subject: Subject, classes: Sequence[ClassResult]) -> str:
     """From the lowest of those classes' averages to the highest; empty if none takes it."""
-    means = [result.means[subject.name] for result in _takers(subject, classes)]
+    means = [result.means[subject.name] for result in takers(subject.name, classes)]
     if not means:
         return ""
     say = cohort.words.say

@@ -31,10 +31,10 @@ def headlines(results: Results, language: str) -> list[str]:
 
 
 def leading_findings(results: Results) -> tuple[Finding, ...]:
-    return newest_findings(results)[:MOST_FINDINGS]
+    return _newest_findings(results)[:MOST_FINDINGS]
 
 
-def newest_findings(results: Results) -> tuple[Finding, ...]:
+def _newest_findings(results: Results) -> tuple[Finding, ...]:
     """In a district, a school that lacks the newest term has older ones, for its own page."""
     if not results.district:
         return results.findings
@@ -60,7 +60,7 @@ def first_screen(results: Results, cohorts: list[CohortView], words: Words) -> l
 
 def _findings(results: Results, cohorts: list[CohortView], words: Words) -> Answer:
     points = [word_finding(finding, cohorts) for finding in leading_findings(results)]
-    count = len(newest_findings(results))
+    count = len(_newest_findings(results))
     if count > len(points):
         rest = words.plural("{n} more finding.", "{n} more findings.", count - len(points))
         points.append(BulletPoint(rest, target=f"#{FINDINGS_ANCHOR}"))
@@ -157,17 +157,19 @@ def verdict_names(words: Words) -> dict[Verdict, str]:
     }
 
 
-def _district_in_brief(cohorts: Sequence[CohortView], words: Words) -> Answer:
+def verdict_counts(cohorts: Sequence[CohortView], words: Words) -> dict[str, int]:
+    """By the verdict's name. Ability sets are meant to differ, and are not counted."""
     found = Counter(cohort.now.verdict for cohort in cohorts if not cohort.in_sets)
-    total = words.number(found.total())
-    points = [
-        BulletPoint(
-            words.say("{count} of {total}", count=words.number(count), total=total) + ".",
-            title=name,
-        )
-        for verdict, name in verdict_names(words).items()
-        if (count := found[verdict])
-    ]
+    return {name: found[verdict] for verdict, name in verdict_names(words).items()}
+
+
+def _district_in_brief(cohorts: Sequence[CohortView], words: Words) -> Answer:
+    counts, points = verdict_counts(cohorts, words), []
+    total = words.number(sum(counts.values()))
+    for name, count in counts.items():
+        if count:
+            share = words.say("{count} of {total}", count=words.number(count), total=total)
+            points.append(BulletPoint(f"{share}.", title=name))
     lead = words.say("Each one’s classes are compared within their own school.")
     return Answer(words.say("Year groups and courses"), lead, points, layout="brief")
 

@@ -1,6 +1,7 @@
 """How far the methods agree: with the report's grouping, with each other, and with last term."""
 
 from collections.abc import Iterator
+from statistics import fmean
 
 from classlens.algorithms.registry import VIEWS
 from classlens.reports.language import Words
@@ -10,8 +11,8 @@ from classlens.reports.sections.section import Section
 from classlens.reports.tables import Cell, Number, Table
 from classlens.reports.view import CohortView
 
-#: The adjusted Rand index from which two groupings are said to agree closely.
-CLOSE_AGREEMENT = 0.8
+#: Two groupings agree closely from this adjusted Rand index, or share of classes placed alike.
+_CLOSE_AGREEMENT, _MOST_CLASSES = 0.8, 0.9
 #: With more cohorts than this, the main report's table has a row for each year.
 _MOST_ROWS = 6
 
@@ -42,19 +43,23 @@ def agreement_section(cohorts: list[CohortView]) -> Section | None:
 
 
 def _agreeing(cohorts: list[CohortView], words: Words) -> str:
-    methods = [
-        method
+    agree = [
+        _agrees(method, cohort)
         for cohort in cohorts
         if cohort.groups
         for method in grouped_methods(cohort.now).values()
     ]
-    if not methods:
+    if not agree:
         return words.say("No groups to agree on")
-    return words.say("{count} of {total}", count=sum(map(_agrees, methods)), total=len(methods))
+    return words.say("{count} of {total}", count=sum(agree), total=len(agree))
 
 
-def _agrees(method: MethodResult) -> bool:
-    return (method.agreement or 0) >= CLOSE_AGREEMENT
+def _agrees(method: MethodResult, cohort: CohortView) -> bool:
+    """Among a dozen classes, one that is placed elsewhere can pull the index below the bar."""
+    pairs = zip(method.labels, cohort.now.classes, strict=True)
+    alike = fmean(method.headline_groups.get(label) == result.group for label, result in pairs)
+    agreement = method.agreement or 0
+    return agreement >= _CLOSE_AGREEMENT or (alike >= _MOST_CLASSES and agreement > 0.5)
 
 
 def agreement_sentences(cohort: CohortView) -> Iterator[str]:
@@ -62,7 +67,7 @@ def agreement_sentences(cohort: CohortView) -> Iterator[str]:
     methods = grouped_methods(now).values()
     if len(now.groups) < 2 or not methods:
         return
-    apart = [method for method in methods if not _agrees(method)]
+    apart = [method for method in methods if not _agrees(method, cohort)]
     yield words.say(
         "Methods that agree closely with this report’s grouping: {count} of {total}.",
         count=len(methods) - len(apart),

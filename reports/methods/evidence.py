@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from classlens.algorithms.registry import METHODS, RULES, VIEWS
 from classlens.reports.charts.drawing import Drawing
 from classlens.reports.charts.palette import key_colour
+from classlens.reports.language import capital
 from classlens.reports.methods.charts import (
     Marker,
     density_charts,
@@ -120,13 +121,10 @@ def _account(cohort: CohortView, method: MethodResult) -> Iterator[str]:
 
 
 def _settings(cohort: CohortView, method: MethodResult) -> Iterator[str]:
-    words = cohort.words
-    # How the number of groups was chosen is said already.
-    names = [name for name in method.options if name not in ("rule", "groups")]
-    if options := [word_setting(name, method.options[name], words) for name in names]:
-        yield words.say("Settings: {options}.", options="; ".join(options))
-    if indices := [word_setting(name, value, words) for name, value in method.indices.items()]:
-        yield words.say("Indices: {indices}.", indices="; ".join(indices))
+    """Its options and indices. How the number of groups was chosen is said already."""
+    for name, value in (method.options | method.indices).items():
+        if name not in ("rule", "groups"):
+            yield f"{capital(word_setting(name, value, cohort.words))}."
 
 
 def _figures(

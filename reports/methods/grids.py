@@ -49,7 +49,7 @@ def label_colours(cohort: CohortView, name: str) -> dict[int, int]:
     for term in reversed(cohort.terms):
         if (method := term.now.methods.get(name)) is None:
             continue
-        keys = {group.letter: group.key for group in term.now.groups}
+        keys = term.group_keys
         for label in sorted(set(method.labels) - set(colours)):
             key = keys.get(method.headline_groups.get(label, ""))
             if key is None or key in colours.values():
@@ -79,7 +79,7 @@ def class_tracks(cohort: CohortView) -> list[Track]:
 def headline_history(cohort: CohortView) -> TileHistory:
     history = []
     for term in cohort.terms:
-        keys = {group.letter: group.key for group in term.now.groups}
+        keys = term.group_keys
         history.append(
             [
                 _tile(result, result.group, keys[result.group], changed=_regrouped(result))
@@ -144,7 +144,7 @@ def history_grid(
 def side_by_side_grid(cohort: CohortView, term: CohortView) -> TileGrid:
     """In a large cohort, classes that all the methods treat alike share a row."""
     words, now, methods = term.words, term.now, grouped_methods(term.now)
-    keys = {group.letter: group.key for group in now.groups}
+    keys = term.group_keys
     rows: list[tuple[Link, tuple[Tile, ...]]] = []
     for at, result in sorted(enumerate(now.classes), key=lambda pair: pair[1].group):
         own = Tile(result.group, keys[result.group]) if len(keys) > 1 else Tile("·")

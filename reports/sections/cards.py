@@ -20,7 +20,7 @@ def cards_section(year: YearGroup, *, named: bool) -> Section | None:
     cards, backdrops = [], {}
     for cohort in year.cohorts:
         windows = [_window(subject) for subject in cohort.now.by_subject]
-        back = Link(cohort.name, f"#{cohort.anchor}")
+        back = Link(year.name, f"#{cohort.anchor}")
         cards += [_card(cohort, result, windows, back) for result in cohort.now.classes]
         for place, (subject, window) in enumerate(zip(cohort.now.by_subject, windows, strict=True)):
             backdrops[_backdrop(cohort, place)] = _outline(subject.figures.curve, window) + "V0H0"
@@ -147,7 +147,7 @@ def _notes(cohort: CohortView, result: ClassResult) -> Iterator[str]:
 def _origin(cohort: CohortView, result: ClassResult) -> Iterator[str]:
     """Where a class's students came from, unless nothing about that changed."""
     words, history = cohort.words, result.history
-    if history is None:
+    if history is None or cohort.before is None:
         return
     if history.descent == "new":
         yield words.say("New this term.")

@@ -33,7 +33,7 @@ def grades_section(year: YearGroup) -> Section | None:
     )
 
 
-def edge_names(subject: Subject, words: Words) -> list[str]:
+def _edge_names(subject: Subject, words: Words) -> list[str]:
     """Each edge, with the name of the band that it opens."""
     sign = "≤" if low_is_good(subject) and not subject.scale.letters else "≥"
     edges = [
@@ -43,7 +43,7 @@ def edge_names(subject: Subject, words: Words) -> list[str]:
     return [f"{name} {edge}".strip() for name, edge in zip(names, edges, strict=True)]
 
 
-def edge_shares(figures: Figures, words: Words) -> list[Cell]:
+def _edge_shares(figures: Figures, words: Words) -> list[Cell]:
     """Withheld students may be in any band, so with any of those a share is an upper limit."""
     reached = [figures.marks - sum(figures.bands[:band]) for band in range(1, len(figures.bands))]
     if withheld(figures):
@@ -69,14 +69,14 @@ def _class_table(cohort: CohortView, subjects: Sequence[Subject]) -> Table:
         shares: list[Cell] = []
         for subject in subjects:
             figures = result.figures.get(subject.name)
-            shares += edge_shares(figures, words) if figures else [None] * len(subject.band_edges)
+            shares += _edge_shares(figures, words) if figures else [None] * len(subject.band_edges)
         if any(share is not None for share in shares):
             rows.append([cohort.link(result), *shares])
-    totals = [share for subject in subjects for share in edge_shares(subject.figures, words)]
+    totals = [share for subject in subjects for share in _edge_shares(subject.figures, words)]
     rows.append([words.say("All classes"), *totals])
     return Table(
         words.join(subject.name for subject in subjects),
-        [words.say("Class"), *(name for one in subjects for name in edge_names(one, words))],
+        [words.say("Class"), *(name for one in subjects for name in _edge_names(one, words))],
         rows,
         totals=frozenset([len(rows) - 1]),
         spans=[("", 1), *((subject.name, len(subject.band_edges)) for subject in subjects)],
@@ -90,11 +90,11 @@ def _course_tables(courses: Sequence[CohortView]) -> list[Table]:
         words = cohort.words
         for subject in (one for one in cohort.now.by_subject if one.band_edges):
             course = {words.say("Course"): subject.name}
-            header = [words.say("Students"), *edge_names(subject, words)]
-            total = [subject.figures.marks, *edge_shares(subject.figures, words)]
+            header = [words.say("Students"), *_edge_names(subject, words)]
+            total = [subject.figures.marks, *_edge_shares(subject.figures, words)]
             by_course.append((course, Table("", header, [total])))
             rows = [
-                [cohort.link(result), figures.marks, *edge_shares(figures, words)]
+                [cohort.link(result), figures.marks, *_edge_shares(figures, words)]
                 for result in cohort.now.classes
                 if (figures := result.figures.get(subject.name))
             ]

@@ -5,6 +5,14 @@ from collections.abc import Iterator
 from classlens.reports.charts.averages import dots_chart, trend_chart
 from classlens.reports.charts.bands import bands_chart
 from classlens.reports.charts.curves import spread_chart
+from classlens.reports.charts.likeness import (
+    MOST_SQUARES,
+    WIDTH_STEPS,
+    heat_chart,
+    map_chart,
+    pair_index,
+)
+from classlens.reports.charts.palette import shades
 from classlens.reports.findings.grouping import (
     aspects,
     gap_points,
@@ -13,10 +21,9 @@ from classlens.reports.findings.grouping import (
     verdict,
 )
 from classlens.reports.language import capital
-from classlens.reports.results import Subject
-from classlens.reports.sections.likeness import likeness_section
+from classlens.reports.results import Likeness, Subject
 from classlens.reports.sections.section import LegendEntry, Section
-from classlens.reports.tables import Badge, Cell, Table
+from classlens.reports.tables import Badge, Cell, Table, percent
 from classlens.reports.view import CohortView
 
 #: Subjects that are charted: two rows of three.
@@ -31,7 +38,7 @@ def groups_section(cohort: CohortView) -> Section:
         _trend_section(cohort, subjects),
         _spread_section(cohort, subjects),
         _bands_section(cohort, subjects) if cohort.groups else None,
-        likeness_section(cohort),
+        _likeness_section(cohort),
     ]
     folded = [section for section in charts if section]
     anchor = f"groups-{cohort.number}"
@@ -83,7 +90,8 @@ def _groups_table(cohort: CohortView) -> Table:
 def _group_keys(cohort: CohortView) -> list[LegendEntry]:
     return [
         LegendEntry(capital(group_label(cohort, letter)), cohort.colour(letter), letter=letter)
-        for letter in cohort.group_keys
+        for letter in cohort.members
+        if letter
     ]
 
 
@@ -135,3 +143,60 @@ def _bands_section(cohort: CohortView, subjects: list[Subject]) -> Section | Non
     drawings = [bands_chart(cohort, subject) for subject in subjects if subject.band_edges]
     title = cohort.words.say("Grades in each group")
     return Section("bands", title, drawings=drawings) if drawings else None
+
+
+def _likeness_section(cohort: CohortView) -> Section | None:
+    """A pair's overlap is one minus its width."""
+    words, likeness = cohort.words, cohort.now.likeness
+    if likeness is None or likeness.mean_width is None or likeness.mean_chance is None:
+        return None
+    count = len(cohort.now.classes)
+    lead = words.say(
+        "On average, the marks of two classes overlap by {overlap}. Classes made up at random "
+        "would overlap by {chance}.",
+        overlap=words.percent(1 - likeness.mean_width),
+        chance=words.percent(1 - likeness.mean_chance),
+    )
+    if count == 2:
+        return Section("likeness", words.say("How alike the classes are"), text=[lead])
+    names = [
+        words.say("Alike"),
+        words.say("A little apart"),
+        words.say("Clearly apart"),
+        words.say("Far apart"),
+    ]
+    text = [words.say("On the map, alike classes lie close together.")]
+    if cohort.now.verdict == "alike":
+        text = [words.say("Chance could explain the gaps shown here.")]
+    if count > MOST_SQUARES:
+        text.append(words.say("Each square stands for several neighbouring classes."))
+    return Section(
+        "likeness",
+        words.say("How alike the classes are"),
+        text=[" ".join([lead, *text])],
+        drawings=[map_chart(cohort, likeness), heat_chart(cohort, likeness)],
+        legend=[
+            LegendEntry(name, colour, 12)
+            for name, colour in zip(names, shades(len(WIDTH_STEPS) + 1), strict=True)
+        ],
+        tables=[_nearest_table(cohort, likeness)],
+        help=[
+            words.say(
+                "Overlap is the part that two classes’ curves have in common, averaged over the "
+                "subjects. Even classes made up at random do not overlap fully, and small ones "
+                "less so. That is why each overlap is shown beside what chance would give."
+            ),
+            words.say("The directions on the map have no meaning; only the distances do."),
+        ],
+    )
+
+
+def _nearest_table(cohort: CohortView, likeness: Likeness) -> Table:
+    say, classes = cohort.words.say, cohort.now.classes
+    rows: list[list[Cell]] = []
+    for one, other in enumerate(likeness.nearest):
+        pair = pair_index(one, other, len(classes))
+        overlaps = [percent(1 - likeness.widths[pair]), percent(1 - likeness.chance[pair])]
+        rows.append([cohort.link(classes[one]), cohort.link(classes[other]), *overlaps])
+    header = [say("Class"), say("Compared with"), say("Overlap"), say("Overlap by chance")]
+    return Table(say("Each class’s closest match"), header, rows, folded=True)

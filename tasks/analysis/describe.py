@@ -188,9 +188,10 @@ def _sensitivity(cohort: Cohort, moments: Moments) -> Sensitivity:
 
 def _likeness(densities: Densities, headline: Headline, positions: Floats) -> Likeness:
     widths, chance = densities.subject_widths, densities.chance_widths
-    beyond_chance = widths - chance
+    # The width of two classes with no subject in common is borrowed, so such a pair comes last.
+    beyond_chance = np.where(densities.share_a_subject(), widths - chance, 2)
     np.fill_diagonal(beyond_chance, np.inf)
-    pairs, by_chance = (squareform(each, checks=False).astype(float) for each in (widths, chance))
+    pairs, by_chance = (squareform(one, checks=False).astype(float) for one in (widths, chance))
     # Group after group, each ordered along the map's main axis in the groups' own direction.
     labels, places = headline.labels, positions[:, 0]
     direction = 1 if (labels - labels.mean()) @ places >= 0 else -1

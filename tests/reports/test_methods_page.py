@@ -40,7 +40,7 @@ def test_every_class_name_leads_to_its_card_in_the_report(alike):
 
 @pytest.mark.parametrize(
     ("language", "expected"),
-    [("en", "first pass with running averages: no"), ("vi", "dừng khi mức thay đổi là: 0,01")],
+    [("en", "First pass with running averages: no"), ("vi", "Dừng khi mức thay đổi là: 0,01")],
 )
 def test_options_and_indices_are_in_words(alike, language, expected):
     text = page_of(alike, language).text
@@ -78,6 +78,14 @@ def test_every_method_has_words_and_a_figure(demo):
     assert "share in each group" in figures["fcm"]
     assert "Mean width within and between" in figures["width_tree"]
     assert "Score for each number of groups" in figures["kmeans"]
+
+
+def test_a_method_that_places_one_class_of_twelve_elsewhere_agrees_closely(tmp_path):
+    levels = np.array([[2.0] * 4] * 2 + [[0] * 4] * 9 + [[-1.5, 0.5, 0.5, 0.5]])
+    terms = {"Term 1": schools.term(np.random.default_rng(0), levels, sizes=40, subjects=4)}
+    results = analysed(tmp_path, terms, "methods: [{name: ward, groups: 2}]")
+    assert results.analyses[0].methods["ward"].agreement < 0.8
+    assert "Year 10 1 of 1" in Page(standalone_page(results, "en")).text
 
 
 def test_groups_of_alike_classes_are_called_noise(alike):

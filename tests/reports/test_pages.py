@@ -77,6 +77,14 @@ def test_a_class_that_lacks_a_subject_is_in_every_table(tmp_path):
     assert "Placed by the subjects that they have, with no marks in physics 10A5" in text
 
 
+def test_a_class_s_closest_match_shares_a_subject_with_it(tmp_path):
+    marks = schools.term(np.random.default_rng(0), [2, 2, -1, -1, 0, 0, 1], subjects=2, sizes=30)
+    marks.loc[marks["class"] == "10A1", "math"] = np.nan
+    marks.loc[marks["class"] == "10A2", "physics"] = np.nan
+    (analysis,) = analysed(tmp_path, {"Term 1": marks}, "methods: [ward]").analyses
+    assert min(analysis.likeness.nearest[:2]) > 1
+
+
 def test_among_few_classes_a_slow_slide_is_the_clearest_cell_of_an_open_table(tmp_path):
     slide = Story(-0.5, "10A2", "Maths", every_term=True)
     plan = replace(CALM, classes=(3,), electives=(), ceilings=0, stories=(slide,))

@@ -375,7 +375,7 @@ def test_each_year_s_lines_say_its_verdict_and_no_more(school):
 
 def test_a_label_is_true_of_each_class_and_no_two_groups_share_one(school):
     for cohort in cohorts_of(school, words_for("en")):
-        labels = {letter: group_label(cohort, letter) for letter in cohort.group_keys}
+        labels = {group.letter: group_label(cohort, group.letter) for group in cohort.groups}
         assert len(set(labels.values())) == len(labels)
         for letter, label in labels.items():
             members = cohort.members[letter]
