@@ -268,7 +268,7 @@ def _shift(
     else:
         title = say("{who} as a whole has weaker marks in {subject}", who=who, subject=subject)
     whose = (
-        say("No other class of its year takes the subject.")
+        say("There is no other class to set it against.")
         if result
         else _whose_marks(cohort, subject)
     )

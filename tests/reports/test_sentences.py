@@ -195,7 +195,7 @@ def finding_checks(results, finding):
         r"(?:At least )?(\d+) of its (\d+) students miss the pass mark of (.+)\.": missing,
         rf"In (\w+), (\d+) students average ({MARK}) and .* (\d+) average ({MARK})\.": halves,
         r"This is from the marks of (.+)\.": are_takers,
-        r"No other class of its year takes the subject\.": lambda: len(takers) == 1,
+        r"There is no other class to set it against\.": lambda: len(takers) == 1,
         r"Teaching at two levels may help\.": lambda: result.halves,
         r"Marks cannot tell whether the papers or .*": lambda: finding.kind == "shift",
     }
