@@ -16,11 +16,12 @@ _SORTED = 0.93
 # classes, which is right if they were sorted on these marks, and 1 keeps every class's lead.
 _SORTED_ON_THESE_MARKS = (0.05, 0.15)
 _SORTED_BEFORE_THESE_MARKS = (0.85, 0.25)
-_SORTED_ON_ANYTHING = (0.55, 0.45)
+_SORTED_ON_ANYTHING = (0.65, 0.35)
 # Keeping a lead takes a slope of about 1, and more where one class has narrowed the paper.
 _STEEPEST = 1.15
-# Without students to follow, the slope between classes is taken to be this.
-_SLOPE_BY_NAME, _SLOPE_BY_NAME_SD = 0.8, 0.2
+# The share of their lead that streamed classes usually keep, and its SD. Without students to
+# follow, nothing else is known of the slope.
+_USUALLY_KEPT, _USUALLY_KEPT_SD = 0.8, 0.2
 # A class's own noise is blended with this many students' worth of the cohort's.
 _BORROWED_STUDENTS = 30
 # No prediction is taken to be surer than this, though marks be copied from term to term.
@@ -85,19 +86,25 @@ def compare_students(
     slopes = inverse @ products[1:, 0]
     noise, sampling = _sampling(within[:, 0] - within[:, 1:] @ slopes, seats, len(slopes))
 
-    # 2. Streamed classes differ by more than noisy marks predict (Lord's paradox). Along their
-    # intake, the slope may be steeper by up to `width`, at which every class keeps its lead.
+    # 2. Find the slope along the classes' intake. Within narrow streams there is little to fit
+    # one to, so it leans on the usual slope.
     class_marks = means[:, 1:] - means[:, 1:].mean(axis=0)
     intake = class_marks.mean(axis=1)
     squares = max(intake @ intake, TIE)
     along = class_marks.T @ intake / squares
+    fitted, fitted_variance = slopes @ along, noise * along @ inverse @ along
+    leaning = fitted_variance / (fitted_variance + _USUALLY_KEPT_SD**2)
+    slope = fitted + leaning * (_usual_slope(within) * along[0] - fitted)
+
+    # 3. Streamed classes differ by more than noisy marks predict (Lord's paradox). The slope
+    # between them may be steeper by up to `width`, at which every class keeps its lead.
     keeping_leads = min(np.sqrt(products[0, 0] / max(products[1, 1], TIE)), _STEEPEST) * along[0]
     squares_by_lot = within[:, 1:].mean(axis=1).var() * np.mean(1 / sizes) * (len(sizes) - 1)
-    width = max(1 - squares_by_lot / squares, 0) * max(keeping_leads - slopes @ along, 0)
-    predicted = class_marks @ slopes + place * width * intake
-    doubt = intake * np.sqrt((place_sd * width) ** 2 + noise * along @ inverse @ along)
+    width = max(1 - squares_by_lot / squares, 0) * max(keeping_leads - slope, 0)
+    predicted = class_marks @ slopes + (slope - fitted + place * width) * intake
+    doubt = intake * np.sqrt((place_sd * width) ** 2 + (1 - leaning) * fitted_variance)
 
-    # 3. A class that falls far widens the paper's spread, which must not shrink its own fall.
+    # 4. A class that falls far widens the paper's spread, which must not shrink its own fall.
     student_sd = np.sqrt(max(np.var(within[:, 0] + predicted[seats]), _LEAST_VARIANCE))
     return Comparison(
         classes=numbers,
@@ -137,9 +144,9 @@ def compare_namesakes(
     return Comparison(
         classes=numbers,
         students=np.bincount(seats),
-        residual=means - _SLOPE_BY_NAME * intake,
-        sampling=sampling + _SLOPE_BY_NAME**2 * earlier_sampling,
-        doubt=_SLOPE_BY_NAME_SD * intake,
+        residual=means - _USUALLY_KEPT * intake,
+        sampling=sampling + _USUALLY_KEPT**2 * earlier_sampling,
+        doubt=_USUALLY_KEPT_SD * intake,
         shared=_SHARED_BY_NAME,
         drift=np.sign(marks.mean() - earlier.mean()),
         marks=marks,
@@ -182,6 +189,17 @@ def normal_scores(marks: Floats) -> Floats:
     heights = np.exp(-(ndtri(edges) ** 2) / 2) / np.sqrt(2 * np.pi)
     scores[known] = ((heights[:-1] - heights[1:]) * len(ranks) / counts)[ranks]
     return scores
+
+
+def _usual_slope(within: Floats) -> float:
+    """The slope from earlier scores to these at which classes keep the usual share of a lead.
+
+    Both have an SD of 1, but a class that falls far has widened this paper. So its SD without
+    that fall is worked out from the spread within classes.
+    """
+    now, earlier = within[:, :2].var(axis=0)
+    between_classes = _USUALLY_KEPT**2 * (1 - earlier)
+    return float(_USUALLY_KEPT * np.sqrt(now / (1 - between_classes)))
 
 
 def _straightened(marks: Floats, seats: Ints) -> Floats:

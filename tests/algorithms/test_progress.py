@@ -82,6 +82,20 @@ def test_a_fall_keeps_its_size_in_the_bottom_and_the_top_stream(rng, stream):
     assert np.mean(estimates) == pytest.approx(-1.2, abs=0.25)
 
 
+def test_streams_sorted_on_the_general_level_get_narrow_intervals_that_hold_zero(rng):
+    estimates, margins = [], []
+    for _ in range(30):
+        level, talent, *noise = rng.normal(size=(4, 140))
+        earlier, later = 0.75 * level + 0.45 * talent + 0.5 * np.array(noise)
+        classes = np.argsort(np.argsort(level)) // 35
+        comparison = compare_students(later, np.column_stack([earlier, level]), classes, 10)
+        estimate, margin = in_marks(comparison)
+        estimates += list(estimate[[0, -1]])
+        margins += list(margin[[0, -1]])
+    assert np.mean(np.abs(estimates) < margins) >= 0.9
+    assert np.median(margins) < 0.42
+
+
 def test_too_few_followed_students_give_no_estimate(rng):
     earlier, later, classes = two_papers(rng, 3, size=12)
     earlier[np.flatnonzero(classes == 1)[:3]] = np.nan
