@@ -48,6 +48,13 @@ labels:
     - ((score|mark|grade|result|enrol?l?ment|student|pupil|roll|account) )?status|trang thai|tinh trang|statut|estado|situacao|situacion|stato
     - (user |enrol?lment )?role|(user|account|enrol?lment|member|person) type|vai tro|rolle
 
+# Headers whose cells decide what they mean. In French `discipline` is the subject, and in Vietnam
+# HK is short both for the term and for conduct.
+two_meanings:
+  class_or_term: [period]
+  subject_or_conduct: [discipline]
+  term_or_conduct: [hk]
+
 # Whether a row is a current student's.
 standing:
   # Cells that say it is not.
@@ -114,11 +121,18 @@ measures:
   whole_year:
     - ((d|diem )?(tb|trung binh) (m|mon)? )?(cn|ca nam)|(annual|year(ly)?) (average|mark|grade)|jahres note
 
-# Ends the header of a column, or labels a row or a title, that says what marks are out of.
+# What marks are out of.
 maximum:
-  - (marks? |score )?out of|max(imum)?( marks?| score| points| possible)?|(full|possible) (marks?|score|points)|(points|marks) (possible|available)|possible|denominator
-  - (highest|total|max(imum)?) (possible|available)( marks?| score| points)?|(puntaje|puntuacion|nota|valor) maxim[oa]|(nilai|skor) maksim(al|um)
-  - diem toi da|thang diem|bareme|(note )?sur|(max|hochst) punkt(e|zahl)|满分
+  # Ends the header of a column, labels a row, or stands before the figure.
+  labels:
+    - (marks? |score )?out of|max(imum)?( marks?| score| points| possible)?|(full|possible) (marks?|score|points)|(points|marks) (possible|available)|possible|denominator
+    - (highest|total|max(imum)?) (possible|available)( marks?| score| points)?|(puntaje|puntuacion|nota|valor) maxim[oa]|(nilai|skor) maksim(al|um)
+    - diem toi da|thang diem|bareme|(note )?sur|(max|hochst) punkt(e|zahl)|满分
+  # Those of them that may as well stand over the highest marks.
+  or_highest: ['max(imum)?( marks?| score)?']
+  # Only before the figure, as in `MM: 50`, and only after it, as in `50 marks`. Full stops count.
+  before: ['max(imum)?\.? (marks?|points?|score|pts)?|m\.?m\.?|total pts|sobre|toi da|thang']
+  after: [marks|points|pts|punkte|p(o|u)ntos|diem|分]
 
 # A header that holds one of these is never a subject, though its numbers may fit the scale.
 not_marks:
@@ -358,6 +372,8 @@ subject_words:
   # These end the name of a piece of work, and sometimes of a subject: `Chemistry Lab`.
   work:
     - lab|project|essay
+  # Each word of these keeps its capital when a title is put in small letters.
+  capitalised: [tieng .+]
 
 # Subjects that only an accent tells from another, each with a spelling that is unmistakable.
 homographs: {họa: mỹ thuật, hoạ: mỹ thuật}
@@ -443,6 +459,8 @@ terms:
   # Primary schools in Vietnam call the second semester's marks those of the year's end.
   second_semester:
     - cuoi nam( hoc)?
+  # In a title, these are the HK1 and HK2 that schools write everywhere else.
+  written_hk: [(cuoi )?hoc k(y|i).*|cuoi nam.*]
   # Results made from the terms' own, and PowerSchool's codes for the year and its exams.
   whole_year:
     - ca nam|(whole|full|all) year|annual|annuel(le)?|annee complete|ganzjahr|^(cn|year|final|[yefx]\d)$
@@ -459,6 +477,8 @@ titles:
     - term|semester|period|periode|trimestre|halbjahr
   other:
     - khoi|nam hoc|(school|academic) year|giao vien|gv(cn|bm)?|teacher|si so
+  # Of a whole year's result, the names that mean nothing else in a sentence.
+  whole_year: [ca nam|(whole|full|all) year|annee complete|ganzjahr]
   school_names:
     - truong (th|thpt|thcs|pt\w*|tieu hoc|trung hoc|pho thong|quoc te|lien cap)\b.*
     - (lycee|college|ecole|gymnasium)\b.+|.+\b(school|academy|college|gymnasium)|\w*schule\b.+
@@ -467,6 +487,12 @@ titles:
 names:
   class: ['(2nde|1ere|tle|[3-6]eme|period|section|block) (\d{1,2}|[a-z])', '(?!\d+(st|nd|rd|th|er|e?re|eme)\b)(1[0-3]|[1-9])[a-z]{1,4}\d{0,2}(?!\d)', '(j?ss|js|[pfgy])\d\d?[a-h]|(vi{1,3}|ix|xi{1,2}) [a-h]']
   year_group: ['(khoi )+(lop )?\d{1,2}|(grade|year|yr?|lop|jahrgang) \d{1,2}(?!\d)']
+  # A class that each course may number afresh.
+  numbered_section: ['(section|sec|period|per|block|p)? (\d{1,3}|[a-h])']
+  # A database names its tables so: `studentsectionmark`.
+  tables: ['.*(mark|grade|score|result)s?']
+  # Labels of summary rows that are given names too.
+  extremes: [max|min]
   # What stands before a teacher's name.
   honorifics:
     - mr|mrs|ms|miss|mx|dr|prof|sir|madam|mme|mlle|herr|frau|co(?! so| ban)|thay|sra?|pak|ibu

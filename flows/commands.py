@@ -79,8 +79,9 @@ def check(config_path: Path, marks: bool) -> int:
 def _refuse_as_run_would(reading: "Reading", config: Config) -> None:
     """The analysis is slow to import, so each part is asked only when it could object."""
     from classlens.tasks.analysis.standardise import MAX_CLASSES, standardised_cohorts
+    from classlens.tasks.store.obstacles import refuse_obstacles
 
-    check_output(config.output)
+    refuse_obstacles(config)
     if reading.marks.groupby(["school", "class"], observed=True).ngroups > MAX_CLASSES:
         standardised_cohorts(reading, config)
     if config.sets or config.student_groups:

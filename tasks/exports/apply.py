@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 
 from classlens.configs.scale import PERCENT, Scale
-from classlens.tasks.exports.batch import Batch
-from classlens.tasks.exports.cells import CodedCells, Mask
-from classlens.tasks.exports.detect.headers import Column
+from classlens.tasks.exports.cells import CodedCells, Indices, Mask
 from classlens.tasks.exports.detect.maxima import stated_in, without_maximum
-from classlens.tasks.exports.detect.measures import Measure
 from classlens.tasks.exports.job import ReadingJob, once_per_job
-from classlens.tasks.exports.layout import Layout
+from classlens.tasks.exports.layout import Column, Layout, Measure, TableSource
 from classlens.tasks.exports.scores import is_no_mark, number_in, out_of, read_score
 from classlens.tasks.exports.term_names import TermName, with_year
 from classlens.tasks.exports.year_groups import year_of
@@ -22,6 +19,10 @@ from classlens.tasks.spelling import squeeze
 
 #: For each column of a formula, the marks that one student has in it.
 _Parts = list[list[Decimal]]
+#: `text` is the mark as typed and `place` its column.
+FIELDS = ("term", "school", "class", "year", "student_id", "name", "subject", "text", "place")
+#: The same for the second mark, where the config asks for one.
+EXAM_FIELDS = ("exam_text", "exam_place")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,32 @@ class _Marks:
 
     texts: CodedCells[str]
     places: CodedCells[str]
+
+
+@dataclass(frozen=True)
+class Batch:
+    source: TableSource
+    #: Each mark's row in the sheet, from 1.
+    rows: Indices
+    #: `FIELDS` and any attributes, with an entry for each mark. One that is absent is blank.
+    fields: dict[str, CodedCells[str]]
+    #: Names around the table that nothing explains, outermost first. One may be the school's.
+    unexplained: tuple[str, ...] = ()
+    #: Where the export itself states them: each subject's scale, and each term's first day.
+    scales: dict[str, Scale] = field(default_factory=dict)
+    term_starts: dict[str, str] = field(default_factory=dict)
+    #: The classes that come from one subject's own class column.
+    sets: frozenset[str] = frozenset()
+    #: The likes of `Year 2` among the names around the table.
+    year_group: str = ""
+    #: Whether the marks are a grade system's totals, which may pass 100%.
+    allows_extra_credit: bool = False
+
+    def __getitem__(self, name: str) -> CodedCells[str]:
+        return self.fields[name] if name in self.fields else CodedCells.repeat("", len(self.rows))
+
+    def with_field(self, name: str, cells: CodedCells[str]) -> "Batch":
+        return replace(self, fields=self.fields | {name: cells})
 
 
 def apply_layout(layout: Layout, job: ReadingJob) -> Batch:
@@ -55,7 +82,7 @@ def apply_layout(layout: Layout, job: ReadingJob) -> Batch:
         fields[f"{prefix}text"] = CodedCells.join([own.texts for own in marks])
         fields[f"{prefix}place"] = CodedCells.join([own.places for own in marks])
 
-    rows = np.concatenate([layout.rows + 1] * len(measures))
+    rows = np.concatenate([roles.rows + 1] * len(measures))
     is_kept = np.concatenate([layout.is_student] * len(measures))
     sets: list[str] = []
     if roles.sets:
@@ -65,7 +92,7 @@ def apply_layout(layout: Layout, job: ReadingJob) -> Batch:
         rows, fields = rows[is_kept], {name: cells.take(is_kept) for name, cells in fields.items()}
     scales = dict.fromkeys(fields["subject"].values, PERCENT) if measures[0].points else {}
     return Batch(
-        layout.source,
+        layout.roles.source,
         rows,
         fields,
         unexplained=placing.unexplained,
@@ -117,8 +144,8 @@ def _put_in_sets(
     blank = CodedCells.repeat("", roles.height)
     own = CodedCells.join([_set_names(column) if column else blank for column in columns])
     forms, years = fields["class"], fields["year"]
-    fields["class"] = own.where(own.is_filled(), forms)
-    fields["year"] = years.where(years.is_filled(), forms.map(year_of))
+    fields["class"] = own.or_else(forms)
+    fields["year"] = years.or_else(forms.map(year_of))
     has_sets = np.repeat([column is not None for column in columns], roles.height)
     has_mark = ~fields["text"].test(lambda text: is_no_mark(text, job))
     return own.values, ~has_sets | own.is_filled() | has_mark

@@ -59,12 +59,6 @@ class CodedCells(Generic[CellValue]):
         )
 
     @staticmethod
-    def from_series(series: "pd.Series[Any]") -> "CodedCells[str]":
-        categories = series.cat.categories.tolist()
-        codes, used = _renumbered(series.cat.codes.to_numpy(), len(categories))
-        return CodedCells([categories[code] for code in used.tolist()], codes)
-
-    @staticmethod
     def from_arrow(column: pa.ChunkedArray) -> "CodedCells[Any]":
         encoded = column.combine_chunks()
         if not pa.types.is_dictionary(column.type):
@@ -144,11 +138,19 @@ class CodedCells(Generic[CellValue]):
             np.arange(len(self)) + np.where(rows, 0, len(self))
         )
 
+    def or_else(self: "CodedCells[str]", other: "CodedCells[str]") -> "CodedCells[str]":
+        """The other's cells where these are blank."""
+        return self.where(self.is_filled(), other)
+
     def blanked(self: "CodedCells[str]", rows: Mask) -> "CodedCells[str]":
         return self.where(~rows, CodedCells.repeat("", len(self)))
 
     def counts(self) -> dict[CellValue, int]:
         return dict(zip(self.values, np.bincount(self.codes).tolist(), strict=True))
+
+    def count_changes(self) -> int:
+        """How often a row differs from the one above."""
+        return int(np.count_nonzero(np.diff(self.codes)))
 
     def share(self, rule: Callable[[CellValue], object]) -> float:
         """The share of the cells that are not blank for which the rule holds."""
@@ -164,9 +166,16 @@ class CodedCells(Generic[CellValue]):
         return pa.array(self.values, pa.large_string())
 
 
+def cells_of(frame: pd.DataFrame, column: str) -> CodedCells[str]:
+    """A categorical column."""
+    categories = frame[column].cat.categories.tolist()
+    codes, used = _renumbered(codes_of(frame[column]), len(categories))
+    return CodedCells([categories[code] for code in used.tolist()], codes)
+
+
 def pairs(frame: pd.DataFrame, first: str, second: str) -> CodedCells[tuple[str, str]]:
     """Two categorical columns, row by row."""
-    return CodedCells.from_series(frame[first]).pair(CodedCells.from_series(frame[second]))
+    return cells_of(frame, first).pair(cells_of(frame, second))
 
 
 def number_groups(*keys: GroupKey) -> Indices:
@@ -193,6 +202,16 @@ def codes_of(key: GroupKey) -> NDArray[Any]:
 def first_rows(groups: Indices) -> Indices:
     """The first row of each group, for groups numbered by first appearance."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1) > 0)
+
+
+def any_in(groups: Indices, rows: Mask) -> Mask:
+    """For each row, whether its group has any of those rows."""
+    return (np.bincount(groups, rows) > 0)[groups]
+
+
+def places_in(groups: Indices) -> Indices:
+    """For each row, how many of its group stand above it."""
+    return pd.Series(groups).groupby(groups).cumcount().to_numpy(np.intp)
 
 
 def _renumbered(codes: NDArray[Any], size: int) -> tuple[Indices, Indices]:

@@ -12,7 +12,14 @@ import pandas as pd
 from classlens.configs.scale import Scale
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.reading import FileCounts, describe_questions
-from classlens.tasks.exports.cells import CodedCells, Indices, first_rows, number_groups, pairs
+from classlens.tasks.exports.cells import (
+    CodedCells,
+    Indices,
+    cells_of,
+    first_rows,
+    number_groups,
+    pairs,
+)
 from classlens.tasks.exports.problems import listed
 from classlens.tasks.exports.result import Reading
 
@@ -41,10 +48,7 @@ def marks_csv(reading: Reading) -> str:
     """Every mark, in the files' own scale. Letter grades stay letters."""
     marks = reading.marks.dropna(subset="score")
     marks = marks.assign(**{"class": _class_names(marks).categorical()})
-    columns = [
-        CodedCells.from_series(marks[name]).map(spreadsheet_text).as_list()
-        for name in _MARKS_HEADER[:-1]
-    ]
+    columns = [cells_of(marks, name).map(spreadsheet_text).as_list() for name in _MARKS_HEADER[:-1]]
     grades = zip(marks["letter"].tolist(), marks["score"].tolist(), strict=True)
     scores = (letter or f"{score:.10g}" for letter, score in grades)
     text = io.StringIO()

@@ -1,11 +1,14 @@
 """Collects the faults, questions and notes of one reading, so that all are reported together."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from classlens.configs.faults import Fault
 from classlens.reports.saved.base import N_, Note
+from classlens.reports.saved.reading import quoted
+from classlens.tasks.exports.vocabulary import load_yaml
 
 #: How many cells, rows or names one message lists before it only counts the rest.
 MOST_LISTED = 50
@@ -72,6 +75,8 @@ _FOR_THE_OPERATOR = {
     ),
     "electives": N_("In {terms}, only some classes of a year have marks in: {subjects}."),
 }
+_QUESTIONS = load_yaml("questions.yaml")
+_FIELD = re.compile(r'"\$(\w+)"|\$(\w+)')
 
 
 def listed(items: Iterable[object]) -> str:
@@ -130,27 +135,39 @@ class Problems:
     def refuse(self, file: str | None, fault: Fault) -> None:
         self.faults.setdefault(file, {})[fault] = None
 
-    def ask(self, file: str, key: str, text: str) -> None:
-        """Records a likely reading. `text` asks, and says what to do if the answer is no."""
+    def ask(self, file: str, code: str, /, **values: str) -> None:
+        """Records a likely reading, in the words of `configs/questions.yaml`."""
+
+        def filled(field: re.Match[str]) -> str:
+            return quoted(values[field[1]]) if field[1] else values[field[2]]
+
+        key, text = (_FIELD.sub(filled, _QUESTIONS[code][part]) for part in ("key", "text"))
         self.questions.setdefault(key, (text, set()))[1].add(file)
 
     def note(
         self, file: str | None, code: str, /, school: str | None = None, **values: str | int
     ) -> None:
-        self.notes.setdefault(file, []).append(_new_note(code, values, school, warning=False))
+        self._add(file, code, school, values, warning=False)
 
     def warn(
         self, file: str | None, code: str, /, school: str | None = None, **values: str | int
     ) -> None:
-        self.notes.setdefault(file, []).append(_new_note(code, values, school, warning=True))
+        self._add(file, code, school, values, warning=True)
 
-
-def _new_note(code: str, values: dict[str, str | int], school: str | None, warning: bool) -> Note:
-    return Note(
-        code=code,
-        message=_FOR_RECIPIENTS.get(code) or _FOR_THE_OPERATOR[code],
-        values=values,
-        school=school,
-        warning=warning,
-        for_recipients=code in _FOR_RECIPIENTS,
-    )
+    def _add(
+        self,
+        file: str | None,
+        code: str,
+        school: str | None,
+        values: dict[str, str | int],
+        warning: bool,
+    ) -> None:
+        note = Note(
+            code=code,
+            message=_FOR_RECIPIENTS.get(code) or _FOR_THE_OPERATOR[code],
+            values=values,
+            school=school,
+            warning=warning,
+            for_recipients=code in _FOR_RECIPIENTS,
+        )
+        self.notes.setdefault(file, []).append(note)

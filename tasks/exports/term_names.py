@@ -142,11 +142,6 @@ class TermParser:
             return self._season_ends[term.number - 1]
         return term.number if term.unit == "month" else None
 
-    def shortened(self, name: TermName) -> str:
-        """`HỌC KỲ II` in a title is the `HK2` that schools write everywhere else."""
-        is_vietnamese = squeeze(name.part_text).startswith(("hock", "cuoihock", "cuoinam"))
-        return f"HK{name.number}" if is_vietnamese else name.part_text
-
     def _find(self, text: str) -> TermName:
         """Looks for a term inside a longer text, such as a title or a file's name."""
         rest, year_span, school_year = self._with_short_year(text) or _without_years(text)

@@ -1,22 +1,29 @@
 """Matches the words of `configs/vocabulary.yaml` and the vendors of `configs/profiles.yaml`."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
 from importlib.resources import files
-from itertools import starmap
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import BaseModel, PlainValidator
 from ruamel.yaml import YAML
 
 from classlens.configs.reading import OwnVocabulary
 from classlens.tasks.spelling import fold
 
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>|\|\d+$")
+
 
 def standing_alone(pattern: str) -> re.Pattern[str]:
     """Compiles a pattern so that it matches only whole words of folded text."""
     return re.compile(rf"(?<![^\W\d])(?:{pattern})(?![^\W\d])")
+
+
+@lru_cache(maxsize=4096)
+def unbracketed(label: str) -> str:
+    shorter = _BRACKETS.sub("", label).strip()
+    return label if shorter == label else unbracketed(shorter)
 
 
 class WordPatterns:
@@ -29,9 +36,6 @@ class WordPatterns:
     def __contains__(self, text: str) -> bool:
         return self.rank(text) is not None
 
-    def __bool__(self) -> bool:
-        return bool(self.lines)
-
     def including(self, literals: Iterable[str]) -> "WordPatterns":
         added = [" ".join(map(re.escape, fold(text).split())) for text in literals]
         return WordPatterns([*self.lines, *filter(None, added)]) if added else self
@@ -42,6 +46,11 @@ class WordPatterns:
             match = self._whole.fullmatch(" ".join(fold(text).split()))
             self._ranks[text] = int(str(match.lastgroup)[4:]) if match else None
         return self._ranks[text]
+
+    def rank_among(self, labels: Iterable[str]) -> int | None:
+        """The same for any of a header's labels, with its brackets or without."""
+        texts = (text for label in labels for text in (label, unbracketed(label)))
+        return next((rank for text in texts if (rank := self.rank(text)) is not None), None)
 
     def search(self, text: str) -> re.Match[str] | None:
         """Finds the words inside a longer text. The match's span holds for the text itself."""
@@ -66,96 +75,72 @@ def _loosely_spaced(line: str) -> str:
     return re.sub(r"(\(\?<[^)]*\))| ", lambda match: match[1] or " *", line)
 
 
-@dataclass(frozen=True)
-class Profile:
+_Words = Annotated[WordPatterns, PlainValidator(WordPatterns)]
+
+
+class Profile(BaseModel, frozen=True, extra="forbid"):
     """One grade system's layout; profiles.yaml explains the fields."""
 
     name: str
-    signatures: tuple[WordPatterns, ...]
-    labels: dict[str, WordPatterns]
-    marks: WordPatterns
-    overrides: WordPatterns
-    unscaled: WordPatterns
-    points_row: WordPatterns
-    not_students: WordPatterns
-    file_names: tuple[str, ...]
-    joins_classes: bool
-    term_id_epoch: int | None
-    advice: dict[str, str]
+    signatures: tuple[_Words, ...]
+    labels: dict[str, _Words]
+    marks: _Words = WordPatterns()
+    overrides: _Words = WordPatterns()
+    unscaled: _Words = WordPatterns()
+    points_row: _Words | None = None
+    not_students: _Words | None = None
+    file_names: tuple[str, ...] = ()
+    joins_classes: bool = False
+    term_id_epoch: int | None = None
+    advice: dict[str, str] = {}
 
 
-@dataclass(frozen=True, eq=False)
-class Vocabulary:
+class Vocabulary(BaseModel, frozen=True, extra="forbid"):
     """vocabulary.yaml explains the fields."""
 
-    labels: dict[str, WordPatterns]
-    subject_classes: WordPatterns
-    attributes: dict[str, WordPatterns]
-    measures: dict[str, WordPatterns]
-    maximum: WordPatterns
-    not_marks: WordPatterns
-    subjects: WordPatterns
-    main_subjects: WordPatterns
-    subject_words: dict[str, WordPatterns]
+    labels: dict[str, _Words]
+    two_meanings: dict[str, _Words]
+    subject_classes: _Words
+    attributes: dict[str, _Words]
+    measures: dict[str, _Words]
+    maximum: dict[str, _Words]
+    not_marks: _Words
+    subjects: _Words
+    main_subjects: _Words
+    subject_words: dict[str, _Words]
     homographs: dict[str, str]
-    standing: dict[str, WordPatterns]
-    cells: dict[str, WordPatterns]
-    summary_rows: WordPatterns
-    summary_words: WordPatterns
-    terms: dict[str, WordPatterns]
-    titles: dict[str, WordPatterns]
-    names: dict[str, WordPatterns]
-    profiles: tuple[Profile, ...]
-    #: All of `labels`, since most cells are none of them.
-    any_label: WordPatterns
+    standing: dict[str, _Words]
+    cells: dict[str, _Words]
+    summary_rows: _Words
+    summary_words: _Words
+    terms: dict[str, _Words]
+    titles: dict[str, _Words]
+    names: dict[str, _Words]
+
+
+def first_match(words: dict[str, WordPatterns], labels: Sequence[str]) -> tuple[str, int] | None:
+    """The name of the first list that a header is in, and its rank there."""
+    ranks = ((name, own.rank_among(labels)) for name, own in words.items())
+    return next(((name, rank) for name, rank in ranks if rank is not None), None)
 
 
 def load_vocabulary(own: OwnVocabulary) -> Vocabulary:
     """The bundled vocabulary with a school's additions."""
-    bundled = _bundled()
     spellings = [name for subject, others in own.subjects.items() for name in (subject, *others)]
-    return replace(
-        bundled,
-        subjects=bundled.subjects.including(spellings),
-        cells=bundled.cells | {"excused": bundled.cells["excused"].including(own.missing)},
-        standing=bundled.standing | {"out": bundled.standing["out"].including(own.not_students)},
-        summary_rows=bundled.summary_rows.including(own.not_students),
-        terms=bundled.terms | {"term": bundled.terms["term"].including(own.term_words)},
-    )
+    cells, standing, terms = BUNDLED.cells, BUNDLED.standing, BUNDLED.terms
+    additions = {
+        "subjects": BUNDLED.subjects.including(spellings),
+        "cells": cells | {"excused": cells["excused"].including(own.missing)},
+        "standing": standing | {"out": standing["out"].including(own.not_students)},
+        "summary_rows": BUNDLED.summary_rows.including(own.not_students),
+        "terms": terms | {"term": terms["term"].including(own.term_words)},
+    }
+    return BUNDLED.model_copy(update=additions)
 
 
-@cache
-def _bundled() -> Vocabulary:
-    loaded = _load("vocabulary.yaml")
-    homographs = loaded.pop("homographs")
-    sections = {name: _words(lines) for name, lines in loaded.items()}
-    profiles = tuple(starmap(_profile, _load("profiles.yaml").items()))
-    any_label = WordPatterns(line for lines in loaded["labels"].values() for line in lines)
-    return Vocabulary(**sections, homographs=homographs, profiles=profiles, any_label=any_label)
-
-
-def _profile(name: str, entry: dict[str, Any]) -> Profile:
-    return Profile(
-        name=name,
-        signatures=tuple(map(WordPatterns, entry["signatures"])),
-        labels=_words(entry["labels"]),
-        marks=WordPatterns(entry.get("marks", ())),
-        overrides=WordPatterns(entry.get("overrides", ())),
-        unscaled=WordPatterns(entry.get("unscaled", ())),
-        points_row=WordPatterns(entry.get("points_row", ())),
-        not_students=WordPatterns(entry.get("not_students", ())),
-        file_names=tuple(entry.get("file_names", ())),
-        joins_classes=entry.get("joins_classes", False),
-        term_id_epoch=entry.get("term_id_epoch"),
-        advice=entry.get("advice", {}),
-    )
-
-
-def _words(section: list[str] | dict[str, list[str]]) -> Any:
-    if isinstance(section, list):
-        return WordPatterns(section)
-    return {name: WordPatterns(lines) for name, lines in section.items()}
-
-
-def _load(name: str) -> Any:
+def load_yaml(name: str) -> Any:
     return YAML(typ="safe").load(files("classlens.configs").joinpath(name).read_bytes())
+
+
+BUNDLED = Vocabulary(**load_yaml("vocabulary.yaml"))
+PROFILES = [Profile(name=name, **entry) for name, entry in load_yaml("profiles.yaml").items()]

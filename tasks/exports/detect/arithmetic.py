@@ -5,7 +5,7 @@ Each array has a number for each student, and NaN where there is none.
 
 import numpy as np
 
-from classlens.tasks.exports.cells import Indices, Mask, Numbers, first_rows
+from classlens.tasks.exports.cells import Indices, Numbers, first_rows
 
 #: With fewer students, any pattern may be chance.
 FEWEST_ROWS = 8
@@ -84,13 +84,12 @@ def row_means(columns: list[Numbers]) -> Numbers:
     return np.asarray(np.nansum(columns, axis=0) / np.where(counts, counts, np.nan))
 
 
-def made_from(values: Numbers, others: list[Numbers]) -> Mask:
-    """Those of the others that it is the sum, mean, weighted mean or best of. All False if none."""
+def is_made_from(values: Numbers, others: list[Numbers]) -> bool:
+    """Whether it is the sum, mean, weighted mean or best of the others."""
     values, parts = values[:_SAMPLE], [other[:_SAMPLE] for other in others]
-    found = np.zeros(len(parts), dtype=np.bool_)
     has_value = ~np.isnan(values)
     if len(parts) < 2 or has_value.sum() < FEWEST_ROWS:
-        return found
+        return False
     spread = values[has_value].std()
     # On a coarse scale a real subject is often within half a mark of the mean.
     is_telling = spread > 2 or has_value.sum() > 40
@@ -99,15 +98,15 @@ def made_from(values: Numbers, others: list[Numbers]) -> Mask:
     extremes = [np.fmax.reduce(parts), np.fmin.reduce(parts)] if may_be_extreme else []
     for made in (row_means(parts), np.nansum(parts, axis=0), *extremes):
         if np.mean(np.abs(made - values)[has_value] <= rounding + 1e-6) >= 0.98:
-            return ~found
+            return True
     rows = has_value & ~np.isnan(parts).any(axis=0)
     if (freedom := rows.sum() - len(parts)) < FEWEST_ROWS - 2:
-        return found
+        return False
     from scipy.optimize import nnls  # slow to import, and only unknown headers come here
 
     weights, misfit = nnls(np.transpose(parts)[rows], values[rows], maxiter=100 * len(parts))
     is_exact = misfit / np.sqrt(freedom) < 0.05 * spread
-    return weights > 0.02 if is_exact and np.sum(weights > 0.02) > 1 else found
+    return bool(is_exact and np.sum(weights > 0.02) > 1)
 
 
 def are_bands(values: Numbers, groups: Indices) -> bool:

@@ -1,18 +1,17 @@
 """Finds the tables in a sheet: where each header is, and how many rows deep."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
 
-from classlens.tasks.exports.cells import CodedCells, Indices, Mask, Numbers
-from classlens.tasks.exports.formats.sheet import Sheet, column_letter
+from classlens.tasks.exports.cells import CodedCells, Indices
+from classlens.tasks.exports.formats.sheet import Sheet
 from classlens.tasks.exports.job import ReadingJob, once_per_job
-from classlens.tasks.exports.scores import is_number, number_in
-from classlens.tasks.spelling import squeeze
+from classlens.tasks.exports.layout import WORDY, Column
+from classlens.tasks.exports.scores import is_number
+from classlens.tasks.exports.vocabulary import first_match
 
 #: How many filled rows may stand above the header.
 MAX_TITLE_ROWS = 40
@@ -23,54 +22,6 @@ _ENOUGH_RECORDS = 3
 WHO = ("student_id", "name", "class", "row_number")
 #: The rank of a role that the config gives.
 STATED = -1
-_WORDY = re.compile(r"[^\W\d_]|[%#]")
-_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>|\|\d+$")
-#: More distinct values than a column of marks has.
-_MANY_VALUES = 20_000
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    index: int
-    #: The header's cells from top to bottom, with merged ones spread over their columns.
-    labels: tuple[str, ...]
-    cells: CodedCells[str]
-
-    @cached_property
-    def numbers(self) -> Numbers:
-        """NaN where a cell is no number."""
-        return self.cells.numbers(number_in)
-
-    @cached_property
-    def is_numeric(self) -> bool:
-        """Whether most of its filled cells are numbers."""
-        if len(self.cells.values) > _MANY_VALUES:
-            return self.take(np.arange(_MANY_VALUES)).is_numeric
-        return bool(2 * np.count_nonzero(~np.isnan(self.numbers)) > self.cells.is_filled().sum())
-
-    @property
-    def title(self) -> str:
-        """The header, without notes such as `(HS 1)`."""
-        return " / ".join((self.words or self.labels)[-2:])
-
-    @property
-    def words(self) -> list[str]:
-        return _words(self.labels)
-
-    @property
-    def letter(self) -> str:
-        return column_letter(self.index)
-
-    @property
-    def place(self) -> str:
-        return f"{self.letter} ({self.title})" if self.labels else self.letter
-
-    def is_called(self, name: str) -> bool:
-        """Whether a name from the config, such as `Toán` or `column D`, means this column."""
-        return squeeze(name) in _names(self.labels, self.index)
-
-    def take(self, rows: Indices | Mask) -> "Column":
-        return replace(self, cells=self.cells.take(rows))
 
 
 @dataclass(frozen=True)
@@ -85,23 +36,6 @@ class SheetTable:
     heading: str = ""
 
 
-@lru_cache(maxsize=4096)
-def unbracketed(label: str) -> str:
-    shorter = _BRACKETS.sub("", label).strip()
-    return label if shorter == label else unbracketed(shorter)
-
-
-@lru_cache(maxsize=4096)
-def _words(labels: tuple[str, ...]) -> list[str]:
-    return [label for label in labels if _WORDY.search(unbracketed(label))]
-
-
-@lru_cache(maxsize=4096)
-def _names(labels: tuple[str, ...], index: int) -> set[str]:
-    names = (*labels, *map(unbracketed, labels), " ".join(labels), f"column {column_letter(index)}")
-    return set(map(squeeze, names)) - {""}
-
-
 def stated_role(column: Column, job: ReadingJob) -> tuple[str, int] | None:
     """The role that the config gives a column, which outranks any other."""
     met = [(role, name) for role, name in job.stated_roles if column.is_called(name)]
@@ -112,14 +46,7 @@ def stated_role(column: Column, job: ReadingJob) -> tuple[str, int] | None:
 @once_per_job
 def role_of(label: str, job: ReadingJob) -> tuple[str, int] | None:
     """The role that the vocabulary gives a header, and its rank among headers for that role."""
-    texts = dict.fromkeys((label, unbracketed(label)))
-    if not any(text in job.words.any_label for text in texts):
-        return None
-    for role, words in job.words.labels.items():
-        for text in texts:
-            if (rank := words.rank(text)) is not None:
-                return role, rank
-    return None
+    return first_match(job.words.labels, [label])
 
 
 def find_tables(sheet: Sheet, job: ReadingJob) -> list[SheetTable]:
@@ -184,7 +111,7 @@ def _best_header(sheet: Sheet, rows: list[int], job: ReadingJob) -> int | None:
             records += 1
             if records == _ENOUGH_RECORDS:
                 break
-            if 2 * sum(map(bool, map(_WORDY.search, row))) <= sum(map(bool, row)):
+            if 2 * sum(map(bool, map(WORDY.search, row))) <= sum(map(bool, row)):
                 continue
         if score := _header_score(row, job):
             scores[index], records = score, 0
@@ -194,7 +121,7 @@ def _best_header(sheet: Sheet, rows: list[int], job: ReadingJob) -> int | None:
 def _roles(row: list[str], job: ReadingJob) -> dict[int, str]:
     roles = {}
     for index, cell in enumerate(row):
-        if not _WORDY.search(cell):
+        if not WORDY.search(cell):
             continue
         stated = job.stated_roles and stated_role(Column(index, (cell,), CodedCells.of(())), job)
         if found := stated or role_of(cell, job):
@@ -205,7 +132,7 @@ def _roles(row: list[str], job: ReadingJob) -> dict[int, str]:
 def _header_score(row: list[str], job: ReadingJob) -> tuple[bool, int, int] | None:
     """How much the row looks like a header; None if it cannot be one."""
     roles = set(_roles(row, job).values())
-    texts = [cell for cell in row if _WORDY.search(cell)]
+    texts = [cell for cell in row if WORDY.search(cell)]
     names_students = bool(roles & {"student_id", "name"})
     # `Class:` beside `10A1` is a title, unless every cell is written that way.
     is_title = len({cell.endswith(":") for cell in row if cell}) > 1
@@ -251,7 +178,7 @@ def _is_a_record(row: list[str], header: list[str]) -> bool:
         label and after not in ("", label) for label, after in zip(header, following, strict=True)
     )
     has_mark = any(single and is_number(cell) for single, cell in zip(is_single, row, strict=True))
-    return has_mark and any(map(_WORDY.search, row))
+    return has_mark and any(map(WORDY.search, row))
 
 
 def _numbers_the_columns(row: list[str], who: list[int]) -> bool:
@@ -261,7 +188,7 @@ def _numbers_the_columns(row: list[str], who: list[int]) -> bool:
     if len(numbers) < max(len(cells) - 1, 5) or not any(row[index] for index in who):
         return False
     counts_up = sorted(set(numbers)) in (numbers, numbers[::-1])
-    has_no_name = not any(_WORDY.search(row[index]) for index in who)
+    has_no_name = not any(WORDY.search(row[index]) for index in who)
     return counts_up and has_no_name and max(numbers) <= len(numbers) + 2
 
 

@@ -5,29 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from classlens.reports.saved.reading import quoted
-from classlens.tasks.exports.batch import TableSource
-from classlens.tasks.exports.cells import Indices, Mask
+from classlens.tasks.exports.cells import Indices
 from classlens.tasks.exports.detect.class_columns import with_settled_classes
 from classlens.tasks.exports.detect.columns import assign_roles, with_sound_ids
-from classlens.tasks.exports.detect.headers import MAX_TITLE_ROWS, Column, SheetTable, find_tables
-from classlens.tasks.exports.detect.maxima import Surroundings
+from classlens.tasks.exports.detect.headers import MAX_TITLE_ROWS, SheetTable, find_tables
+from classlens.tasks.exports.detect.leavers import outsiders
+from classlens.tasks.exports.detect.maxima import Surroundings, with_fractions, with_maximum
 from classlens.tasks.exports.detect.measures import choose_measures
-from classlens.tasks.exports.detect.non_students import outsiders, summary_rows
-from classlens.tasks.exports.detect.placing import Placing, is_filed_by_subject, place_table
+from classlens.tasks.exports.detect.placing import is_filed_by_subject, place_table
 from classlens.tasks.exports.detect.repeated_sheets import without_repeated_sheets
-from classlens.tasks.exports.detect.roles import Roles
-from classlens.tasks.exports.detect.rows import (
-    student_rows,
-    with_blocks_filled,
-    without_other_subjects,
-)
-from classlens.tasks.exports.detect.scaling import with_fractions, with_maximum
-from classlens.tasks.exports.detect.titles import Clues, read_titles
+from classlens.tasks.exports.detect.rows import listed_rows, without_summaries
+from classlens.tasks.exports.detect.sifting import without_other_subjects
+from classlens.tasks.exports.detect.titles import read_titles
 from classlens.tasks.exports.formats.documents import Document, read_sheets
 from classlens.tasks.exports.formats.sheet import Sheet
 from classlens.tasks.exports.job import ReadingJob
-from classlens.tasks.exports.layout import Layout
+from classlens.tasks.exports.layout import Clues, Column, Layout, Placing, Roles, TableSource
 from classlens.tasks.exports.problems import NO_MARKS, Refusal, listed
 from classlens.tasks.exports.scores import is_number, is_pass_fail
 
@@ -36,7 +29,6 @@ _SHIFTED_ROW = (
     "Put quotes around any value that holds the separator, such as a decimal comma, "
     "or give the extra column a header.",
 )
-_UTF_8 = "set `encoding`, or save the file as CSV UTF-8."
 #: How many titles and footers on each side of the students may state a maximum.
 _NEAREST_ROWS = 12
 
@@ -44,99 +36,89 @@ _NEAREST_ROWS = 12
 def detect_layouts(document: Document, job: ReadingJob) -> list[Layout]:
     """Raises `Refusal` for a fault of the whole file. A sheet's fault goes to the problems."""
     file, sheets = document.name, read_sheets(document, job.settings.encoding)
-    found = [(sheet, [] if sheet.is_hidden else find_tables(sheet, job)) for sheet in sheets]
-    if not any(tables for _, tables in found):
+    found = [[] if sheet.is_hidden else find_tables(sheet, job) for sheet in sheets]
+    if not any(found):
         if document.path.suffix.lower() == ".txt" and not _holds_numbers(sheets[0]):
             job.problems.passed_over.append(file)
             return []
         raise _no_header(sheets[0])
     unplaced: list[Layout] = []
-    for sheet, tables in found:
-        source = TableSource(
-            file, document.path, sheet.name, sum(bool(own) for _, own in found) > 1
-        )
+    for sheet, tables in zip(sheets, found, strict=True):
+        source = TableSource(file, document.path, sheet.name, sum(map(bool, found)) > 1)
         with job.problems.catching(file, source.where):
-            own = list(_sheet_layouts(sheet, tables, source, job))
+            own = list(_sheet_layouts(tables, source, job))
             unplaced += own
             if not own and len(sheets) > 1:
                 _note_unread(sheet, bool(tables), file, job)
     layouts = []
     for layout in without_repeated_sheets(unplaced, job):
-        with job.problems.catching(file, layout.source.where):
-            placing = place_table(
-                layout.source, layout.roles, layout.placing, _needs(layout, job), job
-            )
-            layouts.append(replace(layout, placing=placing))
+        with job.problems.catching(file, layout.roles.source.where):
+            layouts.append(replace(layout, placing=place_table(layout, job)))
     if not layouts and file not in job.problems.faults:
         raise Refusal(*NO_MARKS)
-    if sheets[0].guessed_encoding:
-        _ask_of_encoding(sheets[0].guessed_encoding, layouts, job)
+    for layout in layouts if sheets[0].guessed_encoding else ():
+        _ask_of_encoding(sheets[0].guessed_encoding, layout, job)
     return layouts
 
 
 def _sheet_layouts(
-    sheet: Sheet, tables: list[SheetTable], source: TableSource, job: ReadingJob
+    tables: list[SheetTable], source: TableSource, job: ReadingJob
 ) -> Iterator[Layout]:
     clues, read_until = Clues(), 0
     for table in filter(lambda table: len(table.rows), tables):
         if table.top < read_until:  # it stands beside the one before
             read_until = 0
-        titles = list(_rows(table.sheet, read_until, table.top))
+        titles = list(map(table.sheet.row, range(read_until, table.top)))
         clues = read_titles(titles, clues, job)
         if table.heading and read_titles([[table.heading]], Clues(), job) == Clues():
             role = "Subject" if job.is_subject(table.heading) else "Class"
             clues = read_titles([[f"{role}: {table.heading}"]], clues, job)
         job.problems.schools_named(source.file, [clues.school])
-        roles = with_blocks_filled(assign_roles(table, job))
-        roles, is_listed = _listed_rows(table, roles, source, job)
+        everyone = without_other_subjects(listed_rows(assign_roles(table, source, job), job), job)
         read_until = table.rows[0]
-        for part in _parts(table, roles, is_listed, job):
-            rows = table.rows[part]
-            clues = read_titles(_headings(table.sheet, read_until, rows[0]), clues, job)
-            read_until = rows[-1] + 1
-            people = roles if len(part) == len(table.rows) else roles.take(part)
-            if (is_summary := summary_rows(people, rows, source, job)).any():
-                job.problems.note(source.file, "summary_rows", names=listed(rows[is_summary] + 1))
-                people, rows = people.take(~is_summary), rows[~is_summary]
-            job.problems.schools_named(source.file, people.values("school"))
-            _check_shape(table, people, rows, job)
-            around = Surroundings([], []) if roles.profile else _rows_around(table, rows, titles)
-            if len(rows) and (layout := _layout(people, rows, around, clues, sheet, source, job)):
+        for roles in _parts(table, everyone, job):
+            clues = read_titles(_headings(table.sheet, read_until, roles.rows[0]), clues, job)
+            read_until = roles.rows[-1] + 1
+            roles = without_summaries(roles, job)
+            job.problems.schools_named(source.file, roles.values("school"))
+            _check_shape(table, roles, job)
+            # A table with one row for each class, and no students, is a summary.
+            is_summary = (
+                not roles.who
+                and "class" in roles.labels
+                and roles.papers.max(initial=-1) + 1 == roles.height
+            )
+            if (
+                roles.height
+                and not is_summary
+                and (layout := _layout(table, roles, titles, clues, job))
+            ):
                 yield layout
 
 
 def _layout(
-    roles: Roles,
-    rows: Indices,
-    around: Surroundings,
-    title: Clues,
-    sheet: Sheet,
-    source: TableSource,
-    job: ReadingJob,
+    table: SheetTable, roles: Roles, titles: list[list[str]], clues: Clues, job: ReadingJob
 ) -> Layout | None:
     """None if the table offers no marks. Its `placing` has only what the titles say."""
-    if _is_class_summary(roles):
-        return None
-    roles = with_settled_classes(with_sound_ids(roles), source, job)
-    is_one_subject = is_filed_by_subject(source, job)
-    measures, reasons = choose_measures(roles, title, is_one_subject, source.file, job)
+    roles = with_settled_classes(with_sound_ids(roles), job)
+    measures, reasons = choose_measures(roles, clues, is_filed_by_subject(roles.source, job), job)
     if not measures:
         return None
+    around = Surroundings([], []) if roles.profile else _rows_around(table, roles.rows, titles)
     is_only = len({measure.subject for measure in measures}) == 1
-    measures = [with_maximum(own, roles, around, is_only, source, job) for own in measures]
-    if sheet.hides_percent_signs:
+    measures = [with_maximum(own, roles, around, is_only, job) for own in measures]
+    if table.sheet.hides_percent_signs:
         measures = [with_fractions(own, roles, job) for own in measures]
+    if table.sheet.has_hidden_cells:
+        job.problems.note(roles.file, "hidden_cells")
     used = [column for measure in measures for column in measure.all_columns]
-    if sheet.has_hidden_cells:
-        job.problems.note(source.file, "hidden_cells")
     maxima = {measure.maximum.name for measure in measures if measure.maximum}
     unread = {
         column: reasons.get(column, "pass/fail" if _holds_verdicts(column, roles, job) else "")
         for column in (*roles.others, *roles.unused)
-        if column not in used and column.title not in maxima and any(column.cells.values)
+        if column not in used and column.title not in maxima and not column.is_empty
     }
-    is_student = ~outsiders(roles, used, source, job)
-    return Layout(source, rows, is_student, roles, measures, unread, Placing(**vars(title)))
+    return Layout(roles, ~outsiders(roles, used, job), measures, unread, Placing(**vars(clues)))
 
 
 def _holds_verdicts(column: Column, roles: Roles, job: ReadingJob) -> bool:
@@ -146,69 +128,31 @@ def _holds_verdicts(column: Column, roles: Roles, job: ReadingJob) -> bool:
     return not is_barred and is_pass_fail(column.cells.values, column.title, job)
 
 
-def _needs(layout: Layout, job: ReadingJob) -> set[str]:
-    """Those of "class", "subject" and "term" that no column gives."""
-    measures, roles = layout.measures, layout.roles
-    in_headers = {
-        "class": all(job.subject_key(measure.subject) in roles.sets for measure in measures),
-        "subject": all(measure.subject for measure in measures),
-        "term": all(measure.term for measure in measures),
-    }
-    return {role for role, is_given in in_headers.items() if not is_given} - roles.labels.keys()
-
-
-def _listed_rows(
-    table: SheetTable, roles: Roles, source: TableSource, job: ReadingJob
-) -> tuple[Roles, Mask]:
-    is_listed, is_stray = student_rows(roles, job)
-    if is_stray.any():
-        rows = listed(table.rows[is_stray] + 1)
-        job.problems.warn(source.file, "stray_rows", file=source.label, rows=rows)
-    roles, is_other = without_other_subjects(roles, source.file, job)
-    if is_other.any():
-        names = listed(roles.labels["subject"].cells.take(is_other).values)
-        job.problems.note(source.file, "not_subjects", names=names)
-    return roles, is_listed & ~is_other
-
-
-def _is_class_summary(roles: Roles) -> bool:
-    """One row for each class, and no students."""
-    if roles.names or "student_id" in roles.labels or "class" not in roles.labels:
-        return False
-    return int(roles.papers.max()) + 1 == roles.height
-
-
-def _parts(table: SheetTable, roles: Roles, is_listed: Mask, job: ReadingJob) -> list[Indices]:
-    """The students' rows, split wherever a heading such as `Class 7B` stands between them."""
-    students = np.flatnonzero(is_listed)
-    if "class" in roles.labels or len(students) in (0, len(is_listed)):
-        return [students] if len(students) else []
-    cuts = []
-    for gap in np.flatnonzero(np.diff(students) > 1):
-        start, end = table.rows[students[gap]] + 1, table.rows[students[gap + 1]]
-        if read_titles(_headings(table.sheet, start, end), Clues(), job).class_name:
-            cuts.append(gap + 1)
-    return np.split(students, cuts)
-
-
-def _rows(sheet: Sheet, start: int, end: int) -> Iterator[list[str]]:
-    return map(sheet.row, range(start, end))
+def _parts(table: SheetTable, roles: Roles, job: ReadingJob) -> list[Roles]:
+    """Splits the students wherever a heading such as `Class 7B` stands between them."""
+    rows = roles.rows
+    starts = np.zeros(len(rows), dtype=np.intp)
+    for gap in () if "class" in roles.labels else np.flatnonzero(np.diff(rows) > 1):
+        between = _headings(table.sheet, rows[gap] + 1, rows[gap + 1])
+        starts[gap + 1] = bool(read_titles(between, Clues(), job).class_name)
+    parts = starts.cumsum()
+    return [roles.take(parts == part) for part in range(parts.max(initial=-1) + 1)]
 
 
 def _headings(sheet: Sheet, start: int, end: int) -> Iterator[list[str]]:
-    return (row for row in _rows(sheet, start, end) if 0 < sum(map(bool, row)) <= 2)
+    return (row for row in map(sheet.row, range(start, end)) if 0 < sum(map(bool, row)) <= 2)
 
 
 def _rows_around(table: SheetTable, students: Indices, titles: list[list[str]]) -> Surroundings:
     titles = titles[::-1][:_NEAREST_ROWS]
-    if len(students) in (0, len(table.rows)):
+    if len(students) == len(table.rows):
         return Surroundings([], titles)
     above = table.rows[table.rows < students[0]][::-1][:_NEAREST_ROWS]
     below = table.rows[table.rows > students[-1]][:_NEAREST_ROWS]
     return Surroundings([*map(table.sheet.row, above)], [*map(table.sheet.row, below), *titles])
 
 
-def _check_shape(table: SheetTable, students: Roles, rows: Indices, job: ReadingJob) -> None:
+def _check_shape(table: SheetTable, students: Roles, job: ReadingJob) -> None:
     if students.names and not {"student_id", "class"} & students.labels.keys():
         names = students.names[0].cells
         if len(names.values) < 40 and names.share(job.is_subject) > 0.8:
@@ -218,7 +162,7 @@ def _check_shape(table: SheetTable, students: Roles, rows: Indices, job: Reading
         if table.sheet.is_delimited and column.index > last_header:
             is_shifted = column.cells.test(is_number)
             if is_shifted.any():
-                raise Refusal(*_SHIFTED_ROW, at=f"row {listed(rows[is_shifted] + 1)}")
+                raise Refusal(*_SHIFTED_ROW, at=f"row {listed(students.rows[is_shifted] + 1)}")
 
 
 def _no_header(sheet: Sheet) -> Refusal:
@@ -229,27 +173,23 @@ def _no_header(sheet: Sheet) -> Refusal:
         "the exports."
     )
     if sheet.guessed_encoding:
-        fix += f" Its encoding was taken for {sheet.guessed_encoding}: if that is wrong, {_UTF_8}"
+        fix += (
+            f" Its encoding was taken for {sheet.guessed_encoding}: if that is wrong, set "
+            "`encoding`, or save the file as CSV UTF-8."
+        )
     return Refusal(problem, fix)
 
 
-def _ask_of_encoding(encoding: str, layouts: list[Layout], job: ReadingJob) -> None:
+def _ask_of_encoding(encoding: str, layout: Layout, job: ReadingJob) -> None:
     """A known word that is not plain ASCII proves the encoding. Without one, names may be wrong."""
-    for layout in layouts:
-        roles, placing = layout.roles, layout.placing
-        names = [
-            name for role in ("school", "class", "subject", "term") for name in roles.values(role)
-        ]
-        names += [placing.school, placing.class_name, *(own.subject for own in layout.measures)]
-        known = [column.title for column in (*roles.labels.values(), *roles.names)]
-        known += filter(job.is_subject, names)
-        doubtful = [name for name in names if not name.isascii()]
-        if doubtful and all(map(str.isascii, known)):
-            question = (
-                f"Is {quoted(doubtful[0])} spelled right? The text is not Unicode, and its "
-                f"encoding was taken for {encoding}. If that is wrong, {_UTF_8}"
-            )
-            job.problems.ask(layout.source.file, f"encoding {encoding}", question)
+    roles, placing = layout.roles, layout.placing
+    names = [name for role in ("school", "class", "subject", "term") for name in roles.values(role)]
+    names += [placing.school, placing.class_name, *(own.subject for own in layout.measures)]
+    known = [column.title for column in (*roles.labels.values(), *roles.names)]
+    known += filter(job.is_subject, names)
+    doubtful = [name for name in names if not name.isascii()]
+    if doubtful and all(map(str.isascii, known)):
+        job.problems.ask(roles.file, "encoding", name=doubtful[0], encoding=encoding)
 
 
 def _holds_numbers(sheet: Sheet) -> bool:

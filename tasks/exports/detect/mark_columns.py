@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from classlens.tasks.exports.detect.columns import rank_in
-from classlens.tasks.exports.detect.headers import Column, unbracketed
 from classlens.tasks.exports.detect.maxima import without_maximum
-from classlens.tasks.exports.detect.roles import Roles
 from classlens.tasks.exports.job import ReadingJob, once_per_job
+from classlens.tasks.exports.layout import Column, Roles
 from classlens.tasks.exports.scores import is_mark, is_no_mark
 from classlens.tasks.exports.term_names import MASK
+from classlens.tasks.exports.vocabulary import unbracketed
 from classlens.tasks.spelling import fold, squeeze
 
 #: Kinds that can stand as the term's mark, best first. "" is a column headed by its subject alone.
@@ -41,10 +40,6 @@ class MarkColumn(Header):
     is_chosen: bool = False
     is_exam: bool = False
 
-    @property
-    def is_empty(self) -> bool:
-        return not any(self.column.cells.values)
-
 
 def find_mark_columns(roles: Roles, names_subject: bool, job: ReadingJob) -> list[MarkColumn]:
     """`names_subject`: whether a column, a title or the file's name gives the subject."""
@@ -53,7 +48,7 @@ def find_mark_columns(roles: Roles, names_subject: bool, job: ReadingJob) -> lis
     found = []
     for column, header in zip(columns, _read_headers(labels, names_subject, job), strict=True):
         if roles.profile:
-            rank = rank_in(roles.profile.marks, column)
+            rank = roles.profile.marks.rank_among(column.labels)
             kind = "assignment" if rank is None else "score"
             header = Header(kind=kind, rank=rank or 0, basis="vendor")
         mark = MarkColumn(**vars(header), column=column)

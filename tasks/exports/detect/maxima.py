@@ -1,66 +1,58 @@
 """Finds what marks are out of: in their header, in a column, in a row or in a title."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from classlens.tasks.exports.cells import CodedCells
+from classlens.tasks.exports.cells import CodedCells, Numbers, any_in
 from classlens.tasks.exports.detect.arithmetic import is_constant_in
-from classlens.tasks.exports.detect.headers import Column
-from classlens.tasks.exports.detect.roles import Roles
 from classlens.tasks.exports.job import ReadingJob, once_per_job
+from classlens.tasks.exports.layout import Column, Maximum, Measure, Roles
 from classlens.tasks.exports.scores import is_number, number_in
+from classlens.tasks.exports.vocabulary import BUNDLED
 from classlens.tasks.spelling import fold
 
-_FIGURE = r"(\d{1,4}(?:[.,]\d{1,2})?)(?![\d/])"
-_WORDS = (
-    r"(?:\b(?:(?:marks )?out of|sur|sobre|tối đa|max(?:imum)?\.?(?: ?(?:marks?|points?|score|pts))?"
-    r"|m\.?m\.?|full marks|total pts|thang(?: điểm)?)|满分) ?[:=-]? ?(?:up to )?"
-)
-_IN_WORDS = re.compile(rf"(?:{_WORDS}|total marks ?[:=] ?){_FIGURE}(?! percentage)", re.IGNORECASE)
+#: Marks that all stay below this share of the scale may be out of something else.
+SHORT_OF_THE_SCALE = 0.8
+_ROUND = range(10, 2001, 5)
+_FIGURE = r"\d{1,4}(?:[.,]\d{1,2})?(?![\d/])"
+_WORDS = f"{BUNDLED.maximum['before'].pattern}|{BUNDLED.maximum['labels'].pattern}"
+_BEFORE = rf"(?<![a-z])(?:{_WORDS}) ?[:=-]? ?(?:up to )?"
+_IN_TITLE = re.compile(rf"(?:{_BEFORE}|total marks ?[:=] ?)(?P<figure>{_FIGURE})(?! percentage)")
 #: `/50`, `max 50` or `50 marks`, with any brackets.
 _STATED = re.compile(
-    rf" ?[(\[（]? ?(?:(?:(?<!\d)/ ?|{_WORDS}){_FIGURE}(?! percentage)"
-    rf"|{_FIGURE} ?(?:marks|points|pts|punkte|p[ou]ntos|điểm|分)(?!\w)) ?[)\]）]?",
-    re.IGNORECASE,
+    rf" ?[(\[（]? ?(?:(?:(?<!\d)/ ?|{_BEFORE})(?P<after>{_FIGURE})(?! percentage)"
+    rf"|(?P<before>{_FIGURE}) ?(?:{BUNDLED.maximum['after'].pattern})(?!\w)) ?[)\]）]?"
 )
 #: `(50)`, `[20.0]`, `(60%)` or `(von 40)` may also be a code, a coefficient or a weight.
 _BARE = re.compile(
     rf" ?(?:[(\[（](?:(?:0 ?[-–] ?|[^\W\d]+\.? )(?=(?:[2-9]|\d\d)[05]\b))?|^)"
-    rf"{_FIGURE} ?%?(?:[)\]）]|$)$"
+    rf"({_FIGURE}) ?%?(?:[)\]）]|$)$"
 )
-#: Marks that all stay below this share of the scale may be out of something else.
-SHORT_OF_THE_SCALE = 0.8
-_ROUND = range(10, 2001, 5)
 _PERCENT = re.compile(r"(?<![\d ]) ?%|percent|pct", re.IGNORECASE)
-_MAX_LABEL = re.compile(r"max(imum)?( marks?| score)?\.?", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Maximum:
-    #: For each student, as text.
-    values: CodedCells[str]
-    #: For `check`: the number, or the header of its column.
-    name: str
-    is_certain: bool = True
 
 
 @lru_cache(maxsize=4096)
 def without_maximum(label: str) -> str:
-    spaced = label.replace("_", " ")
-    return (
-        _BARE.sub("", _STATED.sub("", spaced) if _STATED.search(spaced) else label).strip() or label
-    )
+    rest = label
+    for match in reversed(list(_STATED.finditer(_plain(label)))):
+        rest = (rest[: match.start()] + rest[match.end() :]).replace("_", " ")
+    return _BARE.sub("", rest).strip() or label
 
 
 @lru_cache(maxsize=4096)
 def stated_in(labels: tuple[str, ...]) -> str:
     """The 50 of `Maths /50`; "" if the header states no maximum."""
-    matches = (match for label in labels if (match := _STATED.search(label.replace("_", " "))))
-    return next((match[1] or match[2] for match in matches), "")
+    matches = filter(None, (_STATED.search(_plain(label)) for label in labels))
+    return next((match["after"] or match["before"] for match in matches), "")
+
+
+def _plain(text: str) -> str:
+    """Folded, but with its punctuation."""
+    return re.sub(r"\w+", lambda word: fold(word[0]), text)
 
 
 def is_percentage(column: Column) -> bool:
@@ -76,43 +68,73 @@ class Surroundings(NamedTuple):
     others: list[list[str]]
 
 
-def find_maximum(
-    column: Column,
-    roles: Roles,
-    around: Surroundings,
-    is_only_mark: bool,
-    top: float,
-    job: ReadingJob,
+def with_maximum(
+    measure: Measure, roles: Roles, around: Surroundings, is_only: bool, job: ReadingJob
+) -> Measure:
+    """`is_only`: whether the table has no other subject's."""
+    if measure.formula:
+        return measure
+    column, scale = measure.columns[0], job.scale_of(measure.subject)
+    top = scale.high if scale else 0
+    maximum = _find(column, roles, around, is_only, top, job)
+    if maximum and not maximum.is_certain:
+        if scale and set(map(number_in, maximum.values.values)) != {top}:
+            job.problems.ask(roles.file, "maximum", header=column.title, maximum=maximum.name)
+        else:
+            maximum = None
+    is_unscaled = scale and roles.profile and column.labels[-1] in roles.profile.unscaled
+    if is_unscaled and column.is_numeric and column.highest <= SHORT_OF_THE_SCALE * top:
+        place = {"label": roles.source.label, "where": roles.source.where}
+        job.problems.ask(roles.file, "no_maximum", header=column.title, top=f"{top:g}", **place)
+    override, exam = (
+        own and with_maximum(own, roles, around, False, job)
+        for own in (measure.override, measure.exam)
+    )
+    return replace(measure, maximum=maximum, override=override, exam=exam)
+
+
+def with_fractions(measure: Measure, roles: Roles, job: ReadingJob) -> Measure:
+    """For formats that drop the percent sign: out of 100, 0.85 is 85%, and beside it 1 is 100%."""
+    scale, marks = job.scale_of(measure.subject), measure.columns[0].numbers
+    if measure.formula or measure.maximum or not scale or scale.high != 100:
+        return measure
+    is_between = (marks > 0) & (marks < 1)
+    is_whole = (marks == 1) & any_in(roles.papers, is_between)
+    exam = measure.exam and with_fractions(measure.exam, roles, job)
+    return replace(measure, is_fraction=is_between | is_whole, exam=exam)
+
+
+def _find(
+    column: Column, roles: Roles, around: Surroundings, is_only: bool, top: float, job: ReadingJob
 ) -> Maximum | None:
     """`top` is the highest mark of the scale."""
+
+    def for_all(figure: str, is_certain: bool = True) -> Maximum | None:
+        return (
+            Maximum(CodedCells.repeat(figure, roles.height), figure, is_certain) if figure else None
+        )
+
     if stated := stated_in(column.labels):
-        return Maximum(CodedCells.repeat(stated, roles.height), stated)
+        return for_all(stated)
     if any(stated_in((subject,)) for subject in roles.values("subject")):
         subjects = roles.labels["subject"]
         return Maximum(subjects.cells.map(lambda name: stated_in((name,))), subjects.title)
     if is_percentage(column):
         return None
-    if beside := _in_a_column(column, roles, is_only_mark, top, job):
-        return beside
-    if stated := _in_a_row(column, roles, [*around.above, *around.others], job):
-        return Maximum(CodedCells.repeat(stated, roles.height), stated)
-    if likely := _likely_figure(column, roles, around, top):
-        return Maximum(CodedCells.repeat(likely, roles.height), likely, is_certain=False)
-    return None
+    return (
+        _in_a_column(column, roles, is_only, top, job)
+        or for_all(_in_a_row(column, roles, [*around.above, *around.others], job))
+        or for_all(_likely_figure(column, roles, around, top), is_certain=False)
+    )
 
 
 def _likely_figure(column: Column, roles: Roles, around: Surroundings, top: float) -> str:
     """A number in the header's brackets, or in a row under an unknown label, that marks reach."""
     near = [match[1] for match in map(_BARE.search, column.labels) if match]
-    near += [row[column.index] for row in around.above if _is_never_passed(row, roles)]
+    near += [row[column.index] for row in around.above if not np.any(_headroom(row, roles) < 0)]
     # A footer may as well hold the highest marks, or the share who passed.
-    footers = [
-        row[column.index]
-        for row in around.others
-        if is_number(row[column.index])
-        and _is_never_passed(row, roles)
-        and not _holds_the_highest(row, roles)
-    ]
+    rooms = ((row[column.index], _headroom(row, roles)) for row in around.others)
+    footers = [figure for figure, room in rooms if np.any(room > 0) and not np.any(room < 0)]
     for figure in filter(is_number, (*near, *footers)):
         most = number_in(figure)
         is_short = (
@@ -123,26 +145,31 @@ def _likely_figure(column: Column, roles: Roles, around: Surroundings, top: floa
     return ""
 
 
+def _headroom(row: list[str], roles: Roles) -> Numbers:
+    """For each column of numbers, how far the row's is above the students' highest."""
+    return np.array([number_in(row[column.index]) - column.highest for column in roles.numeric])
+
+
 def _in_a_column(
-    column: Column, roles: Roles, is_only_mark: bool, top: float, job: ReadingJob
+    column: Column, roles: Roles, is_only: bool, top: float, job: ReadingJob
 ) -> Maximum | None:
     header = fold(" ".join(column.words)).split()
-    rest = [other for other in roles.others if other is not column and other.is_numeric]
+    rest = [other for other in roles.numeric if other is not column]
     # Of several, the nearest on the right is its own.
     for other in sorted(rest, key=lambda other: (other.index < column.index, other.index)):
         start = _before_maximum(" ".join(other.words), job)
         if start is None:
-            may_be = is_only_mark or np.nanmax(other.numbers) <= top
+            may_be = is_only or other.highest <= top
             if may_be and _behaves_as_maximum(other, column, roles, top, job):
                 is_total = other.title in job.words.measures["overall"]
                 return Maximum(other.cells, other.title, is_certain=is_total)
         elif start and header[: len(start)] != start:
             continue
-        elif _MAX_LABEL.fullmatch(other.words[-1]) and np.any(other.numbers % 5 > 0):
+        elif other.words[-1] in job.words.maximum["or_highest"] and np.any(other.numbers % 5 > 0):
             continue  # each student's highest mark
-        elif start or is_only_mark or other.index == column.index + 1:
+        elif start or is_only or other.index == column.index + 1:
             return Maximum(other.cells, other.title)
-        elif _is_reached(column, np.nanmax(other.numbers)):
+        elif _is_reached(column, other.highest):
             return Maximum(other.cells, other.title, is_certain=False)
     return None
 
@@ -151,7 +178,7 @@ def _in_a_column(
 def _before_maximum(header: str, job: ReadingJob) -> list[str] | None:
     """The words before `Max` or `Out of`. None if the header does not end in such words."""
     words = fold(header).split()
-    ends = (at for at in range(len(words)) if " ".join(words[at:]) in job.words.maximum)
+    ends = (at for at in range(len(words)) if " ".join(words[at:]) in job.words.maximum["labels"])
     return next((words[:at] for at in ends), None)
 
 
@@ -165,44 +192,26 @@ def _behaves_as_maximum(
     most = other.numbers
     if job.is_subject(other.title) or np.any(np.isnan(most) & ~np.isnan(column.numbers)):
         return False
-    if (
-        np.any(most % np.where(most > top, 5, 1) > 0)
-        or np.any(most < 10)
-        or np.any(column.numbers > most)
-    ):
+    if np.any((most % np.where(most > top, 5, 1) > 0) | (most < 10) | (column.numbers > most)):
         return False
-    return _is_reached(column, np.nanmax(most)) and is_constant_in(most, roles.papers)
+    return _is_reached(column, other.highest) and is_constant_in(most, roles.papers)
 
 
 def _in_a_row(column: Column, roles: Roles, rows: list[list[str]], job: ReadingJob) -> str:
     for row in rows:
         labels = [cell.rstrip(": ") for cell in row if cell and not is_number(cell)]
-        label = next((label for label in labels if label in job.words.maximum), "")
-        if label and _MAX_LABEL.fullmatch(label) and _holds_the_highest(row, roles):
+        label = next((label for label in labels if label in job.words.maximum["labels"]), "")
+        if label in job.words.maximum["or_highest"] and not np.any(_headroom(row, roles) > 0):
             continue
         if label and number_in(row[column.index]) > 0:
             return row[column.index]
-        if not any(map(is_number, row[column.index : column.index + 1])):
+        if not is_number(row[column.index]):
             pairs = (" ".join(filter(None, row[at : at + 2])) for at in range(len(row)))
-            if title := next(filter(None, map(_IN_WORDS.search, pairs)), None):
-                return title[1] if _is_reached(column, number_in(title[1])) else ""
+            if title := next(filter(None, map(_IN_TITLE.search, map(_plain, pairs))), None):
+                return title["figure"] if _is_reached(column, number_in(title["figure"])) else ""
     return ""
-
-
-def _is_never_passed(row: list[str], roles: Roles) -> bool:
-    return not any(figure < highest for figure, highest in _beside_the_highest(row, roles))
-
-
-def _holds_the_highest(row: list[str], roles: Roles) -> bool:
-    return not any(figure > highest for figure, highest in _beside_the_highest(row, roles))
-
-
-def _beside_the_highest(row: list[str], roles: Roles) -> list[tuple[float, float]]:
-    """For each column of numbers, the row's number and the students' highest."""
-    columns = (column for column in roles.others if column.is_numeric)
-    return [(number_in(row[column.index]), np.nanmax(column.numbers)) for column in columns]
 
 
 def _is_reached(column: Column, maximum: float) -> bool:
     """Whether the best mark is in its upper half."""
-    return column.is_numeric and maximum / 2 <= float(np.nanmax(column.numbers)) <= maximum
+    return column.is_numeric and maximum / 2 <= column.highest <= maximum

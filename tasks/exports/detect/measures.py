@@ -2,68 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from classlens.reports.saved.reading import quoted
 from classlens.tasks.exports.cells import Mask
-from classlens.tasks.exports.detect.columns import rank_in
-from classlens.tasks.exports.detect.headers import Column
 from classlens.tasks.exports.detect.mark_columns import (
     PARTS,
     TERM_MARKS,
     MarkColumn,
     find_mark_columns,
 )
-from classlens.tasks.exports.detect.maxima import Maximum, is_percentage
-from classlens.tasks.exports.detect.roles import Roles
+from classlens.tasks.exports.detect.maxima import is_percentage
 from classlens.tasks.exports.detect.sifting import Reasons, sift, unlike_the_marks
-from classlens.tasks.exports.detect.titles import Clues
 from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.layout import Clues, Measure, Roles
 from classlens.tasks.exports.problems import Refusal, listed
 from classlens.tasks.exports.scores import is_number, is_pass_fail, number_in, read_score
 
 
-@dataclass(frozen=True, eq=False)
-class Measure:
-    """One subject's marks in one table. Subject and term are "" unless its header gives them."""
-
-    subject: str
-    term: str
-    #: The column that it comes from, or those of its formula.
-    columns: tuple[Column, ...]
-    basis: str
-    #: "circular_22" or "percent_of_points", if it is worked out.
-    formula: str = ""
-    #: For the latter, what each column is out of.
-    points: tuple[float, ...] = ()
-    maximum: Maximum | None = None
-    #: A teacher's correction, which counts wherever it is filled in.
-    override: "Measure | None" = None
-    #: The second mark that the config asks for.
-    exam: "Measure | None" = None
-    #: The students whose number is no mark, and those whose 0.85 stands for 85%.
-    is_excused: Mask | None = None
-    is_fraction: Mask | None = None
-
-    @property
-    def all_columns(self) -> list[Column]:
-        others = filter(None, (self.override, self.exam))
-        return [*self.columns, *(column for other in others for column in other.columns)]
-
-    def __str__(self) -> str:
-        text = " + ".join(column.title for column in self.columns)
-        text += f" out of {self.maximum.name}" if self.maximum else ""
-        return text + (f" unless {self.override}" if self.override else "")
-
-
 def choose_measures(
-    roles: Roles, title: Clues, is_filed_by_subject: bool, file: str, job: ReadingJob
+    roles: Roles, title: Clues, is_filed_by_subject: bool, job: ReadingJob
 ) -> tuple[list[Measure], Reasons]:
     if roles.points and not job.settings.columns.score:
-        job.problems.note(file, "percent_of_points")
-        return _from_points(roles), {}
+        job.problems.note(roles.file, "percent_of_points")
+        work = tuple(column for column in roles.others if is_number(roles.points[column.index]))
+        points = tuple(number_in(roles.points[column.index]) for column in work)
+        return [Measure("", "", work, "vendor", "percent_of_points", points)] if work else [], {}
     is_long = "subject" in roles.labels
     names_subject = is_long or is_filed_by_subject or bool(title.subject)
     marks, reasons = sift(find_mark_columns(roles, names_subject, job), roles, names_subject, job)
@@ -71,16 +36,16 @@ def choose_measures(
     # An exam still counts towards an average that is worked out from its parts.
     marks = [mark for mark in marks if not mark.is_exam or mark.kind in PARTS]
     if is_long or _is_one_subject(marks, names_subject, job):
-        marks = _for_one_subject(marks, title, names_subject, file, job)
+        marks = _for_one_subject(marks, title, names_subject, roles.file, job)
     else:
-        marks = _for_many_subjects(marks, reasons, file, job)
+        marks = _for_many_subjects(marks, reasons, roles.file, job)
     rivals: dict[tuple[Hashable, str], list[MarkColumn]] = defaultdict(list)
     for mark in marks:
         rivals[job.subject_key(mark.subject), mark.term].append(mark)
     measures = []
     for own in rivals.values():
         if measure := _choose(own, own[0].subject or title.subject, roles, job):
-            _tell_of(measure, own, file, job)
+            _tell_of(measure, own, roles.file, job)
             measures.append(_completed(measure, exams, roles, job))
     return measures, reasons
 
@@ -91,7 +56,7 @@ def _is_one_subject(marks: list[MarkColumn], names_subject: bool, job: ReadingJo
     unnamed = [mark for mark in marks if not mark.subject]
     if not named or any(mark.is_chosen for mark in unnamed):
         return True
-    kinds = [mark.kind for mark in unnamed if not mark.is_empty]
+    kinds = [mark.kind for mark in unnamed if not mark.column.is_empty]
     if any(job.is_subject(mark.subject) for mark in named):
         # In the English book, Reading and Writing are parts of the `Final Grade`.
         return names_subject and "term_mark" in kinds
@@ -113,7 +78,7 @@ def _for_many_subjects(
         is_unknown = not job.is_subject(mark.subject) and not mark.is_chosen
         if is_unknown and (reason := unlike_the_marks(mark, marks, job)):
             reasons[mark.column] = reason
-            _ask_if_left_out(mark.subject, reason, file, job)
+            job.problems.ask(file, "no_subject", header=mark.subject, reason=reason)
         else:
             subjects.append(mark)
     return subjects
@@ -121,16 +86,12 @@ def _for_many_subjects(
 
 def _as_subject_if_work(mark: MarkColumn, job: ReadingJob) -> MarkColumn:
     """Among subjects, `Chemistry Lab` is likely one too."""
-    rest = mark.column.title.split()[1:]
-    is_work = rest and rest[-1] in job.words.subject_words["work"] and len(mark.column.words) == 1
-    if (
-        not is_work
-        or mark.is_chosen
-        or job.is_subject(mark.column.title)
-        or not mark.column.is_numeric
-    ):
-        return mark
-    return replace(mark, subject=mark.column.title, kind="", basis="likely")
+    column = mark.column
+    start, _, end = column.title.rpartition(" ")
+    is_work = start and end in job.words.subject_words["work"] and len(column.words) == 1
+    if is_work and column.is_numeric and not (mark.is_chosen or job.is_subject(column.title)):
+        return replace(mark, subject=column.title, kind="", basis="likely")
+    return mark
 
 
 def _for_one_subject(
@@ -142,7 +103,8 @@ def _for_one_subject(
         unnamed += [replace(mark, subject="") for mark in marks if mark.subject]
     elif not names_subject and len(unnamed) == len(marks) - 1 == 1 and not unnamed[0].is_chosen:
         other = next(mark for mark in marks if mark.subject)
-        _ask_if_left_out(other.subject, f"{unnamed[0].column.title} is read as the mark", file, job)
+        reason = f"{unnamed[0].column.title} is read as the mark"
+        job.problems.ask(file, "no_subject", header=other.subject, reason=reason)
     if job.settings.columns.score and unnamed and not any(mark.is_chosen for mark in unnamed):
         raise Refusal(
             f"it has no column {listed(job.settings.columns.score)}",
@@ -158,19 +120,10 @@ def _for_one_subject(
     return [mark for mark in unnamed if mark.term] or unnamed
 
 
-def _ask_if_left_out(header: str, reason: str, file: str, job: ReadingJob) -> None:
-    question = (
-        f"Is it right to leave out {quoted(header)}? It is not read, since {reason}. If it is a "
-        f"subject, add `vocabulary: {{subjects: {{{quoted(header)}: []}}}}`, and give it a "
-        "`scale` of its own if it needs one."
-    )
-    job.problems.ask(file, f"no subject {header}", question)
-
-
 def _choose(
     rivals: list[MarkColumn], subject: str, roles: Roles, job: ReadingJob
 ) -> Measure | None:
-    filled = [mark for mark in rivals if not mark.is_empty]
+    filled = [mark for mark in rivals if not mark.column.is_empty]
     best = [mark for mark in rivals if mark.is_chosen] or _term_marks(filled, subject, job)
     if not best:
         if worked_out := _from_parts(rivals, subject, roles, job):
@@ -182,11 +135,17 @@ def _choose(
             return None
         raise _no_term_mark(filled, roles)
     first = best[0]
-    for other in best[1:]:
-        if any(left != right for left, right in first.column.cells.pair(other.column.cells).values):
-            raise (
-                _ambiguous(first, other) if first.basis != "likely" else _no_term_mark(best, roles)
-            )
+    for other in (mark.column for mark in best[1:]):
+        if other.cells.as_list() == first.column.cells.as_list():
+            continue
+        if first.basis == "likely":
+            raise _no_term_mark(best, roles)
+        raise Refusal(
+            f"both hold marks{f' for {first.subject}' if first.subject else ''}, and they differ",
+            "Which one counts? Rename the other, or leave it out, "
+            f"as in `columns: {{ignore: column {other.letter}}}`.",
+            at=f"columns {first.column.place} and {other.place}",
+        )
     is_only_one = first.basis == "likely" and job.is_subject(first.subject)
     basis = "arithmetic" if is_only_one else first.basis
     return Measure(first.subject, first.term, (first.column,), basis)
@@ -220,41 +179,25 @@ def _from_parts(
     if is_pass_fail(finals[0].cells.values, subject, job):
         return Measure(*header, (finals[0],), "vocabulary")
     # An average that passed over a column of marks would be wrong, and look right.
-    for column in roles.others:
-        if not column.words and column.is_numeric:
+    for column in roles.numeric:
+        if not column.words:
             problem = "it holds numbers, but no header says whether they count towards the average"
             raise Refusal(problem, "Give it a header.", at=f"column {column.place}")
     return Measure(*header, (*regular, *midterms, *finals), "vocabulary", "circular_22")
 
 
-def _from_points(roles: Roles) -> list[Measure]:
-    columns = tuple(column for column in roles.others if is_number(roles.points[column.index]))
-    points = tuple(number_in(roles.points[column.index]) for column in columns)
-    return [Measure("", "", columns, "vendor", "percent_of_points", points)] if columns else []
-
-
 def _tell_of(measure: Measure, rivals: list[MarkColumn], file: str, job: ReadingJob) -> None:
-    column = measure.columns[0]
+    column, subject = measure.columns[0], measure.subject
     if measure.formula:
         job.problems.note(file, measure.formula)
-    if measure.subject and not job.is_subject(measure.subject):
-        header = measure.subject if column.is_called(measure.subject) else column.labels[-1]
-        question = (
-            f"Is {quoted(measure.subject)} a subject? It is read as one. If it is not, add "
-            f"`columns: {{ignore: {quoted(header)}}}`."
-        )
-        job.problems.ask(file, f"subject {measure.subject}", question)
+    if subject and not job.is_subject(subject):
+        header = subject if column.is_called(subject) else column.labels[-1]
+        job.problems.ask(file, "subject_in_header", name=subject, header=header)
     elif measure.basis == "likely":
-        question = (
-            f"Does {quoted(column.title)} hold the term's mark? It is read as that. If it does "
-            "not, name the column that does with `columns: {score: HEADER}`."
-        )
-        job.problems.ask(file, f"marks in {column.title}", question)
-    job.problems.spare_exams.update(
-        mark.column.words[-1]
-        for mark in rivals
-        if mark.kind == "final_exam" and not mark.is_empty and measure.columns != (mark.column,)
-    )
+        job.problems.ask(file, "marks_in_column", header=column.title)
+    for exam in (mark.column for mark in rivals if mark.kind == "final_exam"):
+        if not exam.is_empty and measure.columns != (exam,):
+            job.problems.spare_exams.add(exam.words[-1])
 
 
 def _completed(measure: Measure, exams: list[MarkColumn], roles: Roles, job: ReadingJob) -> Measure:
@@ -267,8 +210,8 @@ def _completed(measure: Measure, exams: list[MarkColumn], roles: Roles, job: Rea
     if roles.profile and measure.basis == "vendor":
         for column in roles.others:
             is_alike = column.is_numeric == measure.columns[0].is_numeric
-            is_override = rank_in(roles.profile.overrides, column) is not None
-            if is_override and is_alike and any(column.cells.values):
+            is_override = roles.profile.overrides.rank_among(column.labels) is not None
+            if is_override and is_alike and not column.is_empty:
                 measure = replace(measure, override=Measure("", "", (column,), "vendor"))
     is_excused = _excused(measure, roles, job)
     return replace(measure, is_excused=is_excused) if is_excused.any() else measure
@@ -297,15 +240,6 @@ def _no_term_mark(marks: list[MarkColumn], roles: Roles) -> Refusal:
         "no column is plainly the term's mark",
         f"Say which to use with `columns: {{score: ...}}`, from: {_titles(marks)}. If these are "
         "only pieces of work, export it again with the term's total.",
-    )
-
-
-def _ambiguous(first: MarkColumn, other: MarkColumn) -> Refusal:
-    return Refusal(
-        f"both hold marks{f' for {first.subject}' if first.subject else ''}, and they differ",
-        "Which one counts? Rename the other, or leave it out, "
-        f"as in `columns: {{ignore: column {other.column.letter}}}`.",
-        at=f"columns {first.column.place} and {other.column.place}",
     )
 
 

@@ -1,14 +1,8 @@
 """Settles what a table's columns leave unsaid, from its titles and the names around it."""
 
-import re
-from dataclasses import dataclass, field
-
-from classlens.reports.saved.reading import quoted
-from classlens.tasks.exports.batch import TableSource
 from classlens.tasks.exports.detect.paths import NameParts, match_patterns, read_name, read_path
-from classlens.tasks.exports.detect.roles import Roles
-from classlens.tasks.exports.detect.titles import Clues
 from classlens.tasks.exports.job import ReadingJob, once_per_job
+from classlens.tasks.exports.layout import Clues, Layout, Placing, Roles, TableSource
 from classlens.tasks.exports.problems import Refusal
 from classlens.tasks.exports.term_names import TermName
 from classlens.tasks.exports.year_groups import plain_year, year_of
@@ -16,26 +10,19 @@ from classlens.tasks.spelling import squeeze
 
 #: More students than this are not one class, so an unknown name is not taken for theirs.
 _LARGEST_CLASS = 60
-#: A database names its tables so: `studentsectionmark`.
-_TABLE_NAME = re.compile(r"(?i)(mark|grade|score|result)s?$")
 _ORIGINS = {True: "the title", False: "the name of the sheet, the file or a folder"}
 
 
-@dataclass(frozen=True)
-class Placing(Clues):
-    #: Names that nothing explains, outermost first. One may be the school's.
-    unexplained: tuple[str, ...] = ()
-    year_group: str = ""
-    #: For `check`: where the class, subject and term come from.
-    origins: dict[str, str] = field(default_factory=dict)
-
-
-def place_table(
-    source: TableSource, roles: Roles, title: Clues, needs: set[str], job: ReadingJob
-) -> Placing:
-    """`needs` holds those of "class", "subject" and "term" that no column gives."""
+def place_table(layout: Layout, job: ReadingJob) -> Placing:
+    """The layout's own placing has only what the titles say."""
+    roles, source, title, needs = (
+        layout.roles,
+        layout.roles.source,
+        layout.placing,
+        _needs(layout, job),
+    )
     stated = match_patterns(job.settings.file_names, source.path)
-    names, vendor = _names(source, roles, stated, job)
+    names, vendor = _names(roles, stated, job)
     term = _known_term(source, stated, title, names, job)
     years = (title.year, *(name.term for name in names))
     year = next((year for year in years if year.year_text), TermName())
@@ -61,7 +48,7 @@ def place_table(
     if not has_term:
         text = _take_term(free, names, roles.values("class") or [class_name], job)
         has_year = bool(year.year_text) or "school_year" in roles.labels
-        term = job.terms.verbatim(text or ("" if has_year else _last_resort(source, roles, job)))
+        term = job.terms.verbatim(text or ("" if has_year else _last_resort(roles, job)))
     in_title = {"class": title.class_name, "subject": title.subject, "term": title.term.text}
     origins = {
         role: "`file_names` (config)" if role in stated else _ORIGINS[bool(in_title[role])]
@@ -82,15 +69,25 @@ def place_table(
 
 def is_filed_by_subject(source: TableSource, job: ReadingJob) -> bool:
     names = [read_name(source.sheet, job), *read_path(source.path, job)]
-    if any(job.is_subject(name.rest) for name in names):
-        return True
     return any(job.is_subject(name.rest) for name in _apart_from_subjects(names, job))
 
 
+def _needs(layout: Layout, job: ReadingJob) -> set[str]:
+    """Those of "class", "subject" and "term" that no column gives."""
+    measures, roles = layout.measures, layout.roles
+    in_headers = {
+        "class": all(job.subject_key(measure.subject) in roles.sets for measure in measures),
+        "subject": all(measure.subject for measure in measures),
+        "term": all(measure.term for measure in measures),
+    }
+    return {role for role, is_given in in_headers.items() if not is_given} - roles.labels.keys()
+
+
 def _names(
-    source: TableSource, roles: Roles, stated: dict[str, str], job: ReadingJob
+    roles: Roles, stated: dict[str, str], job: ReadingJob
 ) -> tuple[list[NameParts], dict[str, str]]:
     """The sheet's, file's and folders' names, and the fields of the vendor's file name."""
+    source = roles.source
     stem, *folders = read_path(source.path, job)
     vendor = match_patterns(roles.profile.file_names, source.path) if roles.profile else {}
     if "class" in vendor and vendor["subject"] in job.words.names["class"]:
@@ -133,10 +130,9 @@ def _known_term(
     if sheet.is_numbered and sheet.contradicts(title.term):
         problem = f"its title says {title.term.text}, which is not what the sheet is called"
         raise Refusal(problem, "Correct whichever is wrong.")
-    if "term" in stated and not (term := job.terms.verbatim(stated["term"])).contradicts(
-        title.term
-    ):
-        return term
+    in_pattern = job.terms.verbatim(stated.get("term", ""))
+    if in_pattern.text and not in_pattern.contradicts(title.term):
+        return in_pattern
     terms = [term for term in (title.term, *(name.term for name in names)) if term.part_text]
     # `HK1/midterm.csv` and `HK1/final.csv` are two stages of one term.
     if len(terms) > 1 and terms[0].stage is not None and not terms[0].unit and terms[1].unit:
@@ -145,8 +141,9 @@ def _known_term(
 
 
 @once_per_job
-def _subject_in(name: str, job: ReadingJob) -> re.Match[str] | None:
-    return job.words.subjects.search(name)
+def _subject_in(name: str, job: ReadingJob) -> str:
+    match = job.words.subjects.search(name)
+    return name[slice(*match.span())] if match else ""
 
 
 def _apart_from_subjects(free: list[NameParts], job: ReadingJob) -> list[NameParts]:
@@ -154,12 +151,10 @@ def _apart_from_subjects(free: list[NameParts], job: ReadingJob) -> list[NamePar
     names = []
     for name in free:
         subject = _subject_in(name.rest, job)
-        rest = (
-            name.rest.replace(name.rest[slice(*subject.span())], "").strip(" -_") if subject else ""
-        )
+        rest = name.rest.replace(subject, "").strip(" -_")
         is_class = any(map(str.isdecimal, rest)) or any(rest == other.rest for other in free)
         if subject and is_class and not job.is_subject(name.rest):
-            names += [NameParts(rest=name.rest[slice(*subject.span())]), NameParts(rest, rest=rest)]
+            names += [NameParts(rest=subject), NameParts(rest, rest=rest)]
         else:
             names.append(name)
     return names
@@ -177,7 +172,7 @@ def _without_teachers(free: list[NameParts], needs_class: bool, job: ReadingJob)
         if not _is_teachers(name.rest, job):
             names.append(name)
         elif subject := _subject_in(name.rest, job):
-            names.append(NameParts(rest=name.rest[slice(*subject.span())]))
+            names.append(NameParts(rest=subject))
         elif needs_class:
             names.append(name)
     return names
@@ -190,17 +185,13 @@ def _take_subject(
     known = [name for name in free if _subject_in(name.rest, job)]
     known.sort(key=lambda name: not job.is_subject(name.rest))
     spare = [name for name in free if not _is_teachers(name.rest, job)]
-    spare = [name for name in spare if not _TABLE_NAME.search(name.rest)]
+    spare = [name for name in spare if name.rest not in job.words.names["tables"]]
     spare = spare if has_term or len(free) > 1 else []
     if not known and not spare:
         return ""
     name = free.pop(free.index((known or spare)[0]))
     if not job.is_subject(name.rest):
-        question = (
-            f"Is {quoted(name.rest)} a subject? The name of a sheet, file or folder is read as "
-            "one. If it is not, rename it, or say how the files are named with `file_names`."
-        )
-        job.problems.ask(source.file, f"subject {name.rest}", question)
+        job.problems.ask(source.file, "subject_in_path", name=name.rest)
     return name.rest
 
 
@@ -239,8 +230,9 @@ def _take_term(
     return ""
 
 
-def _last_resort(source: TableSource, roles: Roles, job: ReadingJob) -> str:
+def _last_resort(roles: Roles, job: ReadingJob) -> str:
     """A file such as `marks.csv` is a term by itself. Files per class or subject share one."""
-    stem = read_name(source.path.stem, job)
+    path = roles.source.path
+    stem = read_name(path.stem, job)
     is_part = stem.rest or stem.class_name or stem.year_group or roles.profile
-    return source.path.parent.name if is_part else source.path.stem
+    return path.parent.name if is_part else path.stem

@@ -11,13 +11,15 @@ from classlens.tasks.exports.layout import Layout
 
 
 def without_repeated_sheets(layouts: list[Layout], job: ReadingJob) -> list[Layout]:
-    sheets = {layout.source.sheet: Counter[Hashable]() for layout in layouts}
+    sheets = {layout.roles.source.sheet: Counter[Hashable]() for layout in layouts}
     spare = [name for name in reversed(sheets) if not read_name(name, job).term.part_text]
     if len(sheets) > 1 and spare:
         by_id = all("student_id" in layout.roles.labels for layout in layouts)
         for layout in layouts:
-            sheets[layout.source.sheet].update(_entries(layout, by_id, job))
-    has_classes = {layout.source.sheet for layout in layouts if "class" in layout.roles.labels}
+            sheets[layout.roles.source.sheet].update(_entries(layout, by_id, job))
+    has_classes = {
+        layout.roles.source.sheet for layout in layouts if "class" in layout.roles.labels
+    }
     # Of a whole and its parts, the whole is kept only if it says who is in which class.
     for name in sorted(spare, key=lambda name: sheets[name].total()):
         own = sheets[name]
@@ -28,14 +30,12 @@ def without_repeated_sheets(layouts: list[Layout], job: ReadingJob) -> list[Layo
         )
         if own.total() >= FEWEST_ROWS // 2 and (is_part or _is_whole(own, list(others.values()))):
             del sheets[name]
-            job.problems.note(layouts[0].source.file, "repeated_sheet", sheet=name)
-    return [
-        replace(layout, source=replace(layout.source, is_one_of_several=False))
-        if len(sheets) == 1 and layout.source.is_one_of_several
-        else layout
-        for layout in layouts
-        if layout.source.sheet in sheets
-    ]
+            job.problems.note(layouts[0].roles.file, "repeated_sheet", sheet=name)
+    kept = [layout for layout in layouts if layout.roles.source.sheet in sheets]
+    if len(sheets) != 1 or not kept[0].roles.source.is_one_of_several:
+        return kept
+    source = replace(kept[0].roles.source, is_one_of_several=False)
+    return [replace(layout, roles=replace(layout.roles, source=source)) for layout in kept]
 
 
 def _is_whole(own: Counter[Hashable], others: list[Counter[Hashable]]) -> bool:
@@ -45,7 +45,7 @@ def _is_whole(own: Counter[Hashable], others: list[Counter[Hashable]]) -> bool:
 
 def _entries(layout: Layout, by_id: bool, job: ReadingJob) -> list[Hashable]:
     """Each mark, with whose it is and in what subject."""
-    roles, sheet = layout.roles, layout.source.sheet
+    roles, sheet = layout.roles, layout.roles.source.sheet
     who = roles.label("student_id") if by_id else roles.full_names
     entries: list[Hashable] = []
     for measure in layout.measures:

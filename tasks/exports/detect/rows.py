@@ -1,202 +1,239 @@
 """Tells students' rows from the totals, footers and signatures around them."""
 
-import re
-from collections.abc import Callable
-from dataclasses import replace
-from functools import reduce
-
 import numpy as np
 
-from classlens.reports.saved.reading import quoted
-from classlens.tasks.exports.cells import Mask, number_groups
-from classlens.tasks.exports.detect.arithmetic import is_count, made_from
+from classlens.tasks.exports.cells import Indices, Mask, Numbers
+from classlens.tasks.exports.detect.arithmetic import (
+    BY_CHANCE,
+    FEWEST_ROWS,
+    chance_of_summing_up,
+    is_their_mean,
+    is_whole,
+)
 from classlens.tasks.exports.detect.columns import ID
-from classlens.tasks.exports.detect.headers import Column
-from classlens.tasks.exports.detect.roles import Roles
+from classlens.tasks.exports.detect.maxima import SHORT_OF_THE_SCALE
 from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.layout import Roles
+from classlens.tasks.exports.problems import listed
 from classlens.tasks.exports.scores import is_mark
+from classlens.tasks.spelling import fold
 
 #: As `ID`, with four characters or more.
 _LONG_ID = r"[\d@][^ ]{3,}|[^ ][\d@][^ ]{2,}|[^ ]{2}[\d@][^ ]+|[^ ]{3,}[\d@][^ ]*"
-_EXTREME = re.compile(r"(max|min)\.?", re.IGNORECASE)
-#: A table with more is a system's list of courses, which has no averages among them.
-_MOST_SUBJECTS = 30
+#: How many rows may sum up one class.
+_LONGEST_FOOTER = 8
+#: As `BY_CHANCE`, for a row whose label is unlike the students'.
+_STANDING_OUT = 0.01
+#: Longer tables come from a system, which adds no average with an id.
+_LONGEST_LIST = 5_000
 
 
-def student_rows(roles: Roles, job: ReadingJob) -> tuple[Mask, Mask]:
-    """The rows of students, and the rows that hold marks yet could not be given to one."""
+def listed_rows(roles: Roles, job: ReadingJob) -> Roles:
+    """Only the rows that list a person. Warns of any other that holds marks."""
     # Nearly every row has an id too long to be a footer's count. Only the rest need the slow look.
-    is_student = _has_id(roles, _LONG_ID)
-    is_stray, rest = np.zeros_like(is_student), ~is_student
+    has_id = _has_id(roles, _LONG_ID)
+    is_listed, is_stray, rest = has_id.copy(), np.zeros_like(has_id), ~has_id
     if rest.any():
         doubtful = roles.take(rest)
-        has_id = is_student.copy()
         has_id[rest] = _has_id(doubtful, ID.pattern)
         above_an_id = _until_last(has_id)[rest] if has_id.any() else None
-        is_student[rest], is_stray[rest] = _judge(doubtful, above_an_id, job)
+        is_listed[rest], is_stray[rest] = _judge(doubtful, above_an_id, job)
     if roles.profile and (others := roles.profile.not_students):
         is_other = roles.full_names.test(others.__contains__)
-        is_other |= _any(roles, roles.names, others.__contains__) & rest
-        return is_student & ~is_other, is_stray & ~is_other
-    return is_student, is_stray
-
-
-def with_blocks_filled(roles: Roles) -> Roles:
-    """Repeats a label that is written, or merged, once for a whole block of rows."""
-    blocks = ["school", "school_year", "term", "year", "class", "subject"]
-    # In a long table, a student's subjects may make a block too.
-    is_long = "subject" in roles.labels and roles.labels["subject"].cells.is_filled().mean() > 0.5
-    wanted = roles.labels.keys() & {*blocks, *(["student_id"] if is_long else [])}
-    if not wanted:
-        return roles
-    labels = {role: _filled_down(roles.labels[role]) for role in wanted}
-    names = list(map(_filled_down, roles.names)) if is_long else roles.names
-    classes = [
-        (rank, labels["class"] if column is roles.labels["class"] else column)
-        for rank, column in roles.classes
-    ]
-    return replace(roles, labels=roles.labels | labels, names=names, classes=classes)
-
-
-def _filled_down(column: Column) -> Column:
-    cells = column.cells
-    if "" not in cells.values:
-        return column
-    is_filled = cells.is_filled()
-    written = cells.codes[is_filled]
-    if not is_filled[0] or is_filled.mean() > 0.5 or (written[1:] == written[:-1]).any():
-        return column
-    return column.take(np.maximum.accumulate(np.where(is_filled, np.arange(len(cells)), 0)))
+        is_other |= roles.rows_with(roles.names, others.__contains__) & rest
+        is_listed, is_stray = is_listed & ~is_other, is_stray & ~is_other
+    if is_stray.any():
+        rows = listed(roles.rows[is_stray] + 1)
+        job.problems.warn(roles.file, "stray_rows", file=roles.source.label, rows=rows)
+    return roles.take(is_listed)
 
 
 def _has_id(roles: Roles, shape: str) -> Mask:
     """An id, with something beside it that a heading or a count in that column would lack."""
-    if "student_id" not in roles.labels:
-        return np.zeros(roles.height, dtype=np.bool_)
-    has_id = roles.labels["student_id"].cells.fits(shape)
+    has_id = roles.label("student_id").fits(shape)
     if beside := [*roles.names, *roles.columns("class", "subject")]:
         has_id &= np.logical_or.reduce([column.cells.is_filled() for column in beside])
     return has_id
 
 
 def _judge(roles: Roles, above_an_id: Mask | None, job: ReadingJob) -> tuple[Mask, Mask]:
-    """`above_an_id` is None where no row has one."""
-    who, numbers = [*roles.names, *roles.columns("student_id")], roles.columns("row_number")
-    has_class = _any(roles, roles.columns("class"), bool)
-    has_mark = _any(roles, roles.others, lambda text: is_mark(text, "", job))
-    is_numbered = _any(roles, numbers, lambda text: text.rstrip(".").isdecimal())
-    is_footer = (_sums_up(roles, who, job) | _any(roles, numbers, _is_words)) & ~is_numbered
-    is_footer |= _any(roles, who, job.words.maximum.__contains__) & ~_any(
-        roles, who, _may_be_a_name
-    )
+    """People's rows, and stray ones with marks. `above_an_id` is None where no row has one."""
+    who, numbers = roles.who, roles.columns("row_number")
+    has_id = roles.label("student_id").fits(ID.pattern)
+    has_mark = roles.rows_with(roles.others, lambda text: is_mark(text, "", job))
+    is_numbered = roles.rows_with(numbers, lambda text: text.rstrip(".").isdecimal())
+    is_footer = _is_labelled_as_footer(roles, has_id, is_numbered, job)
 
-    is_listed = is_numbered | has_class | _has_id(roles, ID.pattern)
-    is_listed |= has_mark & _any(roles, roles.columns("student_id"), ID.fullmatch)
+    is_listed = is_numbered | roles.label("class").is_filled() | _has_id(roles, ID.pattern)
+    is_listed |= has_mark & has_id
     if not numbers:
         # Under the last student, a name and marks are not enough: they may be a footer's.
         is_listed |= has_mark if above_an_id is None else has_mark & above_an_id
     if not roles.columns("row_number", "student_id", "class"):
         # In a bare list of names, one without marks is absent, unless it is `Class 7B`.
-        is_heading = _any(roles, who, lambda text: any(map(str.isdigit, text)))
+        is_heading = roles.rows_with(who, lambda text: any(map(str.isdigit, text)))
         is_listed |= _until_last(has_mark & ~is_footer) & ~is_heading
-    is_someone = _any(roles, who, bool) | (has_mark & is_numbered) if who else _until_last(has_mark)
-    in_summary = np.logical_or.accumulate(_heads_a_summary(roles, job))
-    is_student = is_someone & is_listed & ~is_footer & ~in_summary
-    in_list = _until_last(is_student) if above_an_id is None else above_an_id
+    is_listed &= (
+        roles.rows_with(who, bool) | (has_mark & is_numbered) if who else _until_last(has_mark)
+    )
+    # A second table may follow, with a row for each class.
+    is_header = roles.rows_with(roles.others, job.words.subjects.__contains__)
+    if is_header.any():
+        labels = [*who, *numbers, *roles.columns("class")]
+        is_header &= roles.rows_with(labels, job.words.labels["class"].__contains__)
+    is_listed &= ~is_footer & ~np.logical_or.accumulate(is_header)
+    in_list = _until_last(is_listed) if above_an_id is None else above_an_id
     in_footer = np.logical_or.accumulate(is_footer & ~in_list)
-    return is_student, has_mark & ~is_student & ~is_footer & ~in_footer
+    return is_listed, has_mark & ~is_listed & ~is_footer & ~in_footer
 
 
-def _sums_up(roles: Roles, who: list[Column], job: ReadingJob) -> Mask:
-    """A row labelled with a word such as `Average`. A student called Tống has a given name too."""
-    words = job.words.summary_rows
+def _is_labelled_as_footer(roles: Roles, has_id: Mask, is_numbered: Mask, job: ReadingJob) -> Mask:
+    """With a word such as `Average` or `Out of`. A student called Tống has a given name too."""
+    who, words = roles.who, job.words.summary_rows
     labels = [*who, *roles.columns("class", "school", "term")]
-    has_name = _any(roles, who, lambda text: _is_words(text) and text not in words)
-    sums_up = _any(roles, labels, words.__contains__) & ~has_name
+    has_name = roles.rows_with(who, lambda text: text[:1].isalpha() and text not in words)
+    sums_up = roles.rows_with(labels, words.__contains__) & ~has_name
+    sums_up |= roles.rows_with(roles.columns("row_number"), lambda text: text[:1].isalpha())
+    # Max and Min are names too, but a student would have an id.
+    extremes = job.words.names["extremes"].__contains__
     if ids := roles.columns("student_id"):
-        # Max and Min are names too, but a student would have an id.
-        is_extreme = _any(roles, ids, _EXTREME.fullmatch)
-        is_extreme |= roles.full_names.test(_EXTREME.fullmatch)
-        sums_up |= is_extreme & ~_any(roles, ids, ID.fullmatch)
-    return sums_up
-
-
-def _heads_a_summary(roles: Roles, job: ReadingJob) -> Mask:
-    """The header of a second table, with a row for each class."""
-    labels = [*roles.names, *roles.columns("student_id", "class", "row_number")]
-    is_header = _any(roles, roles.others, job.words.subjects.__contains__)
-    return is_header & _any(roles, labels, job.words.labels["class"].__contains__)
-
-
-def without_other_subjects(roles: Roles, file: str, job: ReadingJob) -> tuple[Roles, Mask]:
-    """A long table may list averages, attendance, or a total's parts among the subjects.
-
-    Returns the roles with `Physics Total` renamed Physics, and the rows that are no subject's.
-    """
-    if "subject" not in roles.labels:
-        return roles, np.zeros(roles.height, dtype=np.bool_)
-    column, overall = roles.labels["subject"], job.words.measures["overall"]
-    halves = (name.rpartition(" ") for name in column.cells.values)
-    totals = {
-        f"{start} {end}": start
-        for start, _, end in halves
-        if job.is_subject(start) and end in overall
-    }
-    starts = tuple(f"{subject} " for subject in totals.values())
-
-    def is_no_subject(name: str) -> bool:
-        is_other = name in job.words.not_marks or name in overall or name.startswith(starts)
-        return is_other and not job.is_subject(name) and name not in totals
-
-    rows = column.cells.test(is_no_subject)
-    rows |= _worked_out_subjects(roles, rows, file, job)
-    column = replace(column, cells=column.cells.map(lambda name: totals.get(name, name)))
-    return replace(roles, labels=roles.labels | {"subject": column}), rows & ~rows.all()
-
-
-def _worked_out_subjects(roles: Roles, is_other: Mask, file: str, job: ReadingJob) -> Mask:
-    """The rows of an unknown subject that is each student's sum or mean. Counts are asked about."""
-    subjects = roles.labels["subject"].cells
-    is_known = np.array([job.is_subject(name) for name in subjects.values])
-    unknown = np.unique(subjects.codes[~is_known[subjects.codes] & ~is_other])
-    who = [*roles.names, *roles.columns("student_id")]
-    found = np.zeros_like(is_other)
-    if not (who and 0 < len(unknown) <= is_known.sum() <= _MOST_SUBJECTS):
-        return found
-    numeric = [column for column in roles.others if column.is_numeric]
-    if len(numeric) != 1:
-        return found
-    keys = (*who, *roles.columns("school", "term", "class"))
-    students = number_groups(*(column.cells.codes for column in keys))
-    marks = np.full((len(is_known), students.max() + 1), np.nan)
-    marks[subjects.codes, students] = numeric[0].numbers
-    for code in unknown:
-        name = subjects.values[code]
-        if made_from(marks[code], list(marks[is_known])).any():
-            found |= subjects.codes == code
-        elif name and is_count(marks[code], list(marks[is_known])):
-            question = (
-                f"Is {quoted(name)} a subject? It is read as one, though its numbers are at or "
-                "near 0. If it is not, list the real ones under `subjects`."
-            )
-            if job.is_wanted(name):
-                job.problems.ask(file, f"subject {name}", question)
-    return found
-
-
-def _may_be_a_name(text: str) -> bool:
-    return bool(_EXTREME.fullmatch(text) or ID.fullmatch(text))
-
-
-def _is_words(text: str) -> bool:
-    return text[:1].isalpha()
+        sums_up |= (roles.rows_with(ids, extremes) | roles.full_names.test(extremes)) & ~has_id
+    gives_maxima = roles.rows_with(who, job.words.maximum["labels"].__contains__)
+    if gives_maxima.any():
+        gives_maxima &= ~roles.rows_with(who, lambda text: extremes(text) or ID.fullmatch(text))
+    return (sums_up & ~is_numbered) | gives_maxima
 
 
 def _until_last(rows: Mask) -> Mask:
     return np.logical_or.accumulate(rows[::-1])[::-1]
 
 
-def _any(roles: Roles, columns: list[Column], rule: Callable[[str], object]) -> Mask:
-    """The rows in which the rule holds for a cell of one of the columns."""
-    passes = (column.cells.test(rule) for column in columns)
-    return reduce(np.logical_or, passes, np.zeros(roles.height, dtype=np.bool_))
+def without_summaries(roles: Roles, job: ReadingJob) -> Roles:
+    if (is_summary := _summary_rows(roles, job)).any():
+        job.problems.note(roles.file, "summary_rows", names=listed(roles.rows[is_summary] + 1))
+    return roles.take(~is_summary)
+
+
+def _summary_rows(roles: Roles, job: ReadingJob) -> Mask:
+    """Rows that look like a student's, but sum up a class or give a mark to compare it with."""
+    ids, names = roles.label("student_id"), roles.full_names
+    is_summary = _closing_averages(roles, job)
+    if not roles.who or (all(ids.values) and all(names.values)):
+        return is_summary
+    # The label may stand where the id would.
+    is_label = ids.is_filled() & ~names.is_filled() & ~ids.fits(ID.pattern)
+    is_label &= is_label.mean() < 0.4
+    names = ids.where(is_label, names)
+    is_listed = (ids.is_filled() & ~is_label) | roles.label("row_number").is_filled()
+    if is_listed.all():
+        return is_summary
+    has_ids = is_listed.mean() > 0.5
+    if has_ids:
+        is_summary[~is_listed] |= names.take(~is_listed).test(lambda name: _has_word(name, job))
+    numeric = [column.numbers for column in roles.numeric]
+    marks = np.transpose(numeric) if numeric else np.empty((roles.height, 0))
+    is_odd = np.full(roles.height, has_ids)
+    edges = np.flatnonzero(np.diff(roles.papers, prepend=-1, append=-1))
+    for long_run in np.flatnonzero(np.diff(edges) > 3):
+        block = np.arange(edges[long_run], edges[long_run + 1])
+        if not is_listed[block[[0, -1]]].all():
+            labels = [names[row] for row in block]
+            end = _footer_start(labels, marks[block], is_listed[block], has_ids, job)
+            is_summary[block[end:]] = True
+            own = block[:end]
+            for at in (0, end - 1):
+                is_odd[own[at]] |= _is_odd(at, labels[:end], marks[own], roles.rows[own], job)
+                if not is_listed[own[at]]:
+                    is_summary[own[at]] |= _gives_maxima(at, marks[own], has_ids, job)
+    is_doubtful = is_odd & ~is_listed & ~is_summary & ~np.isnan(marks).all(axis=1)
+    job.problems.odd_rows.update(
+        (roles.source.where, row + 1) for row in roles.rows[is_doubtful].tolist()
+    )
+    return is_summary
+
+
+def _closing_averages(roles: Roles, job: ReadingJob) -> Mask:
+    """Even with an id, the last row of a class may be its average, or that of the whole table."""
+    classes, names = roles.label("class").codes, roles.full_names
+    last_rows = np.zeros(classes.max() + 1, dtype=np.intp)
+    last_rows[classes] = np.arange(roles.height)
+    is_average = np.zeros(roles.height, dtype=np.bool_)
+    marks = [column.numbers for column in roles.numeric]
+    for last in last_rows.tolist():
+        is_average[last] = names[last] in job.words.summary_rows and _has_word(names[last], job)
+        if roles.height <= _LONGEST_LIST and any(own[last] % 0.25 > 0 for own in marks):
+            own_class = np.flatnonzero(classes[:last] == classes[last])
+            above = own_class if len(own_class) else np.arange(last)
+            is_average[last] |= is_their_mean(last, above, marks)
+    return is_average
+
+
+def _footer_start(
+    labels: list[str], marks: Numbers, is_listed: Mask, has_ids: bool, job: ReadingJob
+) -> int:
+    """Whatever follows the first row that sums up a class is no student either."""
+    start = len(labels)
+    for at in range(len(labels) - 1, max(len(labels) - 1 - _LONGEST_FOOTER, 2), -1):
+        if is_listed[at]:
+            break
+        stands_out = has_ids or _is_one_word(at, labels) or _has_word(labels[at], job)
+        # Among the students, only decimals that none of them could have give a row away.
+        limit = _STANDING_OUT if stands_out else BY_CHANCE if start == at + 1 else 0
+        is_figure = chance_of_summing_up(marks[at], marks[:at]) <= limit
+        if is_figure or _is_all_summary_words(labels[at], job):
+            start = min(start, at)
+        elif (
+            not is_listed[at - 1]
+            and _is_one_word(at - 1, labels)
+            and chance_of_summing_up(marks[at], marks[: at - 1]) == 0
+        ):
+            start = at - 1  # a count of passes stands between the students and their mean
+    return start
+
+
+def _gives_maxima(at: int, marks: Numbers, has_ids: bool, job: ReadingJob) -> bool:
+    """Whether no mark passes the row's numbers, and they are unlike a best student's."""
+    row, scale = marks[at][~np.isnan(marks[at])], job.scale_of("")
+    if not len(row) or not is_whole(row) or row.min() < 10 or np.any(marks > marks[at]):
+        return False
+    is_round = not np.any(row % 5)
+    if not has_ids:
+        return is_round and bool(row.min() <= 0.6 * row.max())
+    is_short = scale is not None and row.min() <= SHORT_OF_THE_SCALE * scale.high
+    if len(row) == 1:
+        return bool(is_short and is_round)
+    return bool((is_short or at == 0) if is_round else (is_short and np.ptp(row) == 0))
+
+
+def _is_odd(at: int, labels: list[str], marks: Numbers, rows: Indices, job: ReadingJob) -> bool:
+    """In a list of bare names: unlike the others in its label, its numbers or its place."""
+    row, others = marks[at], np.delete(marks, at, axis=0)
+    if len(labels) < FEWEST_ROWS:
+        return False
+    # A target is one round number in every subject, where no student's marks are so even.
+    is_level = len(row) > 2 and np.ptp(row) == 0 and row[0] % 5 == 0
+    is_level = is_level and not np.any(np.ptp(others, axis=1) <= 1)
+    has_decimals = is_whole(others) and not is_whole(row)
+    is_figure = at > 0 and chance_of_summing_up(row, others) < 10 * BY_CHANCE
+    stands_out = _is_one_word(at, labels) or _has_word(labels[at], job)
+    ends_small = [label.rpartition(" ")[2].islower() for label in labels]
+    is_phrase = ends_small[at] and sum(ends_small) == 1
+    gaps = np.diff(rows) > 1
+    stands_apart = gaps[max(at - 1, 0)] and gaps.sum() == 1
+    return bool(stands_out or is_phrase or stands_apart or is_level or has_decimals or is_figure)
+
+
+def _has_word(label: str, job: ReadingJob) -> bool:
+    return job.words.summary_words.search(label) is not None
+
+
+def _is_all_summary_words(label: str, job: ReadingJob) -> bool:
+    rest = job.words.summary_words.anywhere.sub("", fold(label))
+    fillers = job.words.names["filler"], job.words.names["class_words"]
+    is_filler = (word.isdecimal() or any(word in own for own in fillers) for word in rest.split())
+    return _has_word(label, job) and all(is_filler)
+
+
+def _is_one_word(at: int, labels: list[str]) -> bool:
+    usual = labels[: max(at, FEWEST_ROWS)]
+    return " " not in labels[at] and sum(" " in label for label in usual) > 0.7 * len(usual)

@@ -1,21 +1,22 @@
-"""Lets the numbers say which columns under unknown headers are no subjects."""
+"""Lets the numbers say what is no subject, among unknown headers or in a subject column."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from classlens.tasks.exports.cells import Indices
+from classlens.tasks.exports.cells import Indices, Numbers
 from classlens.tasks.exports.detect import arithmetic
-from classlens.tasks.exports.detect.headers import Column
 from classlens.tasks.exports.detect.mark_columns import MarkColumn, kind_of
 from classlens.tasks.exports.detect.maxima import stated_in, without_maximum
-from classlens.tasks.exports.detect.roles import Roles
 from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.layout import Column, Roles
+from classlens.tasks.exports.problems import listed
 from classlens.tasks.spelling import squeeze
 
 #: Why each column is not read.
 Reasons = dict[Column, str]
-SUMS_UP = "sums up other columns"
+#: A table with more is a system's list of courses, which has no averages among them.
+_MOST_SUBJECTS = 30
 
 
 def sift(
@@ -29,19 +30,23 @@ def sift(
         if reason := _by_itself(mark, marks, roles.papers, job):
             reasons[mark.column] = reason
     marks = _joined_parts([mark for mark in marks if mark.column not in reasons], reasons, job)
-    # A rank may follow a total, which in turn is left out.
-    for test in (_repeats_an_order, _sums_up):
-        for mark in reversed(_unknown(marks)):
-            others = [other for other in marks if other is not mark and other.column.is_numeric]
-            if not (reason := test(mark, others, roles.papers, job)):
-                continue
-            if reason == SUMS_UP and names_subject and not job.is_subject(others[0].subject):
-                # In one subject's book, the total is the mark.
-                total = replace(mark, subject="", kind="overall", basis="arithmetic")
-                marks = [total if other is mark else other for other in marks]
-            else:
-                reasons[mark.column] = reason
-                marks = [other for other in marks if other is not mark]
+    # A rank may follow a total, which in turn is left out. Of two alike, the right-hand one goes.
+    for mark in reversed(_unknown(marks)):
+        if _repeats_an_order(mark, _others(mark, marks), roles.papers, job):
+            reasons[mark.column] = "ranks or restates other columns"
+            marks.remove(mark)
+    for mark in reversed(_unknown(marks)):
+        others = _others(mark, marks)
+        before = [other for other in others if other.column.index < mark.column.index]
+        groups = (others, _known(others, job), before)
+        if not any(arithmetic.is_made_from(mark.column.numbers, _numbers(own)) for own in groups):
+            continue
+        if names_subject and not job.is_subject(others[0].subject):
+            # In one subject's book, the total is the mark.
+            marks[marks.index(mark)] = replace(mark, subject="", kind="overall", basis="arithmetic")
+        else:
+            reasons[mark.column] = "sums up other columns"
+            marks.remove(mark)
     return marks, reasons
 
 
@@ -51,7 +56,7 @@ def unlike_the_marks(mark: MarkColumn, marks: list[MarkColumn], job: ReadingJob)
     peers = _peers(mark, marks, job)
     if not (scale and peers and mark.column.is_numeric) or stated_in(mark.column.labels):
         return ""
-    values, usual = values[~np.isnan(values)], np.concatenate([peer.numbers for peer in peers])
+    values, usual = values[~np.isnan(values)], np.concatenate(peers)
 
     def share_off_scale(numbers: np.ndarray) -> float:
         return float(np.mean((numbers < scale.low) | (numbers > scale.high)))
@@ -69,16 +74,33 @@ def _unknown(marks: list[MarkColumn]) -> list[MarkColumn]:
     return [mark for mark in marks if mark.basis == "likely" and mark.column.is_numeric]
 
 
-def _peers(mark: MarkColumn, marks: list[MarkColumn], job: ReadingJob) -> list[Column]:
-    """The other subjects on its scale: the known ones, if there are any."""
+def _peers(mark: MarkColumn, marks: list[MarkColumn], job: ReadingJob) -> list[Numbers]:
+    """The marks of the other subjects on its scale: the known ones, if there are any."""
     scale = job.scale_of(mark.subject)
-    others = [
-        other
-        for other in marks
-        if other is not mark and other.column.is_numeric and job.scale_of(other.subject) == scale
-    ]
-    known = [other for other in others if job.is_subject(other.subject)]
-    return [other.column for other in known or others]
+    others = [other for other in _others(mark, marks) if job.scale_of(other.subject) == scale]
+    return _numbers(_known(others, job) or others)
+
+
+def _others(mark: MarkColumn, marks: list[MarkColumn]) -> list[MarkColumn]:
+    return [other for other in marks if other is not mark and other.column.is_numeric]
+
+
+def _known(marks: list[MarkColumn], job: ReadingJob) -> list[MarkColumn]:
+    return [mark for mark in marks if job.is_subject(mark.subject)]
+
+
+def _numbers(marks: list[MarkColumn]) -> list[Numbers]:
+    return [mark.column.numbers for mark in marks]
+
+
+def _repeats_an_order(
+    mark: MarkColumn, others: list[MarkColumn], classes: Indices, job: ReadingJob
+) -> bool:
+    values, numbers = mark.column.numbers, _numbers(others)
+    groups = (numbers, _numbers(_known(others, job)))
+    means = [arithmetic.row_means(group) for group in groups if len(group) > 1]
+    follows = any(arithmetic.follows(values, own, classes) for own in numbers + means)
+    return follows and not arithmetic.is_made_from(values, numbers)
 
 
 def _by_itself(mark: MarkColumn, marks: list[MarkColumn], classes: Indices, job: ReadingJob) -> str:
@@ -91,32 +113,10 @@ def _by_itself(mark: MarkColumn, marks: list[MarkColumn], classes: Indices, job:
         return "is the same throughout each class"
     if arithmetic.is_ranking(values, classes):
         return "ranks the students"
-    scale, peers = job.scale_of(mark.subject), _peers(mark, marks, job)
+    scale = job.scale_of(mark.subject)
     may_count = scale and scale.high >= 10 and not stated_in(mark.column.labels)
-    if may_count and arithmetic.is_count(values, [peer.numbers for peer in peers]):
+    if may_count and arithmetic.is_count(values, _peers(mark, marks, job)):
         return "counts something: its numbers are at or near 0"
-    return ""
-
-
-def _repeats_an_order(
-    mark: MarkColumn, others: list[MarkColumn], classes: Indices, job: ReadingJob
-) -> str:
-    """Of two unknown columns in one order, the right-hand one goes."""
-    numbers = [other.column.numbers for other in others]
-    subjects = [other.column.numbers for other in others if job.is_subject(other.subject)]
-    means = [arithmetic.row_means(group) for group in (numbers, subjects) if len(group) > 1]
-    if arithmetic.made_from(mark.column.numbers, numbers).any():
-        return ""
-    follows = any(arithmetic.follows(mark.column.numbers, own, classes) for own in numbers + means)
-    return "ranks or restates other columns" if follows else ""
-
-
-def _sums_up(mark: MarkColumn, others: list[MarkColumn], classes: Indices, job: ReadingJob) -> str:
-    subjects = [other for other in others if job.is_subject(other.subject)]
-    before = [other for other in others if other.column.index < mark.column.index]
-    for group in (others, subjects, before):
-        if arithmetic.made_from(mark.column.numbers, [own.column.numbers for own in group]).any():
-            return SUMS_UP
     return ""
 
 
@@ -151,8 +151,7 @@ def _total_of(family: list[MarkColumn], job: ReadingJob) -> MarkColumn | None:
     if len(called) == 1:
         return called[0]
     for mark in reversed(family):
-        parts = [other.column.numbers for other in family if other is not mark]
-        if arithmetic.made_from(mark.column.numbers, parts).any():
+        if arithmetic.is_made_from(mark.column.numbers, _numbers(_others(mark, family))):
             return mark
     return None
 
@@ -165,3 +164,52 @@ def _words(mark: MarkColumn) -> list[str]:
 def _shared_words(family: list[MarkColumn]) -> str:
     shared = set.intersection(*(set(map(squeeze, _words(mark))) for mark in family))
     return " ".join(word for word in _words(family[0]) if squeeze(word) in shared).strip(" -–:/")
+
+
+def without_other_subjects(roles: Roles, job: ReadingJob) -> Roles:
+    """A subject column may list averages, attendance, or the parts of `Physics Total`."""
+    if "subject" not in roles.labels:
+        return roles
+    column, overall = roles.labels["subject"], job.words.measures["overall"]
+    halves = {name: name.rpartition(" ") for name in column.cells.values}
+    totals = {
+        name: start
+        for name, (start, _, end) in halves.items()
+        if job.is_subject(start) and end in overall
+    }
+    starts = tuple(f"{subject} " for subject in totals.values())
+
+    def is_no_subject(name: str) -> bool:
+        is_other = name in job.words.not_marks or name in overall or name.startswith(starts)
+        return is_other and not job.is_subject(name) and name not in totals
+
+    others = set(filter(is_no_subject, column.cells.values))
+    others.update(_worked_out_subjects(roles, others, job))
+    roles = roles.with_label("subject", column.map(lambda name: totals.get(name, name)))
+    if len(others) in (0, len(column.cells.values)):
+        return roles
+    names = listed(name for name in column.cells.values if name in others)
+    job.problems.note(roles.file, "not_subjects", names=names)
+    return roles.take(~column.cells.test(others.__contains__))
+
+
+def _worked_out_subjects(roles: Roles, others: set[str], job: ReadingJob) -> list[str]:
+    """The unknown subjects that are each student's sum or mean. Counts are asked about."""
+    subjects = roles.label("subject")
+    known = list(filter(job.is_subject, subjects.values))
+    unknown = [name for name in subjects.values if not job.is_subject(name) and name not in others]
+    if not (
+        roles.who and 0 < len(unknown) <= len(known) <= _MOST_SUBJECTS and len(roles.numeric) == 1
+    ):
+        return []
+    students = roles.group_by([*roles.who, *roles.columns("school", "term", "class")])
+    table = np.full((len(subjects.values), students.max() + 1), np.nan)
+    table[subjects.codes, students] = roles.numeric[0].numbers
+    marks = dict(zip(subjects.values, table, strict=True))
+    parts, found = [marks[name] for name in known], []
+    for name in unknown:
+        if arithmetic.is_made_from(marks[name], parts):
+            found.append(name)
+        elif name and job.is_wanted(name) and arithmetic.is_count(marks[name], parts):
+            job.problems.ask(roles.file, "subject_near_zero", name=name)
+    return found

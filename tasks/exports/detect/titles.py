@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.layout import Clues
 from classlens.tasks.exports.term_names import MASK, TermName
 from classlens.tasks.spelling import fold, squeeze
 
@@ -16,18 +17,7 @@ _EDGES = f" {MASK}-–—:,;|.("
 _CLASS_NAME = re.compile(
     r"\d\d?(?:[^\W\d_]+\d*(?:\.\d+)?|[/.-]\w{1,3}| [A-Z]\d*\b)(?: \d\b| [A-Z]\b)?|\d\d? \D+\d?$"
 )
-
-
-@dataclass(frozen=True)
-class Clues:
-    """What is said of a whole table; "" where nothing is."""
-
-    school: str = ""
-    class_name: str = ""
-    subject: str = ""
-    term: TermName = field(default_factory=TermName)
-    #: The school year, which may stand apart from the term.
-    year: TermName = field(default_factory=TermName)
+_LABELS = ("class", "subject", "school", "term", "other")
 
 
 def read_titles(rows: Iterable[list[str]], earlier: Clues, job: ReadingJob) -> Clues:
@@ -42,7 +32,7 @@ def read_titles(rows: Iterable[list[str]], earlier: Clues, job: ReadingJob) -> C
 def _lines(row: list[str], job: ReadingJob) -> Iterator[str]:
     """Each cell, with a label such as `Class:` joined to the value beside it."""
     cells = [cell.lstrip("# ") for cell in row if 0 < len(cell) <= _LONGEST_TITLE]
-    labels = [job.words.titles[role] for role in ("class", "subject", "school", "term", "other")]
+    labels = [job.words.titles[role] for role in _LABELS]
     while cells:
         cell = cells.pop(0)
         is_label = cell.endswith(":") or any(cell in words for words in labels)
@@ -51,10 +41,10 @@ def _lines(row: list[str], job: ReadingJob) -> Iterator[str]:
 
 def _read_line(line: str, clues: Clues, job: ReadingJob) -> Clues:
     found = job.terms.find(line)
-    is_term = _is_clear(found)
+    is_term = _is_clear(found, job)
     if is_term:
-        label = job.terms.shortened(found)
-        clues = replace(clues, term=found if label == found.part_text else job.terms.find(label))
+        is_long_form = found.part_text in job.words.terms["written_hk"]
+        clues = replace(clues, term=job.terms.find(f"HK{found.number}") if is_long_form else found)
     if found.year_text and (is_term or len(found.year_text) > 4):
         clues = replace(clues, year=found)
     rest = found.rest if is_term else line.replace(found.year_text or MASK, MASK)
@@ -68,21 +58,21 @@ def _read_line(line: str, clues: Clues, job: ReadingJob) -> Clues:
     return clues
 
 
-def _is_clear(found: TermName) -> bool:
+def _is_clear(found: TermName, job: ReadingJob) -> bool:
     """In a sentence, `Q1`, `May` or `Spring` may be a district, a date or a school's name."""
     stands_alone = not squeeze(found.rest)
     if found.is_numbered:
         return stands_alone or len(squeeze(found.part_text)) > 2
     if found.unit == "season":
         return stands_alone or bool(found.year_text) or "term" in fold(found.rest).split()
-    return found.is_whole_year and len(found.part_text) > 5 and "annu" not in fold(found.part_text)
+    return found.part_text in job.words.titles["whole_year"]
 
 
 def _labelled_values(line: str, job: ReadingJob) -> Iterator[tuple[str, str, bool]]:
     """Each label's role, the text up to the next label, and whether a colon stands between."""
     labels = sorted(
         (match.start(), match.end(), role)
-        for role in ("class", "subject", "school", "term", "other")
+        for role in _LABELS
         for match in job.words.titles[role].anywhere.finditer(fold(line))
         if role != "school" or line[match.end() :].lstrip().startswith(":")
     )
@@ -101,7 +91,9 @@ def _with_value(clues: Clues, role: str, value: str, has_colon: bool, job: Readi
         name = first if has_colon else named[0] if named else clues.class_name
         return replace(clues, class_name=name)
     if role == "subject" and (has_colon or job.words.subjects.search(first)):
-        return replace(clues, subject=_quietly(value if job.is_subject(value) else first))
+        return replace(
+            clues, subject=_in_small_letters(value if job.is_subject(value) else first, job)
+        )
     if role == "school":
         return replace(clues, school=first)
     if role == "term" and has_colon:
@@ -109,8 +101,12 @@ def _with_value(clues: Clues, role: str, value: str, has_colon: bool, job: Readi
     return clues
 
 
-def _quietly(subject: str) -> str:
+def _in_small_letters(subject: str, job: ReadingJob) -> str:
     """Titles are set in capitals. Initials such as GDTC stay so, and a language keeps its own."""
     if not subject.isupper() or (subject.isascii() and " " not in subject):
         return subject
-    return subject.title() if fold(subject).startswith("tieng ") else subject.capitalize()
+    return (
+        subject.title()
+        if subject in job.words.subject_words["capitalised"]
+        else subject.capitalize()
+    )

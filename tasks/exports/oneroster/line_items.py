@@ -84,12 +84,8 @@ def _choose_lines(
     if not chosen:
         raise _no_term_grade("no line item is plainly", lines)
     if lacking:
-        question = (
-            f"Is it right to leave out {listed(lacking)}? In some term, no line item of theirs is "
-            "titled as the term's grade. If one is, add its title to `columns: {score: [...]}`, "
-            f"beside {listed(quoted(line['title']) for line in chosen.values())}."
-        )
-        job.problems.ask(file, f"no term grade in {listed(lacking)}", question)
+        titles = listed(quoted(line["title"]) for line in chosen.values())
+        job.problems.ask(file, "no_line_item", classes=listed(lacking), titles=titles)
     return chosen
 
 
@@ -112,11 +108,7 @@ def _the_only_one(lines: dict[str, RosterRow], file: str, job: ReadingJob) -> di
     if others or job.settings.columns.score or title in job.words.measures["assignment"]:
         return {}
     if not any(title in job.words.measures[kind] for kind in _RESULTS):
-        question = (
-            f"Is line item {quoted(title)} the term's grade? It is its class's only one, and is "
-            "read as that. If it is not, export again once the term's grades are in."
-        )
-        job.problems.ask(file, f"marks in {title}", question)
+        job.problems.ask(file, "marks_in_line_item", title=title)
     return lines
 
 

@@ -5,10 +5,11 @@ from collections import defaultdict
 import numpy as np
 
 from classlens.configs.scale import PERCENT, Scale
-from classlens.tasks.exports.batch import Batch, TableSource
+from classlens.tasks.exports.apply import Batch
 from classlens.tasks.exports.cells import CodedCells
 from classlens.tasks.exports.formats.sheet import column_letter
 from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.layout import TableSource
 from classlens.tasks.exports.oneroster.files import (
     EXPORT_AGAIN,
     NEEDED,
@@ -78,7 +79,7 @@ def _scores(results: RosterTable, job: ReadingJob) -> CodedCells[str]:
         is_excused |= results[flag].test(lambda text: text.lower() == "true")
     scale = job.scale_of("")
     first, second = ("textScore", "score") if scale and scale.letters else ("score", "textScore")
-    scores = results[first].where(results[first].is_filled(), results[second])
+    scores = results[first].or_else(results[second])
     is_final = results["scoreStatus"].test(lambda text: squeeze(text) in ("", "fullygraded"))
     return scores.blanked(is_excused | (~is_final & (scores.numbers(number_in) == 0)))
 

@@ -1,21 +1,54 @@
-"""Accounts for each file in counts, and hands each note to the school that it concerns."""
+"""Makes the result: the marks, a count for each file, and each school's notes and questions."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from classlens.reports.saved.base import Note
-from classlens.reports.saved.reading import FileCounts, Question
-from classlens.tasks.exports.cells import CodedCells, first_rows, number_groups, pairs
+from classlens.reports.saved.reading import FileCounts, HeldFile, Question
+from classlens.tasks.exports.apply import EXAM_FIELDS, FIELDS
+from classlens.tasks.exports.cells import cells_of, first_rows, number_groups, pairs
 from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.result import Reading, Term
+from classlens.tasks.exports.validate.classes import with_courses
+from classlens.tasks.exports.validate.marks import Scales, final_scales
+
+_LABELS = ["term", "school", "class", "year", "student_id", "subject", "letter"]
+_RESULTS = ["student", "followed", "score", "exam", "name_hash"]
+_WORKING = ["file", "where", "sheet", "table", "row", "is_bad"]
+#: The names that a column of the config's `student_groups` cannot take.
+OWN_COLUMNS = {*FIELDS, *EXAM_FIELDS, *_LABELS, *_RESULTS, *_WORKING}
+#: Each file's schools, other than those that are held back.
+_Schools = dict[str, list[str]]
 
 
-def count_files(
-    frame: pd.DataFrame, schools: dict[str, set[str]], job: ReadingJob
-) -> list[FileCounts]:
-    """`schools` has each file's schools, also where nothing of theirs was kept."""
+def as_reading(
+    frame: pd.DataFrame, scales: Scales, schools: _Schools, held: list[HeldFile], job: ReadingJob
+) -> Reading:
+    marks, problems = with_courses(_published(frame, job)), job.problems
+    terms = {name: job.terms.parse(name) for name in marks["term"].cat.categories}
+    subjects = set(marks["subject"].cat.categories).union(*problems.unmarked.values())
+    return Reading(
+        marks=marks,
+        terms=tuple(
+            Term(name, own.school_year, own.whole_term_number) for name, own in terms.items()
+        ),
+        scales=final_scales(marks, scales),
+        files=tuple(_count_files(frame, schools, job)),
+        notes=_general_notes(schools, job),
+        held=tuple(held),
+        held_faults=tuple(problems.all_faults()),
+        questions=_open_questions(schools, job),
+        unmarked=problems.unmarked,
+        spare_exams=tuple(sorted(problems.spare_exams)),
+        main_subjects=frozenset(name for name in subjects if name in job.words.main_subjects),
+    )
+
+
+def _count_files(frame: pd.DataFrame, schools: _Schools, job: ReadingJob) -> list[FileCounts]:
     owners = pairs(frame, "file", "school")
 
     def distinct(column: str) -> dict[tuple[str, str], int]:
@@ -23,7 +56,7 @@ def count_files(
 
     def names(column: str) -> dict[tuple[str, str], list[str]]:
         found = defaultdict(list)
-        for owner, name in owners.pair(CodedCells.from_series(frame[column])).values:
+        for owner, name in owners.pair(cells_of(frame, column)).values:
             found[owner].append(name)
         return found
 
@@ -50,17 +83,17 @@ def count_files(
             ),
         )
         for file in schools
-        for school in sorted(schools[file])
+        for school in schools[file]
     ]
 
 
-def general_notes(schools: dict[str, set[str]], job: ReadingJob) -> tuple[Note, ...]:
+def _general_notes(schools: _Schools, job: ReadingJob) -> tuple[Note, ...]:
     """All warnings, and the notes that are for recipients or about no one file."""
     kept = set().union(*schools.values())
     warnings = [
         note
         for file in schools
-        for school in sorted(schools[file])
+        for school in schools[file]
         for note in _notes_for(file, school, job)
         if note.warning or note.for_recipients
     ]
@@ -68,13 +101,13 @@ def general_notes(schools: dict[str, set[str]], job: ReadingJob) -> tuple[Note, 
     return _distinct([*warnings, *general])
 
 
-def open_questions(schools: dict[str, set[str]], job: ReadingJob) -> tuple[Question, ...]:
+def _open_questions(schools: _Schools, job: ReadingJob) -> tuple[Question, ...]:
     """Those that the config has not confirmed, once for each school that they concern."""
     questions = []
     for key, (text, files) in job.problems.questions.items():
         by_school = defaultdict(list)
         for file in sorted(files):
-            for school in sorted(schools.get(file, ())):
+            for school in schools.get(file, ()):
                 by_school[school].append(file)
         if key not in job.settings.confirmed:
             questions += [
@@ -92,3 +125,15 @@ def _notes_for(file: str, school: str, job: ReadingJob) -> Iterator[Note]:
 
 def _distinct(notes: Iterable[Note]) -> tuple[Note, ...]:
     return tuple({(str(note), note.school): note for note in notes}.values())
+
+
+def _published(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
+    """Leaves behind names, cell texts, and categories that only dropped rows had."""
+    labels = {name: _without_unused(frame[name]) for name in _LABELS}
+    extras = {name: frame[name].astype(str) for name in job.attributes if name in frame}
+    return pd.DataFrame(labels | {name: frame[name] for name in _RESULTS if name in frame} | extras)
+
+
+def _without_unused(labels: "pd.Series[Any]") -> "pd.Series[Any]":
+    counts = np.bincount(labels.cat.codes, minlength=len(labels.cat.categories))
+    return labels if counts.all() else labels.cat.remove_unused_categories()

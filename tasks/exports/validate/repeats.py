@@ -1,27 +1,19 @@
 """Finds marks that stand twice: a repeated row, a copied file, a copied class."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
-from classlens.tasks.exports.cells import (
-    CodedCells,
-    GroupKey,
-    Indices,
-    codes_of,
-    first_rows,
-    number_groups,
-)
+from classlens.tasks.exports.cells import Indices, cells_of, first_rows, number_groups, places_in
 from classlens.tasks.exports.job import ReadingJob
-from classlens.tasks.exports.problems import MOST_LISTED, listed
-from classlens.tasks.exports.validate.combine import keep, note_by_file
+from classlens.tasks.exports.problems import listed
+from classlens.tasks.exports.validate.combine import leave_out
 
 #: Fewer marks than this may agree by chance.
 _FEWEST_COPIED = 16
-#: A large odd number, to spread a change in any bit over a whole fingerprint.
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MOST_SLIPS = 10
 
 
 def without_repeats(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
@@ -29,63 +21,55 @@ def without_repeats(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     seat = number_groups(frame["term"], frame["student"], frame["subject"])
     is_twice = np.bincount(seat)[seat] > 1
     if is_twice.mean() > 0.5:
-        seat = _by_section(frame, seat, job)
+        # Where nothing names the subjects, a student has a mark in each of several sections.
+        is_named = cells_of(frame, "subject").test(job.is_subject)
+        seat = number_groups(seat, np.where(is_named, 0, cells_of(frame, "class").codes))
         is_twice = np.bincount(seat)[seat] > 1
     if is_twice.any():
         twice = frame[is_twice].assign(seat=seat[is_twice])
         # A mark is kept over a blank.
         twice = twice.iloc[np.argsort(twice["score"].isna().to_numpy(), kind="stable")]
         _refuse_conflicts(twice, job)
-        repeated = twice[twice.duplicated(["seat", "class"])]
-        note_by_file(repeated, "row", "repeated_rows", job)
+        is_repeat = frame.index.isin(twice.index[twice.duplicated(["seat", "class"])])
+        frame = leave_out(frame, is_repeat, "repeated_rows", "row", job)
         _warn_of_two_classes(twice, job)
-        frame = keep(frame, ~frame.index.isin(repeated.index))
     _refuse_second_lists(frame, job)
     return frame
-
-
-def _by_section(frame: pd.DataFrame, seat: Indices, job: ReadingJob) -> Indices:
-    """Where nothing names the subjects, a student has a mark in each of several sections."""
-    is_named = CodedCells.from_series(frame["subject"]).test(job.is_subject)
-    return number_groups(seat, np.where(is_named, 0, codes_of(frame["class"]).astype(np.intp)))
 
 
 def refuse_copied_terms(frame: pd.DataFrame, job: ReadingJob) -> None:
     """The same marks under two terms would be reported as no change at all."""
     if len(frame["term"].cat.categories) == 1:
         return
-    contents: list[GroupKey] = [frame["class"], frame["student_id"], frame["subject"]]
-    for copies in _copies(frame, ["school", "term", "file"], contents):
+    entries = number_groups(frame["class"], frame["student_id"], frame["subject"])
+    for copies in _copies(frame, ["school", "term", "file"], entries):
         first, *others = copies.itertuples()
         for copy in (other for other in others if other.term != first.term):
-            problem = (
-                f"its marks for {copy.term} are a copy of those for {first.term} in {first.file}"
-            )
-            fault = Fault(str(copy.file), problem, f"Export {copy.term} again.")
-            job.problems.refuse(str(copy.file), fault)
+            file, original = str(copy.file), f"those for {first.term} in {first.file}"
+            problem = f"its marks for {copy.term} are a copy of {original}"
+            job.problems.refuse(file, Fault(file, problem, f"Export {copy.term} again."))
 
 
 def warn_of_copied_classes(frame: pd.DataFrame, job: ReadingJob) -> None:
     lists = number_groups(frame["term"], frame["school"], frame["class"], frame["subject"])
-    position = pd.Series(lists).groupby(lists).cumcount()
-    for copies in _copies(frame, ["school", "term", "class"], [frame["subject"], position]):
-        for term, same in copies.groupby("term", observed=True):
+    entries = number_groups(frame["subject"], places_in(lists))
+    for copies in _copies(frame, ["school", "term", "class"], entries):
+        for (school, term), same in copies.groupby(["school", "term"], observed=True)["class"]:
             if len(same) > 1:
-                school = same["school"].iloc[0]
                 job.problems.warn(
-                    None, "copied_classes", school, term=str(term), classes=listed(same["class"])
+                    None, "copied_classes", str(school), term=str(term), classes=listed(same)
                 )
 
 
-def _copies(frame: pd.DataFrame, keys: list[str], contents: list[GroupKey]) -> list[pd.DataFrame]:
-    """Sets of groups in one school that agree in every mark. Each group is given by its keys."""
+def _copies(frame: pd.DataFrame, keys: list[str], entries: Indices) -> list[pd.DataFrame]:
+    """Sets of groups in one school that have the same mark in each entry, given by their keys."""
     group = number_groups(*(frame[key] for key in keys))
-    entries = pd.util.hash_array(frame["score"].to_numpy())
-    for content in contents:
-        entries = (entries ^ (entries >> 29) ^ codes_of(content).astype(np.uint64)) * _MIXER
+    hashes = pd.util.hash_array(
+        pd.util.hash_array(frame["score"].to_numpy()) ^ entries.astype(np.uint64)
+    )
     first = first_rows(group)
     fingerprints = np.zeros(len(first), dtype=np.uint64)
-    np.add.at(fingerprints, group, entries ^ (entries >> 29))
+    np.add.at(fingerprints, group, hashes)
     groups = frame[keys].iloc[first].assign(fingerprint=fingerprints).reset_index(drop=True)
     same = ["school", "fingerprint"]
     groups = groups[groups.duplicated(same, keep=False)]
@@ -101,35 +85,43 @@ def _refuse_conflicts(twice: pd.DataFrame, job: ReadingJob) -> None:
     first = marked.drop_duplicates("seat").set_index("seat")
     differing = marked[marked["score"].to_numpy() != first["score"][marked["seat"]].to_numpy()]
     for file, rows in differing.groupby("file", observed=True):
-        others = first.loc[rows["seat"]]
-        is_other_file = (others["file"] != file).to_numpy()
-        if is_other_file.sum() > MOST_LISTED // 5:
-            _refuse_same_term(str(file), others[is_other_file].iloc[0], job)
-            continue
-        if len(rows) > MOST_LISTED // 5:
-            _refuse_several_marks(str(file), rows.iloc[0], others.iloc[0], job)
-            continue
-        for row, other in zip(rows.itertuples(), others.itertuples(), strict=True):
-            elsewhere = "" if other.where == row.where else f"{row.where}, "
-            fault = Fault(
-                f"{other.where}, row {other.row} and {elsewhere}row {row.row}, column {row.place}",
-                f"one student has two different {row.subject} marks in {row.term}",
-                "Delete the row that is wrong, or correct the id if these are two students.",
-                found=f"{other.text} and {row.text}",
-            )
+        for fault in _conflicts(str(file), rows, first.loc[rows["seat"]]):
             job.problems.refuse(str(file), fault)
 
 
-def _refuse_several_marks(
-    file: str, row: "pd.Series[Any]", other: "pd.Series[Any]", job: ReadingJob
-) -> None:
-    fault = Fault(
-        f"{other['where']}, row {other['row']} and {row['where']}, row {row['row']}",
-        f"many students have several different marks for one subject in {row['term']}",
-        "If a column tells these apart, name it, as in `columns: {term: HEADER}` or "
-        "`columns: {subject: HEADER}`. If they are pieces of work, export the term's totals.",
+def _conflicts(file: str, rows: pd.DataFrame, others: pd.DataFrame) -> Iterator[Fault]:
+    """Each row differs from its other. A few are slips; many are a second list."""
+    elsewhere = others[others["file"] != file]
+    if len(elsewhere) > _MOST_SLIPS:
+        yield _second_list(file, elsewhere)
+        return
+    for row, other in zip(rows.itertuples(), others.itertuples(), strict=True):
+        if len(rows) > _MOST_SLIPS:
+            yield Fault(
+                f"{other.where}, row {other.row} and {row.where}, row {row.row}",
+                f"many students have several different marks for one subject in {row.term}",
+                "If a column tells these apart, name it, as in `columns: {term: HEADER}` or "
+                "`columns: {subject: HEADER}`. If they are pieces of work, export the term's "
+                "totals.",
+            )
+            return
+        sheet = "" if other.where == row.where else f"{row.where}, "
+        yield Fault(
+            f"{other.where}, row {other.row} and {sheet}row {row.row}, column {row.place}",
+            f"one student has two different {row.subject} marks in {row.term}",
+            "Delete the row that is wrong, or correct the id if these are two students.",
+            found=f"{other.text} and {row.text}",
+        )
+
+
+def _second_list(file: str, others: pd.DataFrame) -> Fault:
+    other = others.iloc[0]
+    return Fault(
+        file,
+        f"it and {other['file']} give different marks for the same classes in {other['term']}",
+        "Remove the one that is out of date. If they are different school years or schools, "
+        "put that in their names or folders, as in `2025-2026 HK1.xlsx`.",
     )
-    job.problems.refuse(file, fault)
 
 
 def _refuse_second_lists(frame: pd.DataFrame, job: ReadingJob) -> None:
@@ -147,19 +139,8 @@ def _refuse_second_lists(frame: pd.DataFrame, job: ReadingJob) -> None:
     # One class may straddle two files that are halves of one list.
     for file, seconds in parts[is_second].groupby("file", observed=True):
         if 2 * len(seconds) > (parts["file"] == file).sum():
-            _refuse_same_term(
-                str(file), parts[parts["topic"] == seconds["topic"].iloc[0]].iloc[0], job
-            )
-
-
-def _refuse_same_term(file: str, other: "pd.Series[Any]", job: ReadingJob) -> None:
-    fault = Fault(
-        file,
-        f"it and {other['file']} give different marks for the same classes in {other['term']}",
-        "Remove the one that is out of date. If they are different school years or schools, "
-        "put that in their names or folders, as in `2025-2026 HK1.xlsx`.",
-    )
-    job.problems.refuse(file, fault)
+            others = parts[parts["topic"] == seconds["topic"].iloc[0]]
+            job.problems.refuse(str(file), _second_list(str(file), others))
 
 
 def _warn_of_two_classes(twice: pd.DataFrame, job: ReadingJob) -> None:

@@ -1,71 +1,66 @@
 """Says which school each table belongs to, and whom a faulty file holds back."""
 
 from collections import defaultdict
-from dataclasses import replace
 
 from classlens.configs.faults import InputError
-from classlens.reports.saved.reading import HeldFile, quoted
-from classlens.tasks.exports.batch import Batch
-from classlens.tasks.exports.cells import CodedCells
+from classlens.reports.saved.reading import HeldFile
+from classlens.tasks.exports.apply import Batch
 from classlens.tasks.exports.detect.paths import match_patterns, read_path
 from classlens.tasks.exports.formats.documents import Document
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.spelling import fold, squeeze
 
+#: An id and a name.
+_Student = tuple[str, str]
+
 
 def name_schools(batches: list[Batch], unread: list[Document], job: ReadingJob) -> list[Batch]:
     """Fills in the school where a table does not state it, and records that of each unread file."""
-    unread_names = {document.name: _unexplained(document, job) for document in unread}
-    everyone = [*(batch.unexplained for batch in batches), *unread_names.values()]
-    shared = set.intersection(*map(set, everyone)) if everyone else set()
-
-    def own_name(names: tuple[str, ...]) -> str:
-        return next((name for name in names if name not in shared), "")
-
-    candidates = [own_name(batch.unexplained) for batch in batches]
+    around = [
+        *(batch.unexplained for batch in batches),
+        *(_unexplained(own, job) for own in unread),
+    ]
+    shared = set.intersection(*map(set, around)) if around else set()
+    # Each file's outermost name that not all files have.
+    own_names = [next((name for name in names if name not in shared), "") for names in around]
+    tables = list(zip(batches, own_names, strict=False))
+    documents = list(zip(unread, own_names[len(batches) :], strict=True))
     stated: dict[str, set[str]] = defaultdict(set)
-    for batch, name in zip(batches, candidates, strict=True):
+    for batch, name in tables:
         stated[squeeze(name)].update(filter(None, batch["school"].values))
-    lost = {
-        squeeze(own_name(unread_names[document.name]))
-        for document in unread
-        if own_name(unread_names[document.name]) not in document.path.stem
-    }
-    known = {school for schools in stated.values() for school in schools}
-    are_schools = not job.settings.school and _are_schools(batches, candidates, lost, job)
+    known = set().union(*stated.values())
+    lost = {squeeze(name) for document, name in documents if name not in document.path.stem}
+    are_schools = not job.settings.school and _are_schools(tables, lost, job)
     students = _students_by_school(batches) if known else {}
 
-    def school_for(name: str, batch: Batch | None = None) -> str:
+    def school_for(name: str, own: set[_Student]) -> str:
         """Another file's school only on evidence: the same folder, students or name."""
-        if name and len(stated[squeeze(name)]) == 1:
-            return next(iter(stated[squeeze(name)]))
-        own = _students(batch, by_name=bool(name)) if batch and known else set()
+        in_folder = list(stated[squeeze(name)]) if name else []
         same = [school for school, others in students.items() if 2 * len(own & others) > len(own)]
         name = job.settings.school or name
         alike = [school for school in known if name and _is_called(school, name, job)]
-        if len(same) == 1 or len(alike) == 1:
-            return (same if len(same) == 1 else alike)[0]
-        return name if job.settings.school or are_schools or known else ""
+        otherwise = name if job.settings.school or are_schools or known else ""
+        return next((found[0] for found in (in_folder, same, alike) if len(found) == 1), otherwise)
 
-    named = []
-    for batch, name in zip(batches, candidates, strict=True):
-        own = batch["school"]
-        if "" not in own.values:
-            named.append(batch)
-            continue
-        school = next(filter(None, own.values)) if len(own.values) == 2 else school_for(name, batch)
+    def with_school(batch: Batch, name: str) -> Batch:
+        school, *others = [own for own in batch["school"].values if own] or [""]
+        if others or not school:
+            school = school_for(name, _students(batch, by_name=bool(name)) if known else set())
         if school not in (*known, job.settings.school) and (school or known):
-            _ask_of_school(school, batch.source.file, job)
-        schools = own.where(own.is_filled(), CodedCells.repeat(school, len(own)))
-        named.append(replace(batch, fields=batch.fields | {"school": schools}))
-    for document in unread:
+            file = batch.source.file
+            job.problems.ask(file, "school" if school else "no_school", name=school, file=file)
+        return batch.with_field("school", batch["school"].map(lambda own: own or school))
+
+    only = next(iter(known)) if len(known) == 1 and not are_schools else ""
+    for document, name in documents:
         if not job.problems.schools.get(document.name):
-            pattern = match_patterns(job.settings.file_names, document.path)
-            name = own_name(unread_names[document.name])
-            only = next(iter(known)) if len(known) == 1 and not are_schools else ""
-            school = pattern.get("school") or only or school_for(name)
-            job.problems.schools_named(document.name, [school])
-    return named
+            in_pattern = match_patterns(job.settings.file_names, document.path).get("school")
+            job.problems.schools_named(
+                document.name, [in_pattern or only or school_for(name, set())]
+            )
+    return [
+        batch if all(batch["school"].values) else with_school(batch, name) for batch, name in tables
+    ]
 
 
 def hold_back(read: dict[str, set[str]], job: ReadingJob) -> list[HeldFile]:
@@ -101,27 +96,14 @@ def _is_called(school: str, name: str, job: ReadingJob) -> bool:
     return squeeze(name) == squeeze(school)
 
 
-def _ask_of_school(name: str, file: str, job: ReadingJob) -> None:
-    question = (
-        f"Is {quoted(name)} a school? The name of a file or folder is read as one. If all the "
-        "files are one school's, add `school: NAME`."
-    )
-    if not name:
-        question = (
-            f"Is {file} another school's than the files that name theirs? It names none, and is "
-            "kept apart. To say whose it is, add `school: NAME`."
-        )
-    job.problems.ask(file, f"school {name}" if name else "school without a name", question)
-
-
-def _students(batch: Batch, by_name: bool) -> set[tuple[str, str]]:
+def _students(batch: Batch, by_name: bool) -> set[_Student]:
     """Two schools may give out the same ids, but not to the same names."""
     people = batch["student_id"].pair(batch["name"]).values
     return {(own_id, name) for own_id, name in people if name or (own_id and not by_name)}
 
 
-def _students_by_school(batches: list[Batch]) -> dict[str, set[tuple[str, str]]]:
-    students: dict[str, set[tuple[str, str]]] = defaultdict(set)
+def _students_by_school(batches: list[Batch]) -> dict[str, set[_Student]]:
+    students: dict[str, set[_Student]] = defaultdict(set)
     if any("" in batch["school"].values for batch in batches):
         for batch in batches:
             seats = batch["school"].pair(batch["student_id"].pair(batch["name"]))
@@ -135,7 +117,7 @@ def _unexplained(document: Document, job: ReadingJob) -> tuple[str, ...]:
     return tuple(rest for rest in rests if rest and not job.is_subject(rest))
 
 
-def _are_schools(batches: list[Batch], names: list[str], lost: set[str], job: ReadingJob) -> bool:
+def _are_schools(tables: list[tuple[Batch, str]], lost: set[str], job: ReadingJob) -> bool:
     """Two names are schools if both have marks for one subject in one term.
 
     So are two that have no student in common. That rules out `sciences.csv` beside
@@ -143,11 +125,11 @@ def _are_schools(batches: list[Batch], names: list[str], lost: set[str], job: Re
     `lost` has the names of folders whose files could not be read.
     """
     names_by_topic, classes = defaultdict(set), defaultdict(set)
-    for batch, name in zip(batches, map(squeeze, names), strict=True):
+    for batch, name in tables:
         for term, subject in batch["term"].pair(batch["subject"]).values if name else ():
-            names_by_topic[job.terms.identity(term), job.subject_key(subject)].add(name)
-            classes[name].update(batch["class"].values)
-    if any(len(rivals) > 1 for rivals in names_by_topic.values()) or _share_nobody(batches, names):
+            names_by_topic[job.terms.identity(term), job.subject_key(subject)].add(squeeze(name))
+            classes[squeeze(name)].update(batch["class"].values)
+    if any(len(rivals) > 1 for rivals in names_by_topic.values()) or _share_nobody(tables):
         # A file with one class, which no other file has, is more likely a teacher's.
         one_class_each = all(len(own) == 1 for own in classes.values())
         return not (one_class_each and len(set().union(*classes.values())) == len(classes))
@@ -155,9 +137,9 @@ def _are_schools(batches: list[Batch], names: list[str], lost: set[str], job: Re
     return len(classes) == 1 and bool(lost - classes.keys())
 
 
-def _share_nobody(batches: list[Batch], names: list[str]) -> bool:
-    students: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    for batch, name in zip(batches, names, strict=True):
+def _share_nobody(tables: list[tuple[Batch, str]]) -> bool:
+    students: dict[str, set[_Student]] = defaultdict(set)
+    for batch, name in tables:
         if name:
             students[squeeze(name)] |= _students(batch, by_name=False)
     everyone = set().union(*students.values())

@@ -1,4 +1,4 @@
-"""Numbers the students, so that one person has one number in every file and term."""
+"""Settles who is a student, and gives each one number in every file and term."""
 
 import numpy as np
 import pandas as pd
@@ -6,13 +6,27 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import compute
 
-from classlens.tasks.exports.cells import CodedCells, Indices, Mask, first_rows, number_groups
+from classlens.tasks.exports.cells import (
+    Indices,
+    Mask,
+    any_in,
+    cells_of,
+    first_rows,
+    number_groups,
+    places_in,
+)
 from classlens.tasks.exports.job import ReadingJob
-from classlens.tasks.exports.validate.combine import note_by_file
+from classlens.tasks.exports.problems import listed
+from classlens.tasks.exports.scores import number_in
+from classlens.tasks.exports.validate.combine import leave_out, note_by_file
 
 #: Where more of a term's marks than this share an id with another class, ids are roll numbers.
 _ROLL_NUMBER_SHARE = 0.2
 _NO_LETTER = r"[^\pL\pN]"
+#: How many rows above or below a list of bare names are looked at.
+_EDGE_ROWS = 4
+#: Where more of a list's names than this are in other lists, the lists share students.
+_MOST_LABELS = 0.4
 
 
 def with_students(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
@@ -29,8 +43,8 @@ def with_students(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     classroom = number_groups(frame["term"], frame["school"], frame["class"])
     who = np.where(has_id, who, len(frame) + _name_numbers(frame, classroom))
     student = number_groups(frame["school"], np.where(followed, 0, classroom + 1), who)
-    note_by_file(frame[is_roll], "term", "roll_numbers", job)
-    note_by_file(frame[~has_id], "term", "no_ids", job)
+    note_by_file(frame, is_roll, "roll_numbers", "term", job)
+    note_by_file(frame, ~has_id, "no_ids", "term", job)
     return frame.assign(student=student, followed=followed)
 
 
@@ -91,11 +105,68 @@ def _are_roll_numbers(frame: pd.DataFrame, who: Indices, has_id: Mask) -> Mask:
 
 def _name_numbers(frame: pd.DataFrame, classroom: Indices) -> Indices:
     """A name pairs rows only if it is the class's only one. Otherwise each row is a student."""
-    names = CodedCells.from_series(frame["name"]).map(
+    names = cells_of(frame, "name").map(
         lambda name: " ".join(sorted(name.casefold().replace(",", " ").split()))
     )
     person = number_groups(classroom, names.codes)
     entry = number_groups(person, frame["table"], frame["subject"])
-    has_namesake = np.bincount(person, np.bincount(entry)[entry] > 1)[person] > 0
+    has_namesake = any_in(person, np.bincount(entry)[entry] > 1)
     own_row = number_groups(frame["table"], frame["row"])
     return np.where(has_namesake | ~names.is_filled(), len(frame) + own_row, person)
+
+
+def without_shared_labels(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
+    """Leaves out a label that opens or closes every class's list, and asks about other odd rows."""
+    odd_rows = job.problems.odd_rows
+    if not odd_rows and "" not in frame["student_id"].cat.categories:
+        return frame
+    is_odd = np.zeros(len(frame), dtype=np.bool_)
+    if odd_rows:
+        is_odd = pd.MultiIndex.from_frame(frame[["where", "row"]]).isin(odd_rows)
+    is_label, may_be_label = _shared_labels(frame, is_odd)
+    rows = number_groups(frame["table"], frame["row"])
+    is_out = any_in(rows, is_label)
+    for where, own in frame[(is_odd | may_be_label) & ~is_out].groupby("where", observed=True):
+        file, sheet = own["file"].iloc[0], own["sheet"].iloc[0]
+        label = f"{file} [{sheet}]" if sheet else file
+        job.problems.ask(
+            file, "no_id", label=label, where=str(where), rows=listed(own["row"].unique())
+        )
+    return leave_out(frame, is_out, "summary_rows", "row", job)
+
+
+def _shared_labels(frame: pd.DataFrame, is_odd: Mask) -> tuple[Mask, Mask]:
+    """The entries under a certain label, and under a likely one.
+
+    A student has one class for a subject, so a name that closes every class's list is a label.
+    """
+    ids, names, texts = (cells_of(frame, key) for key in ("student_id", "name", "text"))
+    # The label may stand where the id would.
+    names = ids.where(is_odd & ~names.is_filled(), names)
+    is_named, has_id = names.is_filled(), ids.is_filled() & ~is_odd
+    topic = number_groups(frame["term"], frame["school"], frame["subject"])
+    person = number_groups(topic, names.codes)
+    lists = number_groups(topic, frame["table"], frame["class"])
+    sizes = np.bincount(lists)[lists]
+
+    def share_of_list(rows: Mask) -> np.ndarray:
+        return np.asarray(np.bincount(lists, rows)[lists] / sizes)
+
+    def count_classes(groups: Indices, rows: Mask) -> np.ndarray:
+        seats = number_groups(groups, frame["class"])
+        return np.bincount(groups[first_rows(seats)], np.bincount(seats, rows) > 0)[groups]
+
+    above = places_in(lists)
+    in_id_list = share_of_list(has_id) > 0.5
+    is_at_edge = (above < _EDGE_ROWS) | (sizes - above <= _EDGE_ROWS)
+    are_few = share_of_list(count_classes(person, is_named) > 1) <= _MOST_LABELS
+    is_suspect = is_named & ~has_id & (in_id_list | is_at_edge) & are_few
+    count = np.where(is_suspect, count_classes(person, is_suspect), 0)
+    classes = count_classes(topic, np.ones_like(is_odd))
+    rows = number_groups(frame["table"], frame["row"])
+    is_round = ~any_in(rows, texts.numbers(number_in) % 5 > 0)
+    is_label = in_id_list & (count >= np.clip(classes, 2, 3))
+    # Among bare names, Zoe may close three lists. Round numbers on top may be maxima.
+    is_label |= names.fits(".* .*") & (count >= np.maximum(classes, 3))
+    is_label &= ~(is_round & (above == 0))
+    return is_label, (count > 1) & (2 * count > classes)

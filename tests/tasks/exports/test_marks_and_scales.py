@@ -14,7 +14,7 @@ import classlens.tasks.exports
 from classlens.configs import InputError, load_config
 from classlens.configs.reading import ReadingSettings
 from classlens.tasks.exports import draft_config, marks_csv, read_exports
-from classlens.tasks.exports.validate.scales import observed_scale
+from classlens.tasks.exports.validate.marks import observed_scale
 
 
 def column(*cells):

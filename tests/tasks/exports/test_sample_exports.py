@@ -13,8 +13,8 @@ from classlens.tasks.exports import describe_reading, read_exports
 
 COLUMNS = ("term", "class", "student_id", "subject", "score")
 REAL_DATA = PUBLIC_DATA
-# Reshuffled classes and classes that do not differ are the analysis's to flag.
-FLAGGED_LATER = {"flag-new-year-reshuffle", "flag-no-real-groups"}
+# Electives, reshuffled classes and classes that do not differ are for the report to tell of.
+FLAGGED_LATER = {"flag-new-year-reshuffle", "flag-no-real-groups", "vn-elective-combinations"}
 WITH_CONFIG = sorted(path.parent.name for path in CASES.glob("*/config.yaml"))
 # Where a case allows any spelling of a class, or any of several ids.
 FREE = {"lms-items-as-subjects": "student_id"}
@@ -105,6 +105,7 @@ def test_stating_what_was_inferred_changes_nothing(name, stated):
         ("canvas-gradebook", "column Current Score"),
         ("csdl-components-only", "Circular 22"),
         ("long-letter-grades", "B+ = 3.3"),
+        ("vn-elective-combinations", "only some classes of a year have marks in: Vật lí, Địa lí"),
         ("vnedu-class-with-year-sheet", "overlaps other terms: 2024-2025 Ca nam"),
         ("vnedu-summary", "pass/fail subjects: GDTC, HĐTN&HN"),
     ],

@@ -16,9 +16,10 @@ from kits.gradebooks import (
 from classlens.configs import InputError
 from classlens.configs.reading import ReadingSettings
 from classlens.configs.scale import PERCENT
-from classlens.tasks.exports.detect.titles import Clues, read_titles
+from classlens.tasks.exports.detect.titles import read_titles
 from classlens.tasks.exports.formats.web_page import read_web_page
 from classlens.tasks.exports.job import ReadingJob
+from classlens.tasks.exports.layout import Clues
 from classlens.tasks.exports.problems import Refusal
 from classlens.tasks.exports.scores import read_score
 
