@@ -18,7 +18,7 @@ TERMS = ("HK1", "HK2")
 CLASS_SIZE, CLASSES_PER_SCHOOL = 40, 25
 
 
-def write_district(path: Path, marks: int) -> None:
+def write_district(path: Path, marks: int, has_ids: bool = True) -> None:
     students = marks // (len(SUBJECTS) * len(TERMS))
     rows = pd.MultiIndex.from_product(
         [TERMS, range(students), SUBJECTS], names=["term", "number", "subject"]
@@ -27,7 +27,8 @@ def write_district(path: Path, marks: int) -> None:
     classroom = number // CLASS_SIZE
     rows["school"] = "School " + (classroom // CLASSES_PER_SCHOOL).astype(str)
     rows["class"] = "10A" + (classroom % CLASSES_PER_SCHOOL + 1).astype(str)
-    rows["student_id"] = number.astype(str).str.zfill(8)
+    if has_ids:
+        rows["student_id"] = number.astype(str).str.zfill(8)
     rows["name"] = "Học sinh " + number.astype(str)
     rows["score"] = np.random.default_rng(0).normal(6.5, 1.5, len(rows)).clip(0, 10).round(1)
     rows.to_csv(path, index=False)
@@ -73,6 +74,9 @@ def main() -> None:
         with TemporaryDirectory() as folder:
             write_district(Path(folder, "marks.csv"), marks)
             compare(f"{marks:,} marks in one file", Path(folder))
+    with TemporaryDirectory() as folder:
+        write_district(Path(folder, "marks.csv"), 1_000_000, has_ids=False)
+        compare("1,000,000 marks without ids", Path(folder))
     with TemporaryDirectory() as folder:
         write_small_files(Path(folder), schools=20)
         compare(f"5,000 files of {CLASS_SIZE} marks", Path(folder))

@@ -180,17 +180,22 @@ def pairs(frame: pd.DataFrame, first: str, second: str) -> CodedCells[tuple[str,
 
 def number_groups(*keys: GroupKey) -> Indices:
     """Numbers each combination of keys by first appearance."""
-    groups, size = np.zeros(len(keys[0]), dtype=np.intp), 1
-    for key in keys:
-        codes = codes_of(key)
+    codes = joint_codes(*keys)
+    return _renumbered(codes, int(codes.max(initial=0)) + 1)[0]
+
+
+def joint_codes(*keys: GroupKey) -> Indices:
+    """A number for each combination of keys. They may lie far apart, which saves hashing."""
+    joint, size = np.zeros(len(keys[0]), dtype=np.intp), 1
+    for codes in map(codes_of, keys):
         width = int(codes.max(initial=0)) + 1
         if size * width >= 2**62:
-            groups, size = _renumbered(groups, size)[0], len(groups)
+            joint, size = _renumbered(joint, size)[0], len(joint)
         if width > 1:
-            groups *= width
-            groups += codes
+            joint *= width
+            joint += codes
             size *= width
-    return _renumbered(groups, size)[0]
+    return joint
 
 
 def codes_of(key: GroupKey) -> NDArray[Any]:
@@ -201,7 +206,18 @@ def codes_of(key: GroupKey) -> NDArray[Any]:
 
 def first_rows(groups: Indices) -> Indices:
     """The first row of each group, for groups numbered by first appearance."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1) > 0)
+    highest = np.maximum.accumulate(groups)
+    return np.flatnonzero(np.append(len(groups) > 0, highest[1:] > highest[:-1]))
+
+
+def last_rows(groups: Indices) -> Indices:
+    rows = np.zeros(groups.max(initial=-1) + 1, dtype=np.intp)
+    rows[groups] = np.arange(len(groups))
+    return rows
+
+
+def rows_by_group(groups: Indices) -> list[Indices]:
+    return np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
 
 
 def any_in(groups: Indices, rows: Mask) -> Mask:
@@ -211,7 +227,10 @@ def any_in(groups: Indices, rows: Mask) -> Mask:
 
 def places_in(groups: Indices) -> Indices:
     """For each row, how many of its group stand above it."""
-    return pd.Series(groups).groupby(groups).cumcount().to_numpy(np.intp)
+    order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+    places = np.empty_like(order)
+    places[order] = np.arange(len(groups)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    return places
 
 
 def _renumbered(codes: NDArray[Any], size: int) -> tuple[Indices, Indices]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from classlens.tasks.exports.cells import Indices, Mask, Numbers
+from classlens.tasks.exports.cells import Indices, Mask, Numbers, first_rows, last_rows
 from classlens.tasks.exports.detect.arithmetic import (
     BY_CHANCE,
     FEWEST_ROWS,
@@ -24,8 +24,9 @@ _LONG_ID = r"[\d@][^ ]{3,}|[^ ][\d@][^ ]{2,}|[^ ]{2}[\d@][^ ]+|[^ ]{3,}[\d@][^ ]
 _LONGEST_FOOTER = 8
 #: As `BY_CHANCE`, for a row whose label is unlike the students'.
 _STANDING_OUT = 0.01
-#: Longer tables come from a system, which adds no average with an id.
+#: Longer tables come from a system, which adds no average with an id, and treats classes alike.
 _LONGEST_LIST = 5_000
+_SAMPLED_LISTS = 20
 
 
 def listed_rows(roles: Roles, job: ReadingJob) -> Roles:
@@ -59,13 +60,14 @@ def _has_id(roles: Roles, shape: str) -> Mask:
 def _judge(roles: Roles, above_an_id: Mask | None, job: ReadingJob) -> tuple[Mask, Mask]:
     """People's rows, and stray ones with marks. `above_an_id` is None where no row has one."""
     who, numbers = roles.who, roles.columns("row_number")
-    has_id = roles.label("student_id").fits(ID.pattern)
     has_mark = roles.rows_with(roles.others, lambda text: is_mark(text, "", job))
-    is_numbered = roles.rows_with(numbers, lambda text: text.rstrip(".").isdecimal())
-    is_footer = _is_labelled_as_footer(roles, has_id, is_numbered, job)
+    is_numbered = _is_numbered(roles)
+    is_footer = np.zeros_like(has_mark)
+    if roles.height <= _LONGEST_LIST or _has_footer_label(_ends_of_lists(roles), job).any():
+        is_footer = _has_footer_label(roles, job)
 
     is_listed = is_numbered | roles.label("class").is_filled() | _has_id(roles, ID.pattern)
-    is_listed |= has_mark & has_id
+    is_listed |= has_mark & roles.label("student_id").fits(ID.pattern)
     if not numbers:
         # Under the last student, a name and marks are not enough: they may be a footer's.
         is_listed |= has_mark if above_an_id is None else has_mark & above_an_id
@@ -87,7 +89,18 @@ def _judge(roles: Roles, above_an_id: Mask | None, job: ReadingJob) -> tuple[Mas
     return is_listed, has_mark & ~is_listed & ~is_footer & ~in_footer
 
 
-def _is_labelled_as_footer(roles: Roles, has_id: Mask, is_numbered: Mask, job: ReadingJob) -> Mask:
+def _ends_of_lists(roles: Roles) -> Roles:
+    """The first row of each class and its last two. Where these are students', all are."""
+    last, is_end = last_rows(roles.papers), np.zeros(roles.height, dtype=np.bool_)
+    is_end[np.concatenate([first_rows(roles.papers), last - 1, last])] = True
+    return roles.take(is_end)
+
+
+def _is_numbered(roles: Roles) -> Mask:
+    return roles.rows_with(roles.columns("row_number"), lambda text: text.rstrip(".").isdecimal())
+
+
+def _has_footer_label(roles: Roles, job: ReadingJob) -> Mask:
     """With a word such as `Average` or `Out of`. A student called Tống has a given name too."""
     who, words = roles.who, job.words.summary_rows
     labels = [*who, *roles.columns("class", "school", "term")]
@@ -97,11 +110,12 @@ def _is_labelled_as_footer(roles: Roles, has_id: Mask, is_numbered: Mask, job: R
     # Max and Min are names too, but a student would have an id.
     extremes = job.words.names["extremes"].__contains__
     if ids := roles.columns("student_id"):
-        sums_up |= (roles.rows_with(ids, extremes) | roles.full_names.test(extremes)) & ~has_id
+        is_extreme = roles.rows_with(ids, extremes) | roles.full_names.test(extremes)
+        sums_up |= is_extreme & ~roles.rows_with(ids, ID.fullmatch)
     gives_maxima = roles.rows_with(who, job.words.maximum["labels"].__contains__)
     if gives_maxima.any():
         gives_maxima &= ~roles.rows_with(who, lambda text: extremes(text) or ID.fullmatch(text))
-    return (sums_up & ~is_numbered) | gives_maxima
+    return (sums_up & ~_is_numbered(roles)) | gives_maxima
 
 
 def _until_last(rows: Mask) -> Mask:
@@ -134,17 +148,28 @@ def _summary_rows(roles: Roles, job: ReadingJob) -> Mask:
     marks = np.transpose(numeric) if numeric else np.empty((roles.height, 0))
     is_odd = np.full(roles.height, has_ids)
     edges = np.flatnonzero(np.diff(roles.papers, prepend=-1, append=-1))
-    for long_run in np.flatnonzero(np.diff(edges) > 3):
-        block = np.arange(edges[long_run], edges[long_run + 1])
-        if not is_listed[block[[0, -1]]].all():
-            labels = [names[row] for row in block]
-            end = _footer_start(labels, marks[block], is_listed[block], has_ids, job)
-            is_summary[block[end:]] = True
-            own = block[:end]
-            for at in (0, end - 1):
-                is_odd[own[at]] |= _is_odd(at, labels[:end], marks[own], roles.rows[own], job)
-                if not is_listed[own[at]]:
-                    is_summary[own[at]] |= _gives_maxima(at, marks[own], has_ids, job)
+    starts, ends = edges[:-1], edges[1:]
+    is_open = (ends - starts > 3) & ~(is_listed[starts] & is_listed[ends - 1])
+    lists = list(map(np.arange, starts[is_open], ends[is_open]))
+
+    def examine(rows: Indices) -> None:
+        labels = [names[row] for row in rows]
+        end = _footer_start(labels, marks[rows], is_listed[rows], has_ids, job)
+        is_summary[rows[end:]] = True
+        own = rows[:end]
+        for at in (0, end - 1):
+            is_odd[own[at]] |= _is_odd(at, labels[:end], marks[own], roles.rows[own], job)
+            if not is_listed[own[at]]:
+                is_summary[own[at]] |= _gives_maxima(at, marks[own], has_ids, job)
+
+    # Of a long table, the other classes are looked at only if a sample has such rows.
+    sample = (
+        lists[:: -(len(lists) // _SAMPLED_LISTS + 1)] if roles.height > _LONGEST_LIST else lists
+    )
+    for rows in sample:
+        examine(rows)
+    for rows in lists if len(sample) < len(lists) and is_summary.any() else ():
+        examine(rows)
     is_doubtful = is_odd & ~is_listed & ~is_summary & ~np.isnan(marks).all(axis=1)
     job.problems.odd_rows.update(
         (roles.source.where, row + 1) for row in roles.rows[is_doubtful].tolist()
@@ -155,11 +180,9 @@ def _summary_rows(roles: Roles, job: ReadingJob) -> Mask:
 def _closing_averages(roles: Roles, job: ReadingJob) -> Mask:
     """Even with an id, the last row of a class may be its average, or that of the whole table."""
     classes, names = roles.label("class").codes, roles.full_names
-    last_rows = np.zeros(classes.max() + 1, dtype=np.intp)
-    last_rows[classes] = np.arange(roles.height)
     is_average = np.zeros(roles.height, dtype=np.bool_)
     marks = [column.numbers for column in roles.numeric]
-    for last in last_rows.tolist():
+    for last in last_rows(classes).tolist():
         is_average[last] = names[last] in job.words.summary_rows and _has_word(names[last], job)
         if roles.height <= _LONGEST_LIST and any(own[last] % 0.25 > 0 for own in marks):
             own_class = np.flatnonzero(classes[:last] == classes[last])

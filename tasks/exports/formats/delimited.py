@@ -22,7 +22,8 @@ _OPEN_QUOTE = ("a quote is opened and never closed", "Remove it, or export the f
 _STILL_QUOTED = re.compile(r'[ =]+"(.*)" *')
 
 
-def read_delimited(text: str) -> Sheet:
+def read_delimited(text: str, data: bytes) -> Sheet:
+    """`data` is the same text in UTF-8."""
     start = text[:_SAMPLE]
     present = [separator for separator in _SEPARATORS if separator in start]
     if ":" in start.partition("\n")[0] and not set(present) & set(start.partition("\n")[0]):
@@ -31,7 +32,6 @@ def read_delimited(text: str) -> Sheet:
     # Decimal commas and commas in names are always fewer than the real separators.
     separator = max(samples, key=lambda candidate: sum(map(len, samples[candidate])))
     width = mode(len(row) for row in [*samples[separator], [""]] if row)
-    data = text.encode(errors="replace")
     check_size(data.count(b"\n") or data.count(b"\r"), max(map(len, samples[separator])))
     _check_last_line(text, separator)
     is_whole = len(text) <= _SAMPLE and '"' not in text

@@ -122,7 +122,8 @@ def _read_content(data: bytes, suffix: str, encoding: str | None) -> list[Sheet]
         return []
     if "<workbook" in start or start.startswith(("%pdf", "mime-version")):
         raise Refusal("its format is not one that can be read", _SAVE_AGAIN)
-    table = read_web_page(text) if start.startswith("<") else read_delimited(text)
+    data = data if used.lower() == "utf-8" else text.encode(errors="replace")
+    table = read_web_page(text) if start.startswith("<") else read_delimited(text, data)
     return [table if is_unicode or encoding else replace(table, guessed_encoding=used)]
 
 

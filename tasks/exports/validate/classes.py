@@ -7,7 +7,16 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from classlens.tasks.exports.cells import Indices, Mask, cells_of, first_rows, number_groups, pairs
+from classlens.tasks.exports.cells import (
+    Indices,
+    Mask,
+    cells_of,
+    codes_of,
+    first_rows,
+    number_groups,
+    pairs,
+    rows_by_group,
+)
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.problems import listed
 from classlens.tasks.exports.validate.combine import ask_by_file
@@ -85,12 +94,11 @@ def with_courses(marks: pd.DataFrame) -> pd.DataFrame:
     `Set 1` in maths is not `Set 1` in English.
     """
     students = marks["student"].to_numpy()
-    classes, subjects = (marks[name].cat.codes.to_numpy() for name in ("class", "subject"))
+    classes, subjects = (codes_of(marks[name]) for name in ("class", "subject"))
     is_marked = marks["score"].notna().to_numpy()
     names = marks["subject"].cat.categories
     codes = np.zeros(len(marks), np.intp)
-    year_groups = marks.groupby(["term", "school", "year"], observed=True).indices.values()
-    for rows in map(np.asarray, year_groups):
+    for rows in rows_by_group(number_groups(marks["term"], marks["school"], marks["year"])):
         marked = rows[is_marked[rows]]
         in_forms = _form_subjects(students[marked], classes[marked], subjects[marked], len(names))
         codes[rows] = np.where(in_forms[subjects[rows]], 0, subjects[rows].astype(np.intp) + 1)
@@ -103,10 +111,11 @@ def _form_subjects(
 ) -> Mask:
     """Which subjects one year group is taught in its form classes. The arrays have a mark a row."""
     in_forms = np.ones(subject_count, bool)
-    columns, present = pd.factorize(subjects, sort=True)
+    present = np.flatnonzero(np.bincount(subjects))
     if len(present) < 2:
         return in_forms
-    rows, class_numbers = pd.factorize(students)[0], pd.factorize(classes)[0]
+    columns = np.searchsorted(present, subjects)
+    rows, class_numbers = number_groups(students - students.min()), number_groups(classes)
     seats = np.full((rows.max() + 1, len(present)), -1, np.int32)
     seats[rows, columns] = class_numbers
     has_marks = np.zeros((class_numbers.max() + 1, len(present)), bool)

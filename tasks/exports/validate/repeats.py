@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 
 from classlens.configs.faults import Fault
-from classlens.tasks.exports.cells import Indices, cells_of, first_rows, number_groups, places_in
+from classlens.tasks.exports.cells import (
+    Indices,
+    cells_of,
+    first_rows,
+    joint_codes,
+    number_groups,
+    places_in,
+)
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.problems import listed
 from classlens.tasks.exports.validate.combine import leave_out
@@ -41,7 +48,7 @@ def refuse_copied_terms(frame: pd.DataFrame, job: ReadingJob) -> None:
     """The same marks under two terms would be reported as no change at all."""
     if len(frame["term"].cat.categories) == 1:
         return
-    entries = number_groups(frame["class"], frame["student_id"], frame["subject"])
+    entries = joint_codes(frame["class"], frame["student_id"], frame["subject"])
     for copies in _copies(frame, ["school", "term", "file"], entries):
         first, *others = copies.itertuples()
         for copy in (other for other in others if other.term != first.term):
@@ -52,7 +59,7 @@ def refuse_copied_terms(frame: pd.DataFrame, job: ReadingJob) -> None:
 
 def warn_of_copied_classes(frame: pd.DataFrame, job: ReadingJob) -> None:
     lists = number_groups(frame["term"], frame["school"], frame["class"], frame["subject"])
-    entries = number_groups(frame["subject"], places_in(lists))
+    entries = joint_codes(frame["subject"], places_in(lists))
     for copies in _copies(frame, ["school", "term", "class"], entries):
         for (school, term), same in copies.groupby(["school", "term"], observed=True)["class"]:
             if len(same) > 1:

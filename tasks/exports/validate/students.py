@@ -11,7 +11,9 @@ from classlens.tasks.exports.cells import (
     Mask,
     any_in,
     cells_of,
+    codes_of,
     first_rows,
+    joint_codes,
     number_groups,
     places_in,
 )
@@ -31,11 +33,11 @@ _MOST_LABELS = 0.4
 
 def with_students(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     """Adds `student`, `followed` and `name_hash`."""
-    frame = frame.assign(name_hash=_name_hashes(frame["name"]))
+    frame = frame.assign(name_hash=_name_hashes(frame["name"])[codes_of(frame["name"])])
     ids = frame["student_id"].cat
     has_id = np.asarray(ids.categories != "")[ids.codes]
     who = _id_numbers(frame)
-    is_roll = _are_roll_numbers(frame, who, has_id)
+    is_roll = _are_roll_numbers(frame, who, has_id) if has_id.any() else has_id
     followed = has_id & ~is_roll
     if followed.all():
         return frame.assign(student=number_groups(frame["school"], who), followed=followed)
@@ -48,20 +50,20 @@ def with_students(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     return frame.assign(student=student, followed=followed)
 
 
-def _name_hashes(names: "pd.Series[str]") -> NDArray[np.uint64]:
-    """A number for each name, whatever its case, accents and order of words. 0 for none."""
+def _name_hashes(names: "pd.Series[str]", keeps_accents: bool = False) -> NDArray[np.uint64]:
+    """A number for each category of names, whatever its case and order of words. 0 for none."""
     texts = pa.array(names.cat.categories, pa.large_string())
     words = compute.ascii_split_whitespace(compute.replace_substring(texts, ",", " "))
     distinct = compute.list_flatten(words).dictionary_encode()
-    lower = compute.replace_substring(compute.utf8_lower(distinct.dictionary), "đ", "d")
-    plain = compute.replace_substring_regex(compute.utf8_normalize(lower, "NFKD"), _NO_LETTER, "")
+    plain = compute.utf8_lower(distinct.dictionary)
+    if not keeps_accents:
+        plain = compute.utf8_normalize(compute.replace_substring(plain, "đ", "d"), "NFKD")
+        plain = compute.replace_substring_regex(plain, _NO_LETTER, "")
     hashes = pd.util.hash_array(plain.to_numpy(zero_copy_only=False), categorize=False)
     hashes[np.asarray(compute.equal(plain, ""))] = 0
     sums = np.zeros(len(texts), dtype=np.uint64)
-    np.add.at(
-        sums, np.asarray(compute.list_parent_indices(words)), hashes[distinct.indices.to_numpy()]
-    )
-    return sums[names.cat.codes.to_numpy()]
+    np.add.at(sums, np.asarray(compute.list_parent_indices(words)), hashes[distinct.indices])
+    return sums
 
 
 def _id_numbers(frame: pd.DataFrame) -> Indices:
@@ -105,14 +107,12 @@ def _are_roll_numbers(frame: pd.DataFrame, who: Indices, has_id: Mask) -> Mask:
 
 def _name_numbers(frame: pd.DataFrame, classroom: Indices) -> Indices:
     """A name pairs rows only if it is the class's only one. Otherwise each row is a student."""
-    names = cells_of(frame, "name").map(
-        lambda name: " ".join(sorted(name.casefold().replace(",", " ").split()))
-    )
-    person = number_groups(classroom, names.codes)
+    names = pd.factorize(_name_hashes(frame["name"], keeps_accents=True))[0]
+    person = number_groups(classroom, names[codes_of(frame["name"])])
     entry = number_groups(person, frame["table"], frame["subject"])
     has_namesake = any_in(person, np.bincount(entry)[entry] > 1)
-    own_row = number_groups(frame["table"], frame["row"])
-    return np.where(has_namesake | ~names.is_filled(), len(frame) + own_row, person)
+    own_row = joint_codes(frame["table"], frame["row"])
+    return np.where(has_namesake | (frame["name"] == ""), len(frame) + own_row, person)
 
 
 def without_shared_labels(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
@@ -123,15 +123,11 @@ def without_shared_labels(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     is_odd = np.zeros(len(frame), dtype=np.bool_)
     if odd_rows:
         is_odd = pd.MultiIndex.from_frame(frame[["where", "row"]]).isin(odd_rows)
-    is_label, may_be_label = _shared_labels(frame, is_odd)
-    rows = number_groups(frame["table"], frame["row"])
-    is_out = any_in(rows, is_label)
+    is_out, may_be_label = _shared_labels(frame, is_odd)
     for where, own in frame[(is_odd | may_be_label) & ~is_out].groupby("where", observed=True):
         file, sheet = own["file"].iloc[0], own["sheet"].iloc[0]
-        label = f"{file} [{sheet}]" if sheet else file
-        job.problems.ask(
-            file, "no_id", label=label, where=str(where), rows=listed(own["row"].unique())
-        )
+        label, rows = f"{file} [{sheet}]" if sheet else file, listed(own["row"].unique())
+        job.problems.ask(file, "no_id", label=label, where=str(where), rows=rows)
     return leave_out(frame, is_out, "summary_rows", "row", job)
 
 
@@ -140,33 +136,37 @@ def _shared_labels(frame: pd.DataFrame, is_odd: Mask) -> tuple[Mask, Mask]:
 
     A student has one class for a subject, so a name that closes every class's list is a label.
     """
-    ids, names, texts = (cells_of(frame, key) for key in ("student_id", "name", "text"))
+    ids, names = cells_of(frame, "student_id"), cells_of(frame, "name")
     # The label may stand where the id would.
     names = ids.where(is_odd & ~names.is_filled(), names)
     is_named, has_id = names.is_filled(), ids.is_filled() & ~is_odd
-    topic = number_groups(frame["term"], frame["school"], frame["subject"])
-    person = number_groups(topic, names.codes)
-    lists = number_groups(topic, frame["table"], frame["class"])
-    sizes = np.bincount(lists)[lists]
+    topic, classes = (
+        number_groups(frame["term"], frame["school"], frame["subject"]),
+        codes_of(frame["class"]),
+    )
+    lists = number_groups(topic, frame["table"], classes)
+    sizes, above = np.bincount(lists)[lists], places_in(lists)
 
-    def share_of_list(rows: Mask) -> np.ndarray:
-        return np.asarray(np.bincount(lists, rows)[lists] / sizes)
+    def count_classes(rows: Mask | Indices, *keys: Indices) -> Indices:
+        """For each of those rows, in how many classes they have its keys."""
+        groups, counts = number_groups(*(key[rows] for key in keys)), np.zeros_like(lists)
+        counts[rows] = np.bincount(groups[first_rows(number_groups(groups, classes[rows]))])[groups]
+        return counts
 
-    def count_classes(groups: Indices, rows: Mask) -> np.ndarray:
-        seats = number_groups(groups, frame["class"])
-        return np.bincount(groups[first_rows(seats)], np.bincount(seats, rows) > 0)[groups]
-
-    above = places_in(lists)
-    in_id_list = share_of_list(has_id) > 0.5
+    in_id_list = np.bincount(lists, has_id)[lists] > sizes / 2
     is_at_edge = (above < _EDGE_ROWS) | (sizes - above <= _EDGE_ROWS)
-    are_few = share_of_list(count_classes(person, is_named) > 1) <= _MOST_LABELS
-    is_suspect = is_named & ~has_id & (in_id_list | is_at_edge) & are_few
-    count = np.where(is_suspect, count_classes(person, is_suspect), 0)
-    classes = count_classes(topic, np.ones_like(is_odd))
-    rows = number_groups(frame["table"], frame["row"])
-    is_round = ~any_in(rows, texts.numbers(number_in) % 5 > 0)
-    is_label = in_id_list & (count >= np.clip(classes, 2, 3))
+    is_suspect = is_named & ~has_id & (in_id_list | is_at_edge)
+    count = count_classes(is_suspect, topic, names.codes)
+    tops = first_rows(lists)
+    every_class = count_classes(tops, topic)[tops][lists]
+    if not np.any((count > 1) & (in_id_list | (2 * count > every_class))):
+        return np.zeros_like(is_odd), np.zeros_like(is_odd)
+    is_shared = count_classes(is_named, topic, names.codes) > 1
+    is_suspect &= np.bincount(lists, is_shared)[lists] <= _MOST_LABELS * sizes
+    count = count_classes(is_suspect, topic, names.codes)
+    is_label = in_id_list & (count >= np.clip(every_class, 2, 3))
     # Among bare names, Zoe may close three lists. Round numbers on top may be maxima.
-    is_label |= names.fits(".* .*") & (count >= np.maximum(classes, 3))
-    is_label &= ~(is_round & (above == 0))
-    return is_label, (count > 1) & (2 * count > classes)
+    is_label |= names.fits(".* .*") & (count >= np.maximum(every_class, 3))
+    rows = number_groups(frame["table"], frame["row"])
+    is_label &= (above > 0) | any_in(rows, cells_of(frame, "text").numbers(number_in) % 5 > 0)
+    return any_in(rows, is_label), (count > 1) & (2 * count > every_class)
