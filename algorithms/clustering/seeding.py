@@ -31,7 +31,7 @@ def _displace_seeds(points: Floats, seeds: Ints, gaps: Floats, apart: Floats, be
                 apart[slot] = gaps[beside[slot]]
                 if slot == 0 or apart[slot] * (1 + TIE) < apart[closest]:
                     closest = slot
-        nearest = _nearest_seed(points, row, seeds, gaps, -1)
+        nearest = _nearest_seed(points, row, seeds, gaps, len(seeds))
         second = _nearest_seed(points, row, seeds, gaps, nearest)
         has_changed = True
         if gaps[nearest] > apart[closest] * (1 + TIE):
@@ -45,7 +45,7 @@ def _displace_seeds(points: Floats, seeds: Ints, gaps: Floats, apart: Floats, be
 
 @compiled
 def _nearest_seed(points: Floats, row: int, seeds: Ints, gaps: Floats, but_not: int) -> int:
-    """Fills `gaps` with the row's distance to each seed, and gives the nearest."""
+    """The slot of the nearest seed, `but_not` that one. Fills `gaps` with each seed's distance."""
     nearest = -1
     for slot, seed in enumerate(seeds):
         square = 0.0

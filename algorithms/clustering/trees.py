@@ -98,6 +98,7 @@ def agglomerate(distances: Floats, join: Callable[[int, int, Ints], Floats]) -> 
         others = np.flatnonzero(alive)
         alive[kept] = True
         stale = np.minimum(distances[kept], distances[gone]) <= nearest
+        stale[kept] = True  # in a tie, its nearest need not have been the one that it joins
         distances[gone] = distances[:, gone] = nearest[gone] = np.inf
         distances[kept, others] = distances[others, kept] = join(kept, gone, others)
         np.minimum(nearest, distances[kept], out=nearest)

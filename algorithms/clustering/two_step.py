@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from classlens.algorithms.arrays import TIE, Floats, Ints, as_points, one_hot, renumber
+from classlens.algorithms.arrays import TIE, Floats, Ints, as_points, first_least, one_hot, renumber
 from classlens.algorithms.clustering.feature_tree import pre_cluster
 from classlens.algorithms.clustering.trees import Tree, agglomerate
 from classlens.algorithms.compiling import compiled
@@ -43,9 +43,8 @@ class _Model:
     def cost(self, summaries: Floats) -> Floats:
         """Minus the log-likelihood. Each variable's overall variance, 1, keeps it finite."""
         costs = np.empty(summaries.shape[:-1])
-        _fill_costs(
-            summaries.reshape(costs.size, summaries.shape[-1]), self.continuous, costs.ravel()
-        )
+        rows = np.ascontiguousarray(summaries).reshape(costs.size, summaries.shape[-1])
+        _fill_costs(rows, self.continuous, costs.ravel())
         return costs
 
     def distance(self, some: Floats, others: Floats) -> Floats:
@@ -103,7 +102,7 @@ def two_step(
     criterion = (2 * costs + penalty * np.arange(1, len(costs) + 1))[: _MOST_GROUPS + 1]
     chosen, coarse_k, ratios = _choose(criterion, tree.heights[::-1])
     clusters = one_hot(tree.cut(chosen if k is None else min(k, tree.groups_at(0)))).T @ entries
-    labels = renumber(model.table(rows, clusters).argmin(axis=1))
+    labels = renumber([first_least(gaps) for gaps in model.table(rows, clusters)])
     return TwoStep(labels, tree, criterion[: max(len(criterion) - 1, 1)], coarse_k, ratios)
 
 
@@ -150,6 +149,7 @@ def _choose(criterion: Floats, heights: Floats) -> tuple[int, int, Floats]:
     coarse_k = int(small[0]) + 1 if len(small) else len(drops)
     above, below = heights[: coarse_k - 1], heights[1:coarse_k]
     ratios = np.divide(above, below, out=np.where(above > 0, np.inf, 0), where=below > 0)
-    leaders = np.argsort(-ratios, kind="stable")[:2]
+    # Rounded, so that equal ratios are a tie whatever the units of the variables.
+    leaders = np.argsort(-ratios.round(9), kind="stable")[:2]
     clear = ratios[leaders[0]] > _CLEAR_LEAD * ratios[leaders[-1]]
     return int(leaders[0] if clear else leaders.max()) + 2, coarse_k, ratios

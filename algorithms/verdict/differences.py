@@ -14,6 +14,7 @@ from classlens.algorithms.verdict.traits import LEAN, MEAN, SPLIT, SPREAD, Trait
 #: At most this share of cohorts of identical classes will be said to differ.
 FALSE_ALARMS = 0.045
 _CLEARLY = 0.01
+#: The resamples are copied in rounds of this many values, to save memory.
 _VALUES_AT_ONCE = 4_000_000
 
 

@@ -71,7 +71,7 @@ def resampled_traits(scores: Floats, sizes: Ints, draws: int, rng: np.random.Gen
 
 
 def permutations(students: int, count: int, rng: np.random.Generator) -> _Seats:
-    """The shuffles that `rng.permuted` gives, in well under half of its time."""
+    """The shuffles that `rng.permuted` gives, in under half of its time."""
     seats = np.tile(np.arange(students, dtype=np.uint32), (count, 1))
     swaps, done = count * (students - 1), 0
     while done < swaps:

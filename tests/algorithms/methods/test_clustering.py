@@ -201,6 +201,16 @@ def test_two_step_pre_clusters_many_rows():
     assert lib.adjusted_rand(result.labels, truth) == 1
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_ties_fall_the_same_way_in_any_units(seed):
+    points = np.random.default_rng(seed).integers(0, 4, (9, 1 + seed % 2))
+    shifted = 0.7 * points + 0.1
+    assert lib.two_step(shifted).labels.tolist() == lib.two_step(points).labels.tolist()
+    merges = lib.fuzzy_tree(shifted).merges
+    assert merges.tolist() == lib.fuzzy_tree(points).merges.tolist()
+    assert sorted(merges.ravel()) == list(range(16))
+
+
 def test_the_feature_tree_loses_no_row():
     rows = np.c_[np.ones(1500), np.random.default_rng(0).normal(size=1500)]
     entries = feature_tree.pre_cluster(
