@@ -110,7 +110,14 @@ def _lacks_many(
     lacks_all = (lacking == due) & (due > sizes / 2)
     too_many = np.maximum(_LACKING_IN_SCHOOL * due.sum(axis=0), 2 * MANY_STUDENTS)
     is_widespread = (lacking.sum(axis=0) >= too_many) & (lacking > _LACKING_TO_BE_NAMED * due)
-    return np.asarray((lacks_most | lacks_all | is_widespread) & (due >= FEWEST_STUDENTS))
+    lacks_many = (lacks_most | lacks_all | is_widespread) & (due >= FEWEST_STUDENTS)
+    if previous and not previous.is_last_year:
+        # Students who move into a class take that class's electives.
+        then = previous.sheet.class_marks
+        is_form_class = np.count_nonzero(then, axis=1)[:, None] > 1
+        is_elective = (previous.sheet.year_shares < _NEARLY_ALL)[sheet.class_years]
+        lacks_many &= ~(is_form_class & is_elective & (then + sheet.class_marks == 0))
+    return np.asarray(lacks_many)
 
 
 def _expected_marks(sheet: Marksheet, previous: PreviousTerm | None, is_main: Flags) -> Flags:

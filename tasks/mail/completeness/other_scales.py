@@ -58,8 +58,7 @@ def other_scales(
     if previous:
         old = previous.sheet
         is_same_scale = stated_tops == _stated_tops(old, reading)
-        then, now = old.school_moments, sheet.school_moments
-        odd_subjects |= (_is_halved(now, then) | _is_halved(then, now))[0] & is_same_scale
+        odd_subjects |= (_is_term_halved(sheet, old) | _is_term_halved(old, sheet)) & is_same_scale
         is_capped = sheet.by_year(sheet.scores > tops / 2) == 0
         odd_years |= _is_halved(sheet.year_moments, old.year_moments) & is_capped & is_same_scale
     if subjects := chosen_names(sheet.subjects, odd_subjects):
@@ -89,6 +88,12 @@ def _stated_tops(sheet: Marksheet, reading: Reading) -> Floats:
         if scale and not isinstance(scale, ObservedScale) and scale.low == 0:
             tops[column] = scale.high
     return tops
+
+
+def _is_term_halved(low: Marksheet, high: Marksheet) -> Flags:
+    """By subject. A hard paper still has a few high marks."""
+    is_capped = low.class_highest.max(axis=0) <= _HALF * high.class_highest.max(axis=0)
+    return np.asarray(_is_halved(low.school_moments, high.school_moments)[0] & is_capped)
 
 
 def _is_halved(low: Moments, high: Moments) -> Flags:

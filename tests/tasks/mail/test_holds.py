@@ -172,6 +172,14 @@ def test_a_first_term_that_lacks_one_classs_file_of_a_main_subject(tmp_path):
     assert "marks in math are missing for class 10A2." in str(gap)
 
 
+def test_students_who_move_to_a_class_without_their_elective(tmp_path):
+    first, second = school(0), school(1)
+    second["class"] = np.roll(second["class"][:60], 10).tolist() + second["class"][60:].tolist()
+    for table in (first, second):
+        table["biology"] = table["math"].where(table["class"] == "10A2")
+    assert not gaps_of(tmp_path, {"Term 1": first, "Term 2": second})
+
+
 def test_mathematics_may_be_an_elective(gaps):
     def choose(table):
         has_math = table.index % 2 == 0
