@@ -35,8 +35,7 @@ def find_gaps(reading: Reading) -> tuple[Note, ...]:
         gaps += missing_students(sheet, previous)
         gaps += missing_marks(sheet, previous, reading)
         if previous:
-            files = (file for file in reading.files if file.school == sheet.school)
-            gaps += missing_exports(sheet, previous, files)
+            gaps += missing_exports(sheet, previous, reading)
         gaps += other_scales(sheet, previous, reading)
         gaps += wrong_marks(sheet, previous, reading)
     return tuple(gaps)

@@ -1,12 +1,12 @@
 """Marks that are expected of students who have others."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
 from classlens.algorithms.arrays import Flags, Ints
 from classlens.reports.saved.base import N_, Note
-from classlens.reports.saved.reading import FileCounts
 from classlens.tasks.exports import Reading
 from classlens.tasks.mail.completeness.gaps import (
     FEWEST_STUDENTS,
@@ -66,29 +66,34 @@ def _blank_main_subjects(
     if previous is None:
         return np.zeros(sheet.year_shares.shape, bool)
     is_gone = (previous.sheet.year_shares >= _NEARLY_ALL) & (sheet.year_shares == 0)
-    is_listed = is_blank | (sheet.by_year(sheet.classes >= 0) > 0) & (not previous.is_last_year)
+    # In a new school year, a sheet for the whole school lists subjects that a year group drops.
+    is_listed = is_blank
+    if not previous.is_last_year:
+        is_listed = is_blank | (sheet.by_year(sheet.classes >= 0) > 0)
     return np.asarray(is_main & is_listed & _not_replaced(sheet, previous, is_gone))
 
 
-def missing_exports(
-    sheet: Marksheet, previous: PreviousTerm, files: Iterable[FileCounts]
-) -> Iterator[Note]:
-    """A subject that had files of its own, and has none now. It may have ended, or be late."""
-    old = previous.sheet
-    earlier = [file for file in files if old.term in file.terms]
-    in_shared_files = {name for file in earlier if len(file.subjects) > 1 for name in file.subjects}
-    then, now = old.year_shares, sheet.year_shares
+def missing_exports(sheet: Marksheet, previous: PreviousTerm, reading: Reading) -> Iterator[Note]:
+    """A subject that had a file of its own, which is absent now. It may have ended, or be late."""
+    old, then, now = previous.sheet, previous.sheet.year_shares, sheet.year_shares
     if previous.is_last_year:
         # Next year's students may choose other electives, but hardly all drop a popular one.
         is_popular = old.marked.sum(axis=0) >= _POPULAR * old.present.sum()
-        was_taught = (then >= _NEARLY_ALL) | (then > 0) & is_popular & ~now.any(axis=0)
+        was_taught = (then >= _NEARLY_ALL) | ((then > 0) & is_popular & ~now.any(axis=0))
     else:
         was_taught = old.by_year(old.marked) >= FEWEST_STUDENTS
-    is_there = sheet.by_year(sheet.present)[:, None] > 0
-    is_gone = was_taught & is_there & (now == 0) & ~np.isin(sheet.subjects, list(in_shared_files))
-    is_late = _not_replaced(sheet, previous, is_gone)
-    if subjects := chosen_names(sheet.subjects, is_late.sum(axis=0) > 0):
+    is_gone = was_taught & (now == 0) & (sheet.by_year(sheet.present)[:, None] > 0)
+    lacks_a_file = _own_files(sheet, reading) < _own_files(old, reading)
+    is_late = _not_replaced(sheet, previous, is_gone).any(axis=0) & lacks_a_file
+    if subjects := chosen_names(sheet.subjects, is_late):
         yield gap_note(_NO_EXPORT, sheet, subjects=subjects, previous=old.term)
+
+
+def _own_files(sheet: Marksheet, reading: Reading) -> Ints:
+    """For each subject, how many of the term's files hold it alone."""
+    files = [file for file in reading.files if file.school == sheet.school]
+    counts = Counter(file.subjects for file in files if sheet.term in file.terms)
+    return np.array([counts[subject,] for subject in sheet.subjects])
 
 
 def _not_replaced(sheet: Marksheet, previous: PreviousTerm, is_gone: Flags) -> Flags:
@@ -151,7 +156,7 @@ def _expected_in_a_first_term(sheet: Marksheet, is_main: Flags) -> Flags:
     is_usual = full >= sums_by(sheet.class_years, sizes > 0, years)[:, None] / 2
     is_begun = (shares > 0)[sheet.home_classes]
     is_listed = (sheet.classes >= 0) & (sheet.year_shares > 0)[sheet.years]
-    return np.asarray(is_usual[sheet.years] & (is_begun | is_main) | is_listed & is_main)
+    return np.asarray((is_usual[sheet.years] & (is_begun | is_main)) | (is_listed & is_main))
 
 
 def _takes_other_subjects(

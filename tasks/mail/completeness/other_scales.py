@@ -113,7 +113,11 @@ def _odd_classes(sheet: Marksheet, previous: PreviousTerm | None, tops: Floats) 
     """Classes by subjects: those on another scale than the rest of their year group."""
     now = sheet.moments_by_class(sheet.scores)
     has_enough = now.counts >= FEWEST_STUDENTS
-    is_capped = has_enough & (sheet.class_highest <= tops / 2)
+    highest = np.zeros((len(sheet.year_names), len(sheet.subjects)))
+    np.maximum.at(highest, sheet.class_years, sheet.class_highest)
+    # Where nobody reached half of the scale, the year group's highest mark stands for its top.
+    ceilings = np.where(highest > tops / 2, tops, highest)[sheet.class_years] / 2
+    is_capped = has_enough & (sheet.class_highest <= ceilings)
     if not is_capped.any():
         return is_capped
     is_usual = has_enough & ~is_capped

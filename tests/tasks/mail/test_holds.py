@@ -180,6 +180,24 @@ def test_students_who_move_to_a_class_without_their_elective(tmp_path):
     assert not gaps_of(tmp_path, {"Term 1": first, "Term 2": second})
 
 
+@pytest.mark.parametrize("by_year", [False, True], ids=["ended", "its file is absent"])
+def test_a_subject_with_files_of_its_own_is_gone_from_one_year_group(tmp_path, by_year):
+    tables = {}
+    for seed, term in enumerate(SAME_YEAR):
+        marks = long(school(seed)).query("@seed == 0 or subject != 'physics' or `class` < '11'")
+        names = marks["subject"] + (" " + marks["class"].str[:2] if by_year else "")
+        tables |= {f"{term}/{name}": table for name, table in marks.groupby(names)}
+    assert bool(gaps_of(tmp_path, tables)) == by_year
+
+
+def test_another_scale_beside_a_paper_on_which_nobody_reached_half(gaps):
+    def change(table):
+        table.loc[:59, "math"] = (table["math"] / 2).clip(upper=5)
+        return setting(slice(0, 19), "math", lambda marks: marks / 10)(table)
+
+    assert "class 10A1 has math marks on another scale" in gaps(FIRST_TERM, change)
+
+
 def test_mathematics_may_be_an_elective(gaps):
     def choose(table):
         has_math = table.index % 2 == 0
