@@ -54,6 +54,11 @@ no_maximum:
   text: >-
     Is "$header" out of $top in $where? The file does not say, and no mark comes near that. If not,
     export the total as a percentage.
+fractions:
+  key: percentages in $header
+  text: >-
+    Under "$header", does a number such as 0.5 stand for 50%? It is read so, though other marks of
+    its class are above 1. If not, save the file as .xlsx, which shows what is a percentage.
 
 bands:
   key: bands or classes in $header
@@ -71,6 +76,12 @@ year_group:
   text: >-
     Does "$header" hold the year group? It is read so, which parts the classes by year. If not, add
     `columns: {ignore: "$header"}`.
+dividing_column:
+  key: classes not parted by $header
+  text: >-
+    Are classes of one name the same class, whatever "$header" says? They are read so. If it tells
+    schools or shifts apart, add `columns: {school: "$header"}`. For terms or years, write `term`,
+    `school_year` or `year` in place of `school`.
 peoples_names:
   key: classes numbered to hide names
   text: >-

@@ -14,35 +14,37 @@ labels:
     - id|id (number|no)|sid|(unique )?user id|ma|ma so|ma dinh danh( bo gd dt)?|ine|kennung
     - e mail( address)?|(student|pupil) e mail|user name|login|sbd|so bao danh|roll( no| number)?
     - (reg(istration)?|index|exam|enrol?lment) (no|number)|(person|child|anon(ymous)?) id|[pu]id
-    - nisn?|matricula|学号|考号|准考证号
+    - nisn?|matric(u|o)la|(stu|std|stud) (id|no)|leerling (nummer|nr)|ogrenci (no|numarası)|学号|考号|准考证号
   name:
     - ((student|pupil|learner|child) (s )?)?((full|first|last|given|family|middle|preferred) )?names?
     - surname|forename|first|last|last first|name of (student|pupil)|student|pupil|learner|child
     - (ho|ho (va )?ten( dem| lot)?|ho (va )?(chu )?(dem|lot)|ten( dem)?)( hoc sinh| hs)?|hoc sinh
     - nom( de famille| de l eleve| (et )?prenom)?|prenoms?|eleves?|(vor|nach|familien|schuler) name|schuler( in)?
-    - nama( siswa| lengkap)?|nombres?|apellidos?|alumn[oa]|estudiante|nome|alun[oa]|naam|姓名|фио|фамилия|имя
+    - nama( siswa| lengkap)?|nombres?|apellidos?|alumn[oa]|estudiante|nome|alunn?[oa]|naam|ad[iı]? soyad[iı]?|(imie i )?nazwisko|姓名|фио|фамилия|имя
   row_number:
     - stt|tt|so (tt|thu tu)|no|nr|n|num|numero|#|row|index|(s|sl|sr|serial) no|lfd nr|unnamed 0|序号
   class:
-    - class( name)?|(ten )?lop( hoc)?|classe|klasse|kelas|clase|turma|klasa?|班级|класс
+    - class( name)?|(ten )?lop( hoc)?|classe|klasse|kelas|clase|turma|klasa?|s[iı]n[iı]f[iı]?|班级|класс
     - home room|(tutor|form|reg|registration|teaching|class) group|form( class)?|class room|division
     - (class|grade) (and )?(section|stream)|(current|student|home room) class|class label|cls|lop khoi
-    - class (id|code|no|number)|ma lop|sections?( name| id| number| code)?|div
-    - group|groupe|gruppe|grupo|lerngruppe|stream|period|(ability )?set
+    - class (id|code|no|number)|ma lop|sections?( name| id| number| code)?|sec|div
+    - group|groupe|gruppe|grupo|lerngruppe|advisory|salon|rombel|stream|period|block|(ability )?set
   school:
     - school( name)?|(ten )?truong( hoc)?|ecole|etablissement|schule
-    - campus|school (id|code|number|no)|ma truong|schul (nummer|nr)
+    - escola|escuela|colegio|centro|scuola|sekolah|学校|школа
+    - campus|site|school (id|code|number|no)|ma truong|schul (nummer|nr)
   year:
     - (year|grade) (group|level)|nc year|year|yr|khoi( lop| hoc)?|niveau|jahrgang( s stufe)?|(klassen )?stufe
     - (year|grade) (id|code|no|number)|std|standard|年级
   school_year:
-    - (school|academic) year|nam hoc|nien khoa|annee( scolaire)?|schul jahr|jahr
+    - (school|academic) (year|session)|sy|nam hoc|nien khoa|annee( scolaire)?|schul jahr|jahr
+    - ano (letivo|escolar|lectivo)|(curso|ciclo) escolar|anno scolastico|tahun (pel)?ajaran|学年
   term:
     - (term|semester|trimester|quarter)( name| code| no| number)?|(grading|marking|reporting) period
-    - hoc k[yi]|hk|k[yi]|trimestre|semestre|periode|(schul )?halbjahr
+    - hoc k[yi]|hk|k[yi]|(bi|tri|se|quadri|cuatri)mestre|period[eo]|evaluacion|(schul )?halbjahr|donem|学期
     - term id|session|season|wave
   subject:
-    - (subject|course)( name| title)?|(ten )?mon( hoc)?|matiere|discipline|fach
+    - (subject|course)( name| title)?|(ten )?mon( hoc)?|matiere|disciplin[ae]|fach|asignatura|materia|vak|mata pelajaran|предмет|科目
     - (subject|course) (code|id|number)|ma mon( hoc)?|cours|kurs|module
   status:
     - ((score|mark|grade|result|enrol?l?ment|student|pupil|roll|account) )?status|trang thai|tinh trang|statut|estado|situacao|situacion|stato
@@ -51,7 +53,7 @@ labels:
 # Headers whose cells decide what they mean. In French `discipline` is the subject, and in Vietnam
 # HK is short both for the term and for conduct.
 two_meanings:
-  class_or_term: [period]
+  class_or_term: [period|block]
   subject_or_conduct: [discipline]
   term_or_conduct: [hk]
 
@@ -99,7 +101,7 @@ measures:
     - (d|diem )?(tb|trung binh) (mhk|mon( hoc k[yi])?|m|hk)|diem tong ket|nilai akhir|nota final|zeugnis note|end note|note finale
   score:
     - (raw |scaled? |numeric )?(score|mark)s?( obtained| earned)?|(points|(numeric )?grade) earned|numeric grade|obtained( marks)?|result|value|percent(age)?|pct|%|points
-    - diem( so)?|diem (kt dk|kiem tra( dinh k[yi])?)|notes?|noten|resultat|punkte|zensur|nilai|nota|成绩|分数|得分|原始分
+    - diem( so)?|diem (kt dk|kiem tra( dinh k[yi])?)|notes?|noten|resultat|punkte|zensur|nilai|nota|calificacion|puntaje|voto|cijfer|оценка|成绩|分数|得分|原始分
   grade:
     - (letter )?grade
   overall:
@@ -219,6 +221,7 @@ subjects:
   - svt
   - eps
   - mathe(matik)?
+  - matematik
   - deutsch
   - englisch
   - physik
@@ -337,6 +340,13 @@ subjects:
   - aardrijkskunde
   - natuurkunde
   - scheikunde
+  - matematyka
+  - (jezyk )?polski
+  - (jezyk )?angielski
+  - turkce
+  - ingilizce
+  - fen bilimleri
+  - sosyal bilgiler
   - 语文
   - 数学
   - 英语
@@ -372,6 +382,8 @@ subject_words:
   # These end the name of a piece of work, and sometimes of a subject: `Chemistry Lab`.
   work:
     - lab|project|essay
+  # Subjects that are also another language's word for a mean, so that the numbers must decide.
+  or_mean: [media]
   # Each word of these keeps its capital when a title is put in small letters.
   capitalised: [tieng .+]
 
@@ -411,23 +423,23 @@ summary_rows:
 # One of these in the label of a row without an id shows that it is no student's.
 summary_words:
   - averages?|avg|mean|median|mode|range|totals?|sum|count|maximum|minimum|highest|lowest|(st|std|standard) dev(iation)?|variance|quartile|percentile|q[13]
-  - targets?|expected|benchmark|national|threshold|cut off|pass(ed|es|ing)?|fail(ed|ures|ing)?|%|percent(age)?|summary|cumulative|statistics|students|pupils
+  - targets?|expected|benchmark|national|threshold|cut off|pass(ed|es|ing)?|fail(ed|ures|ing)?|%|percent(age)?|number|summary|cumulative|statistics|students|pupils
   - trung binh|diem (chuan|san|liet)|chi tieu|so luong|t[iy] le|toan (truong|khoi|lop)|moyennes?|mediane|durchschnitt|rata rata|promedio|\w*平均\w*|最[高低]分|合计
 
 terms:
   # Words that go with a term's number, by how many such terms make a year.
   # A lone letter counts only where a term is expected: `S1` may also be a subject or a class.
   semester:
-    - hoc k[yi]|hk|k[yi]|(?<=[gc])k|semest(er|re)|sem|(schul )?halbjahr|hj|s|h
+    - hoc k[yi]|hk|k[yi]|(?<=[gc])k|(se|quadri|cuatri)mest(er|re)|sem|donem|(schul )?halbjahr|hj|s|h
   term:
-    - term|trimest(er|re)|tri|trim|periode|t
+    - term|trimest(er|re)|tri|trim|period[eo]|evaluacion|t
   quarter:
-    - quarter|quartal|qtr|(marking|grading) period|mp|q
+    - quarter|quartal|bimestre|четверть|qtr|(marking|grading) period|mp|q
   numbers:
-    - i|one|first|1 (st|er|ere|re)|premier|erstes|mot
-    - ii|two|second|2 (nd|e|eme)|deuxieme|zweites|hai
-    - iii|three|third|3 (rd|e|eme)|troisieme|drittes
-    - iv|four|fourth|4 (th|e|eme)
+    - i|one|first|1 (st|er|ere|re|o|a)|premier|erstes|prim(era?|eiro|o)|mot
+    - ii|two|second|2 (nd|e|eme|o|a)|deuxieme|zweites|segund[oa]|secondo|hai
+    - iii|three|third|3 (rd|e|eme|er|o|a)|troisieme|drittes|terce(ra?|iro)
+    - iv|four|fourth|4 (th|e|eme|o|a)|[cq]uarto
   # From autumn to summer.
   seasons:
     - fall|autumn|michaelmas|automne|herbst
@@ -456,9 +468,11 @@ terms:
     - mid( term| year| line| test)?|middle|interim|moy|giua|g(?=h?k)
     - post( test)?|end( line| of( term| year)?)?|after|final|eoy|cuoi|c(?=h?k)
     - follow up
-  # Primary schools in Vietnam call the second semester's marks those of the year's end.
-  second_semester:
-    - cuoi nam( hoc)?
+  # The first and the second semester without a number. Primary schools in Vietnam call the second
+  # semester's marks those of the year's end.
+  semesters:
+    - (semester )?(ganjil|gasal)|上学期
+    - (semester )?genap|下学期|cuoi nam( hoc)?
   # In a title, these are the HK1 and HK2 that schools write everywhere else.
   written_hk: [(cuoi )?hoc k(y|i).*|cuoi nam.*]
   # Results made from the terms' own, and PowerSchool's codes for the year and its exams.
@@ -468,7 +482,7 @@ terms:
 # Words in a title above the table that a value follows.
 titles:
   class:
-    - lop( hoc)?|class|classe|klasse|home room|section|form
+    - lop( hoc)?|class|classe( de)?|klasse|kelas|turma|home room|section|form
   subject:
     - (?<!bo )(?<!cac )mon( hoc)?|subject|course|matiere|fach
   school:

@@ -192,6 +192,10 @@ class Roles:
         keys = [column.cells.codes for column in columns]
         return number_groups(*keys) if keys else np.zeros(self.height, dtype=np.intp)
 
+    def divides(self, column: Column, keys: list[Column]) -> bool:
+        """Whether the column often changes among rows that agree in the keys."""
+        return bool(self.group_by([*keys, column]).max() > 1.3 * self.group_by(keys).max())
+
     def rows_with(self, columns: list[Column], rule: Callable[[str], object]) -> Mask:
         """The rows in which the rule holds for a cell of one of the columns."""
         passes = (column.cells.test(rule) for column in columns)

@@ -186,8 +186,9 @@ class TermParser:
             stage = {"g": "giua", "c": "cuoi"}.get(stage, stage)
             name = TermName(unit=unit, number=number, stage=words["stages"].rank(stage))
             return name, match.span()
-        if match := words["second_semester"].search(text):
-            return TermName(unit="semester", number=2), match.span()
+        if match := words["semesters"].search(text):
+            number = (words["semesters"].rank(match[0]) or 0) + 1
+            return TermName(unit="semester", number=number), match.span()
         for unit in ("season", "month"):
             if match := words[f"{unit}s"].search(text):
                 return self._named_part(unit, match, text)

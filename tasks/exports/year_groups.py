@@ -7,7 +7,9 @@ from classlens.tasks.exports.cells import CodedCells
 
 _LEADING_YEAR = re.compile(r"0?(1[0-3]|[1-9])(?=\D)")
 _ROMAN_YEARS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
-YEAR_GROUP = re.compile(r"(?i)(?:[^\W\d]+[ .-]?)?(0?[1-9]|1[0-3])(?:st|nd|rd|th)?|[kr]g?|[ivx]+")
+YEAR_GROUP = re.compile(
+    r"(?i)(?:[^\W\d]+[ .-]?)?(0?[1-9]|1[0-3])(?:st|nd|rd|th|[º°ª.]\D*)?|[kr]g?|[ivx]+"
+)
 
 
 def year_of(class_name: str) -> str:
@@ -47,9 +49,10 @@ def with_years(
         name, by_year = seat[1], sizes[seat]
         usual = max(by_year, key=by_year.__getitem__, default=year_of(name))
         is_mixed = by_year.get(usual, 0) < 0.75 * sum(by_year.values())
-        is_stream = is_mixed and re.fullmatch(r"\D+|\d\d?", name)
+        is_stream = is_mixed and re.fullmatch(r"\D+|[A-D]?\d\d?", name)
         if year and (is_stream or (name in sets and len(by_year) > 1 and not year_of(name))):
-            return year + ("/" if name.isdecimal() else " " * (len(name) > 1)) + name, year
+            gap = "/" if name.isdecimal() else "" if re.fullmatch(r"\w\d*", name) else " "
+            return year + gap + name, year
         return name, usual
 
     settled = entries.map(settle)

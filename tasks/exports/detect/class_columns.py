@@ -12,7 +12,7 @@ from classlens.tasks.exports.detect.columns import best_of
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.layout import Column, Rivals, Roles
 from classlens.tasks.exports.problems import Refusal, listed
-from classlens.tasks.exports.year_groups import YEAR_GROUP, year_of
+from classlens.tasks.exports.year_groups import year_of
 
 #: A date cell, and the ways in which Excel writes one to CSV.
 _DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y")
@@ -38,8 +38,7 @@ def with_settled_classes(roles: Roles, job: ReadingJob) -> Roles:
         column = _without_dates(column, roles.file, job)
     if profile and profile.joins_classes:
         column = _one_class_each(column, roles.file, job)
-    roles = replace(roles, names=names, unused=roles.unused + unused)
-    return _with_year_column(roles.with_label("class", column), job)
+    return replace(roles, names=names, unused=roles.unused + unused).with_label("class", column)
 
 
 def _with_years_as_classes(roles: Roles) -> Roles:
@@ -90,8 +89,7 @@ def _with_teaching_groups(roles: Roles, rivals: Rivals, job: ReadingJob) -> tupl
     if len(rivals) < 2 or not {"subject", "student_id"} <= roles.labels.keys():
         return roles, rivals
     who = roles.columns("school", "term", "student_id")
-    students = roles.group_by(who).max()
-    groups = [own for own in rivals if roles.group_by([*who, own[1]]).max() > 1.3 * students]
+    groups = [rival for rival in rivals if roles.divides(rival[1], who)]
     forms = [own for own in rivals if own not in groups]
     if not (groups and forms):
         return roles, rivals
@@ -110,24 +108,6 @@ def _unswapped(column: Column, names: list[Column]) -> tuple[Column, list[Column
         names[at] = replace(name, cells=classes.where(is_swapped, name.cells))
         classes = name.cells.where(is_swapped, classes)
     return replace(column, cells=classes), names
-
-
-def _with_year_column(roles: Roles, job: ReadingJob) -> Roles:
-    """Beside classes A, B and C, a column of 7s and 8s in blocks is likely their year group."""
-    classes = roles.label("class")
-    if "year" in roles.labels or roles.profile or any(map(year_of, classes.values)):
-        return roles
-    for column in (column for column in roles.others if not job.is_subject(column.title)):
-        years = column.cells
-        if not 1 < len(years.values) <= 13 or not all(map(YEAR_GROUP.fullmatch, years.values)):
-            continue
-        sizes = years.pair(classes).counts().values()
-        is_crossed = len(sizes) > max(len(classes.values), len(years.values)) and min(sizes) >= 5
-        is_label = not column.is_numeric and not job.words.not_marks.search(column.title)
-        if is_crossed and (is_label or years.count_changes() < len(sizes)):
-            job.problems.ask(roles.file, "year_group", header=column.title)
-            return roles.with_label("year", column, "likely")
-    return roles
 
 
 def _without_dates(column: Column, file: str, job: ReadingJob) -> Column:

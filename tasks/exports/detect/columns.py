@@ -49,7 +49,7 @@ def assign_roles(table: SheetTable, source: TableSource, job: ReadingJob) -> Rol
             if attribute in job.settings.student_groups or not job.is_subject(attribute):
                 others = [other for other in others if other is not listed]
     points = _points(profile, table) if profile else []
-    roles = Roles(
+    return Roles(
         source,
         table.rows,
         labels,
@@ -63,7 +63,6 @@ def assign_roles(table: SheetTable, source: TableSource, job: ReadingJob) -> Rol
         profile,
         points,
     )
-    return _with_blocks_filled(_with_grade_as_year(roles, job))
 
 
 def _claims(
@@ -251,23 +250,7 @@ def _attribute(name: str, columns: list[Column], job: ReadingJob) -> Column | No
     return None
 
 
-def _with_grade_as_year(roles: Roles, job: ReadingJob) -> Roles:
-    """`Grade` is the year group where it holds years and other columns hold the marks."""
-    grade = next((column for column in roles.others if column.is_called("grade")), None)
-    if grade is None or roles.profile or "year" in roles.labels:
-        return roles
-    years, classes = grade.cells, roles.label("class")
-    rest = [column.cells for column in roles.others if column is not grade]
-    has_rival = any(cells.share(lambda text: text[0].isdigit()) > 0.5 for cells in rest)
-    has_rival &= not any(map(grade.is_called, job.settings.columns.score))
-    # Marks from 1 to 10 look like years, but vary from row to row and within a class.
-    is_steady = len(years.pair(classes).values) < 2 * len(classes.values)
-    is_steady |= years.count_changes() < 0.3 * len(years)
-    is_year = has_rival and is_steady and years.share(YEAR_GROUP.fullmatch) > 0.9
-    return roles.with_label("year", grade, "arithmetic") if is_year else roles
-
-
-def _with_blocks_filled(roles: Roles) -> Roles:
+def with_blocks_filled(roles: Roles) -> Roles:
     """Repeats a label that is written, or merged, once for a whole block of rows."""
     blocks = ["school", "school_year", "term", "year", "class", "subject"]
     # In a long table, a student's subjects may make a block too.

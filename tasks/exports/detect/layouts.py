@@ -7,7 +7,7 @@ import numpy as np
 
 from classlens.tasks.exports.cells import Indices
 from classlens.tasks.exports.detect.class_columns import with_settled_classes
-from classlens.tasks.exports.detect.columns import assign_roles, with_sound_ids
+from classlens.tasks.exports.detect.columns import assign_roles, with_blocks_filled, with_sound_ids
 from classlens.tasks.exports.detect.headers import MAX_TITLE_ROWS, SheetTable, find_tables
 from classlens.tasks.exports.detect.leavers import outsiders
 from classlens.tasks.exports.detect.maxima import Surroundings, with_fractions, with_maximum
@@ -17,6 +17,11 @@ from classlens.tasks.exports.detect.repeated_sheets import without_repeated_shee
 from classlens.tasks.exports.detect.rows import listed_rows, without_summaries
 from classlens.tasks.exports.detect.sifting import without_other_subjects
 from classlens.tasks.exports.detect.titles import read_titles
+from classlens.tasks.exports.detect.unknown_columns import (
+    with_dividing_column,
+    with_grade_as_year,
+    with_labels_by_cells,
+)
 from classlens.tasks.exports.formats.documents import Document, read_sheets
 from classlens.tasks.exports.formats.sheet import Sheet
 from classlens.tasks.exports.job import ReadingJob
@@ -74,7 +79,9 @@ def _sheet_layouts(
             role = "Subject" if job.is_subject(table.heading) else "Class"
             clues = read_titles([[f"{role}: {table.heading}"]], clues, job)
         job.problems.schools_named(source.file, [clues.school])
-        everyone = without_other_subjects(listed_rows(assign_roles(table, source, job), job), job)
+        everyone = with_grade_as_year(assign_roles(table, source, job), job)
+        everyone = with_labels_by_cells(with_blocks_filled(everyone), job)
+        everyone = without_other_subjects(listed_rows(everyone, job), job)
         read_until = table.rows[0]
         for roles in _parts(table, everyone, job):
             clues = read_titles(_headings(table.sheet, read_until, roles.rows[0]), clues, job)
@@ -100,7 +107,7 @@ def _layout(
     table: SheetTable, roles: Roles, titles: list[list[str]], clues: Clues, job: ReadingJob
 ) -> Layout | None:
     """None if the table offers no marks. Its `placing` has only what the titles say."""
-    roles = with_settled_classes(with_sound_ids(roles), job)
+    roles = with_dividing_column(with_settled_classes(with_sound_ids(roles), job), job)
     measures, reasons = choose_measures(roles, clues, is_filed_by_subject(roles.source, job), job)
     if not measures:
         return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classlens.tasks.exports.cells import Mask
+from classlens.tasks.exports.cells import Mask, Numbers
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.layout import Column, Roles
 from classlens.tasks.exports.problems import listed
@@ -28,6 +28,8 @@ def outsiders(roles: Roles, marks: list[Column], job: ReadingJob) -> Mask:
             found = _beside_zeros(column, is_zero & ~is_out, len(marks))
             if found.any():
                 job.problems.ask(roles.file, "only_zeros", header=column.title)
+        if not found.any() and column not in roles.statuses:
+            _ask_if_far_below(column, numbers, roles.file, job)
         if found.any() and not found.all():
             # A text that stands only once may be a remark about a student.
             counts = column.cells.take(found).counts()
@@ -76,6 +78,27 @@ def _beside_zeros(column: Column, is_zero: Mask, subjects: int) -> Mask:
         if not np.any(rows & ~is_zero) and rows.sum() * subjects >= 3:
             found |= rows
     return found
+
+
+def _ask_if_far_below(column: Column, marks: Numbers, file: str, job: ReadingJob) -> None:
+    """In any language: students with under half the others' marks may have left in mid-term."""
+    if (
+        column.is_numeric
+        or len(column.cells.values) > 4
+        or job.words.not_marks.search(column.title)
+    ):
+        return
+    totals = np.nansum(marks, axis=0)
+    for rows in _minorities(column):
+        statuses = column.cells.take(rows & (totals > 0)).values
+        is_one = (
+            rows.sum() > 1
+            and len(statuses) == 1
+            and any(statuses)
+            and not _is_known(statuses[0], job)
+        )
+        if is_one and totals[rows].mean() < np.median(totals[~rows]) / 2:
+            job.problems.ask(file, "status", header=column.title, status=statuses[0])
 
 
 def _minorities(column: Column) -> Iterator[Mask]:

@@ -170,7 +170,10 @@ def kind_of(label: str, job: ReadingJob) -> str:
 def _holds_marks(mark: MarkColumn, job: ReadingJob) -> bool:
     if mark.kind in ("not_a_mark", "whole_year"):
         return False
-    if job.is_subject(mark.subject) or mark.kind in PARTS or (mark.kind and mark.column.is_numeric):
+    if job.is_subject(mark.subject):
+        # `Spanish` under `Language` is a choice, not a mark.
+        return mark.column.is_numeric or mark.column.cells.share(job.is_subject) < 0.5
+    if mark.kind in PARTS or (mark.kind and mark.column.is_numeric):
         return True
     cells = mark.column.cells.map(lambda text: "" if is_no_mark(text, job) else text)
     if not any(cells.values):

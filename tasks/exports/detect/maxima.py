@@ -99,6 +99,8 @@ def with_fractions(measure: Measure, roles: Roles, job: ReadingJob) -> Measure:
     if measure.formula or measure.maximum or not scale or scale.high != 100:
         return measure
     is_between = (marks > 0) & (marks < 1)
+    if np.any(is_between & any_in(roles.papers, marks > 1.5)):
+        job.problems.ask(roles.file, "fractions", header=measure.columns[0].title)
     is_whole = (marks == 1) & any_in(roles.papers, is_between)
     exam = measure.exam and with_fractions(measure.exam, roles, job)
     return replace(measure, is_fraction=is_between | is_whole, exam=exam)

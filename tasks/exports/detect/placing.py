@@ -235,4 +235,8 @@ def _last_resort(roles: Roles, job: ReadingJob) -> str:
     path = roles.source.path
     stem = read_name(path.stem, job)
     is_part = stem.rest or stem.class_name or stem.year_group or roles.profile
-    return path.parent.name if is_part else path.stem
+    if not is_part:
+        return path.stem
+    folders = (read_name(folder, job) for folder in reversed(path.parts[:-1]))
+    others = (name for name in folders if not (name.class_name or job.is_subject(name.rest)))
+    return next((name.text for name in others), path.parts[0])

@@ -23,6 +23,8 @@ def sift(
     marks: list[MarkColumn], roles: Roles, names_subject: bool, job: ReadingJob
 ) -> tuple[list[MarkColumn], Reasons]:
     """Leaves out what arithmetic shows to be no mark, and makes one subject of parts and total."""
+    may_be_mean = job.words.subject_words["or_mean"].__contains__
+    marks = [replace(own, basis="likely") if may_be_mean(own.subject) else own for own in marks]
     if all(mark.basis != "likely" for mark in marks):
         return marks, {}
     reasons: Reasons = {}

@@ -1,5 +1,6 @@
 """Says what is wrong with faulty marks, with advice that loses no real ones."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -13,6 +14,9 @@ from classlens.tasks.exports.scores import Flaw
 #: More faults of one kind than this are no typing mistakes.
 _MOST_TYPOS = 3
 _OR_DROP = "or set `on_bad_marks: drop` to leave it out"
+_IF_MISSING = "If it means that there is no mark, list it in `vocabulary: {missing: ...}`."
+#: What statistics programs write for a missing mark.
+_CODE = re.compile(r"-1|-9+|9{3,}")
 
 
 def report_bad_marks(
@@ -46,6 +50,8 @@ def _faults(cells: pd.DataFrame, scales: dict[str, Scale | None]) -> list[Fault]
         scale, text = scales[str(cell.subject)], str(cell.text).upper()
         if _is_gcse_u(cell, scales):
             kind: tuple[object, ...] = ("gcse",)
+        elif cell.flaw == Flaw.OFF_SCALE and _CODE.fullmatch(text):
+            kind = ("code", text)
         elif cell.flaw != Flaw.UNREADABLE:
             kind = (cell.flaw, cell.subject)
         else:
@@ -83,25 +89,29 @@ def _wording(kind: object, subject: str, scale: Scale | None, is_typo: bool) -> 
     if kind == "letters":
         fix = f"For letter grades, write `scale: letters`. {own_scale}"
         return "is a letter, not a number", f"Correct it. {fix}" if is_typo else fix
+    if kind == "code" and not is_typo:
+        return "is outside the scale", f"{_IF_MISSING} Otherwise correct it, or check `scale`."
     if kind == Flaw.AMBIGUOUS:
         return "could be decimals or thousands", "Save the marks without thousands marks."
     if kind == Flaw.OVER_MAXIMUM:
         return "is above the maximum that the file states", "Correct the mark or the maximum."
     if kind == Flaw.OTHER_MAXIMUM:
         return "is out of a maximum that is not the scale's", f"Check `scale`. {own_scale}"
-    if kind == Flaw.OFF_SCALE and scale:
+    if kind in (Flaw.OFF_SCALE, "code") and scale:
         fix = (
             f"Correct `scale`. {own_scale} If only some papers are out of another maximum, put it "
             f"in their header, as in `{subject} /50`."
         )
         problem = f"is outside the scale {scale.worst:g} to {scale.best:g}"
         return problem, f"Correct it, check `scale`, {_OR_DROP}." if is_typo else fix
-    code = "If it means that there is no mark, list it in `vocabulary: {missing: ...}`."
     if scale and scale.letters:
         problem = f"is none of the grades {listed(scale.letters)}"
-        return problem, f"If it is a grade, add it to `letters` with `scale: letters`. {code}"
+        return (
+            problem,
+            f"If it is a grade, add it to `letters` with `scale: letters`. {_IF_MISSING}",
+        )
     fix = f"Correct it, {_OR_DROP}." if is_typo else "If it is a grade, see `letters` in the docs."
-    return "is not a number", f"{fix} {code}"
+    return "is not a number", f"{fix} {_IF_MISSING}"
 
 
 def _note_dropped(file: str, cells: pd.DataFrame, job: ReadingJob) -> None:

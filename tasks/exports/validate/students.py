@@ -17,6 +17,7 @@ from classlens.tasks.exports.cells import (
     number_groups,
     places_in,
 )
+from classlens.tasks.exports.detect.arithmetic import FEWEST_ROWS
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.problems import listed
 from classlens.tasks.exports.scores import number_in
@@ -111,6 +112,12 @@ def _name_numbers(frame: pd.DataFrame, classroom: Indices) -> Indices:
     person = number_groups(classroom, names[codes_of(frame["name"])])
     entry = number_groups(person, frame["table"], frame["subject"])
     has_namesake = any_in(person, np.bincount(entry)[entry] > 1)
+    # So many are no namesakes, but students with several marks. Those are refused later.
+    people = first_rows(person)
+    counts = np.bincount(classroom[people], has_namesake[people])
+    has_namesake &= ((counts < FEWEST_ROWS) | (2 * counts < np.bincount(classroom[people])))[
+        classroom
+    ]
     own_row = joint_codes(frame["table"], frame["row"])
     return np.where(has_namesake | (frame["name"] == ""), len(frame) + own_row, person)
 

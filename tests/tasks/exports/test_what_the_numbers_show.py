@@ -143,10 +143,13 @@ def test_percentages_in_a_format_that_drops_their_sign(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="class 7B exceeds 1"):
         read_tables(tmp_path, table)
     monkeypatch.setattr(layouts, "read_sheets", as_binary_excel)
-    assert marks_of(read_tables(tmp_path, table)) == marks_of(BOOK)
+    reading = read_tables(tmp_path, table)
+    assert (marks_of(reading), asked(reading)) == (marks_of(BOOK), [])
+    half_a_mark = BOOK.assign(Maths=BOOK["Maths"].where(BOOK.index > 0, 0.5))
+    assert asked(read_tables(tmp_path, half_a_mark)) == ["percentages in Maths"]
 
 
-@pytest.mark.parametrize("labels", [("Cijfer", "Plaats"), ("Mark", "Rank")])
+@pytest.mark.parametrize("labels", [("Pisteet", "Plaats"), ("Mark", "Rank")])
 def test_a_subject_over_its_mark_and_rank(tmp_path, labels):
     ranks = MARKS.rank(ascending=False, method="min")
     body = pd.concat(
