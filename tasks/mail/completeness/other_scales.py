@@ -185,7 +185,8 @@ def _standings(
     sheet: Marksheet, previous: PreviousTerm | None, is_usual: Flags
 ) -> Iterator[Floats]:
     """Students by subjects: standard scores in their other subjects, and in the previous term."""
-    is_trusted = sheet.by_student(is_usual) & sheet.marked
+    # A subject that one class takes alone does not say where that class stands.
+    is_trusted = sheet.by_student(is_usual & (_year_totals(sheet, is_usual) > 1)) & sheet.marked
     scores = np.where(is_trusted, _standard_scores(sheet, sheet.scores, is_usual), 0)
     others, count = scores.sum(axis=1)[:, None] - scores, is_trusted.sum(axis=1)[:, None]
     yield np.where(count > is_trusted, share_of(others, count - is_trusted), np.nan)
