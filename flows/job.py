@@ -16,7 +16,8 @@ from classlens.tasks.mail.notices import reporting_failure
 from classlens.tasks.store.files import checksum
 from classlens.tasks.store.fingerprint import Fingerprint, digest, fingerprint
 from classlens.tasks.store.manifest import Manifest
-from classlens.tasks.store.runs import Run, check_output, newest_run, output_lock, state_folder
+from classlens.tasks.store.obstacles import refuse_obstacles
+from classlens.tasks.store.runs import Run, newest_run, output_lock, state_folder
 from classlens.tasks.store.shown import show_run
 from classlens.tasks.terminal import print_status
 
@@ -31,7 +32,7 @@ def run_job(
     """The whole job, as `classlens run` does it. `run_flow` is for callers that have a server."""
     with reporting_failure(Path(config_path)) if options.send else nullcontext():
         config = load_config(config_path)
-        check_output(config.output)
+        refuse_obstacles(config)
         with output_lock(config.output):
             work = partial(run_flow or _with_a_server, Path(config_path), config, options)
             return _run(config, options, work, show_changes=show_changes)

@@ -11,9 +11,6 @@ from classlens.algorithms.arrays import TIE, Floats, Ints
 from classlens.algorithms.moments import class_moments
 from classlens.algorithms.questions.averages import difference
 
-#: Two streams whose averages are one SD apart have this share of the variance between them.
-_SORTED_SHARE = 0.2
-_SORTED_P_VALUE = 0.001
 #: The correlation with their averages from which the sets' numbers are taken for their order.
 _NUMBERED_IN_ORDER = 0.5
 
@@ -49,10 +46,4 @@ def top_set_first(means: Floats, *, numbered: bool) -> Ints:
 
 def look_formed_by_ability(scores: Floats, classes: Ints) -> bool:
     """Whether far more of the students' differences lie between the classes than a lot leaves."""
-    moments = class_moments(scores[:, None], classes)
-    filled, students = np.count_nonzero(moments.counts), moments.counts.sum()
-    if not 1 < filled < students:
-        return False
-    within = moments.squares.sum() / (students - filled)
-    is_sorted = within < (1 - _SORTED_SHARE) * np.nanvar(scores, ddof=1)
-    return bool(is_sorted and moments.p_equal_means()[0] < _SORTED_P_VALUE)
+    return bool(class_moments(scores[:, None], classes).look_sorted()[0])

@@ -68,15 +68,18 @@ def marked_subject(name: str, scale: Scale, config: Config) -> MarkedSubject:
     asked = _for_subject(config.grade_bands, name) or ()
     # One list may serve subjects with different scales; an edge off this one opens no band.
     edges = {edge for edge in asked if scale.low <= edge <= scale.high and edge != scale.worst}
-    edges = edges or set(usual.band_edges if usual else _other_bands(scale))
+    pass_mark = _for_subject(config.pass_mark, name)
+    if pass_mark is None or not scale.low <= pass_mark <= scale.high:
+        pass_mark = usual.pass_mark if usual else None
+    if not edges:
+        edges = set(usual.band_edges if usual else _other_bands(scale))
+        if pass_mark is not None and pass_mark != scale.worst and not config.band_names:
+            edges.add(pass_mark)  # so that the tables have the pass rate
     ordered = tuple(map(float, sorted(edges, reverse=scale.direction < 0)))
 
     names = usual.band_names if usual and ordered == usual.band_edges else ()
     if len(config.band_names) == len(ordered) + 1:
         names = config.band_names
-    pass_mark = _for_subject(config.pass_mark, name)
-    if pass_mark is None or not scale.low <= pass_mark <= scale.high:
-        pass_mark = usual.pass_mark if usual else None
     return MarkedSubject(name, scale, ordered, names, pass_mark)
 
 

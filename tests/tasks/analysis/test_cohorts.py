@@ -194,6 +194,12 @@ def test_band_names_and_pass_marks_are_real_ones(rng, settings, names, pass_mark
     )
 
 
+def test_a_pass_mark_opens_a_grade_band(rng):
+    settings = "scale: {worst: 0, best: 20}\npass_mark: 8"
+    (analysis,) = analyse({"T1": schools.term(rng, [0, 0], subjects=1)}, settings)
+    assert analysis.by_subject[0].band_edges == (8, 10, 12, 14, 16)
+
+
 def test_sections_are_compared_within_their_course(rng):
     table = schools.term(rng, np.zeros(4), subjects=2)
     in_math = table["class"].isin(["10A1", "10A2"])
