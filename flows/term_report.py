@@ -2,13 +2,15 @@
 
 import gc
 from dataclasses import replace
+from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from prefect import flow
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from classlens.configs import Config, load_config
+from classlens.reports.privacy import RecipientsCopy
 from classlens.reports.render import reported_schools
 from classlens.reports.results import Analysis, Results
 from classlens.reports.scope import for_school
@@ -19,6 +21,9 @@ from classlens.tasks.mail.dispatch import JobResult, MailOptions
 from classlens.tasks.store.cache import Opaque, TaskCache
 from classlens.tasks.store.runs import cache_folder, output_lock, state_folder
 from classlens.tasks.terminal import counted, print_status
+
+_Work = TypeVar("_Work")
+_USUAL_PIECES, _LARGEST_PIECE = 12, 10
 
 
 @flow(name="term-report", persist_result=False)
@@ -37,49 +42,64 @@ def term_report(
         results = steps.compare_terms(config, inputs, cohorts, analysed)
 
         print_status("Writing the report.")
-        run = steps.publish(config, inputs, cohorts, results, _render_all(results, config))
+        shown = steps.round_for_recipients(results)
+        rendered = _render_all(results, shown, config)
+        run = steps.publish(config, inputs, cohorts, results, rendered)
         faults = inputs.value.reading.held_faults
-        del inputs, cohorts, analysed, results  # the mail opens the stored run, and needs the room
+        del inputs, cohorts, analysed, results, rendered  # the mail needs the room
 
-        result = steps.send_mail(config, run, MailOptions(send, resend, allow_partial))
+        result = steps.send_mail(config, run, shown, MailOptions(send, resend, allow_partial))
     return replace(result, lines=(work_done, *result.lines), faults=faults)
 
 
-@steps.step(task_run_name="{batch.name}")
-def analyse(batch: CohortBatch, cache: TaskCache) -> tuple[Opaque[list[Analysis]], TaskCache]:
-    """One term of a school, or one school of a district. Dask gets this as one piece of work."""
-    densities = steps.fit_densities(batch)
-    verdicts = steps.judge_classes(batch, densities, cache)
-    groupings = {
-        choice.label: steps.run_method(batch, densities, choice, cache) for choice in batch.methods
-    }
-    return Opaque(with_groupings(verdicts, groupings)), cache
+@steps.step(task_run_name="analyse: from {batches[0].name}")
+def analyse(
+    batches: list[CohortBatch], cache: TaskCache
+) -> tuple[Opaque[list[Analysis]], TaskCache]:
+    """A batch is one term of a school, or one school of a district."""
+    analyses = []
+    for batch in batches:
+        densities = steps.densities(batch)
+        verdicts = steps.verdict(batch, densities, cache)
+        groupings = {
+            choice.label: steps.method(batch, densities, choice, cache) for choice in batch.methods
+        }
+        analyses += with_groupings(verdicts, groupings)
+    return Opaque(analyses), cache
 
 
 def _analyse_all(
     batches: list[CohortBatch], config: Config
 ) -> tuple[list[Opaque[list[Analysis]]], str]:
-    """Each batch's analyses, and a line on how much of the work the cache saved."""
+    """All the analyses, and a line on how much of the work the cache saved."""
     folder = cache_folder(config.output)
     futures = [
-        analyse.submit(batch, TaskCache(folder, lists_reuse=not batch.is_of_district))
-        for batch in batches
+        analyse.submit(some, TaskCache(folder, lists_reuse=not some[0].is_of_district))
+        for some in _in_pieces(batches)
     ]
-    done = [future.result() for future in counted(futures, "terms or schools")]
+    done = [future.result() for future in counted(futures, "parts")]
     computed = sum(cache.computed for _, cache in done)
     reused = sum(cache.reused for _, cache in done)
     return [analyses for analyses, _ in done], f"Computed {computed} results and reused {reused}."
 
 
-def _render_all(results: Opaque[Results], config: Config) -> list[Opaque[steps.Files]]:
+def _render_all(
+    results: Opaque[Results], shown: Opaque[RecipientsCopy], config: Config
+) -> list[Opaque[steps.Files]]:
     """The report and, in a district, each school's own."""
     folder, language = cache_folder(config.output), config.language
+    schools = [for_school(results.value, name) for name in reported_schools(results.value)]
     futures = [
-        steps.render_school.submit(name, Opaque(for_school(results.value, name)), language, folder)
-        for name in reported_schools(results.value)
+        steps.render_schools.submit(Opaque(some), language, folder) for some in _in_pieces(schools)
     ]
-    report = steps.render_report(results, language)
-    return [report, *(future.result() for future in counted(futures, "schools"))]
+    report = steps.render_report(shown, language)
+    return [report, *(future.result() for future in counted(futures, "parts"))]
+
+
+def _in_pieces(work: list[_Work]) -> list[list[_Work]]:
+    """Prefect takes as long to hand a task to Dask as a school does, so one task has several."""
+    size = min(ceil(len(work) / _USUAL_PIECES), _LARGEST_PIECE) or 1
+    return [work[start : start + size] for start in range(0, len(work), size)]
 
 
 def run_term_report(config_path: Path, config: Config, options: MailOptions) -> JobResult:

@@ -12,6 +12,7 @@ from pydantic import ConfigDict, TypeAdapter
 from classlens.configs import Config
 from classlens.configs.methods import MethodChoice
 from classlens.reports import render
+from classlens.reports.privacy import RecipientsCopy, recipients_copy
 from classlens.reports.results import Analysis, Results
 from classlens.tasks.analysis import batches, compare
 from classlens.tasks.analysis.batches import BatchDensities, BatchGroupings, CohortBatch
@@ -66,18 +67,18 @@ def standardise(config: Config, inputs: Opaque[Inputs]) -> Opaque[list[Cohort]]:
 
 
 @step(task_run_name="densities: {batch.name}")
-def fit_densities(batch: CohortBatch) -> Opaque[BatchDensities]:
+def densities(batch: CohortBatch) -> Opaque[BatchDensities]:
     return Opaque(batches.fit_cohorts(batch))
 
 
 _verdict = CachedTask("verdict", batches.judge_cohorts, TypeAdapter(list[Analysis]))
 
 
-def judge_classes(
-    batch: CohortBatch, densities: Opaque[BatchDensities], cached: TaskCache
+def verdict(
+    batch: CohortBatch, fitted: Opaque[BatchDensities], cached: TaskCache
 ) -> list[Analysis]:
     key = digest("verdict", batch.digest)
-    return cached.run(_verdict, batch.name, key, batch, densities.value)
+    return cached.run(_verdict, batch.name, key, batch, fitted.value)
 
 
 @cache
@@ -85,13 +86,13 @@ def _method(name: str) -> CachedTask[BatchGroupings]:
     return CachedTask(name, batches.group_cohorts, TypeAdapter(BatchGroupings))
 
 
-def run_method(
-    batch: CohortBatch, densities: Opaque[BatchDensities], choice: MethodChoice, cached: TaskCache
+def method(
+    batch: CohortBatch, fitted: Opaque[BatchDensities], choice: MethodChoice, cached: TaskCache
 ) -> BatchGroupings:
     """Each method is a task of its own name. If it fails, the run goes on without it."""
     key = digest(choice.name, choice.options, batch.digest)
     try:
-        return cached.run(_method(choice.name), batch.name, key, batch, densities.value, choice)
+        return cached.run(_method(choice.name), batch.name, key, batch, fitted.value, choice)
     except RunError as error:
         return batches.no_groupings(batch, choice, error)
 
@@ -110,25 +111,33 @@ def compare_terms(
 
 
 @step()
-def render_report(results: Opaque[Results], language: str) -> Opaque[Files]:
+def round_for_recipients(results: Opaque[Results]) -> Opaque[RecipientsCopy]:
+    return Opaque(recipients_copy(results.value))
+
+
+@step()
+def render_report(shown: Opaque[RecipientsCopy], language: str) -> Opaque[Files]:
     """One school's pages and workbook, or those of a district's overview."""
-    return Opaque(render.top_files(results.value, language))
+    return Opaque(render.top_files(shown.value, language))
 
 
 _BYTES_AS_TEXT = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 _school_files = CachedTask(
-    "render_files", render.school_files, TypeAdapter(dict[str, bytes], config=_BYTES_AS_TEXT)
+    "report", render.school_files, TypeAdapter(dict[str, bytes], config=_BYTES_AS_TEXT)
 )
 
 
-@step(task_run_name="report: {school}")
-def render_school(
-    school: str, own: Opaque[Results], language: str, cache_folder: Path
+@step()
+def render_schools(
+    schools: Opaque[list[Results]], language: str, cache_folder: Path
 ) -> Opaque[Files]:
-    """One school of a district, whose files are reused while its results stay the same."""
-    key = digest(render.school_key(own.value), language, code_version())
+    """Schools of a district. Each one's files are reused while its results stay the same."""
     cached = TaskCache(cache_folder, lists_reuse=False)
-    return Opaque(cached.run(_school_files, school, key, own.value, language))
+    files: dict[str, bytes] = {}
+    for own in schools.value:
+        key = digest(render.school_key(own), language, code_version())
+        files |= cached.run(_school_files, own.schools[0], key, own, language)
+    return Opaque(files)
 
 
 @step()
@@ -147,8 +156,10 @@ def publish(
 
 
 @step()
-def send_mail(config: Config, run: runs.Run, options: MailOptions) -> JobResult:
-    result = dispatch(config, run, options)
+def send_mail(
+    config: Config, run: runs.Run, shown: Opaque[RecipientsCopy], options: MailOptions
+) -> JobResult:
+    result = dispatch(config, run, options, whole=shown.value)
     if result.mail_failed:
         raise MailFailed(result)
     return result

@@ -185,7 +185,15 @@ def test_prefect_sees_each_step_and_a_failed_mail(tmp_path, mailbox):
     with pytest.raises(MailFailed):
         term_report(config)
     completed = [
-        *("read_exports", "standardise", "compare_terms", "render_report", "publish", "Term 1"),
+        *(
+            "read_exports",
+            "standardise",
+            "compare_terms",
+            "round_for_recipients",
+            "render_report",
+            "publish",
+        ),
+        "analyse: from Term 1",
         *(f"{name}: Term 1" for name in ("densities", "verdict", "ward", "width_tree")),
     ]
     expected = dict.fromkeys(completed, "Completed") | {"send_mail": "Failed"}
