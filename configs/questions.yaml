@@ -52,8 +52,8 @@ maximum:
 no_maximum:
   key: $header out of $top in $label
   text: >-
-    Is "$header" out of $top in $where? The file does not say, and no mark comes near that. If not,
-    export the total as a percentage.
+    Is "$header" out of $top in $where? The file does not say, and the marks pass that or stay well
+    short of it. If not, export the total as a percentage.
 fractions:
   key: percentages in $header
   text: >-

@@ -64,7 +64,7 @@ standing:
     - in active|not (active|enrol?led|current)|un enrol?led|left( school)?|leaver|former|off roll|withdrawn?|withdrew|dropped( out)?|drop out
     - transfer(red)?( out)?|exited|expelled|deleted|archived|deceased|no show|deactivated|disabled
     - instructor|((non )?editing |co )?teacher|ta|teaching assistant|staff|faculty|professor|lecturer|tutor|grader|observer|auditor
-    - admin(istrator)?|manager|designer|guest|(test|demo) (student|user)
+    - admin(istrator)?|manager|designer|guest|(test|demo|sample|dummy) (student|user|pupil)|student test
     - (da )?(nghi|bo|thoi) hoc|(da )?chuyen (truong|di)|bao luu|giao vien|radiee?|sortie?|inactif|enseignant|professeur|abgemeldet|inaktiv|lehrer(in)?|lehrkraft
     - baja|retirad[oa]|inactiv[oa]|inativ[oa]|tras?ladad[oa]|transferid[oa]|desistente|evadid[oa]|ritirat[oa]|docente|profesora?|pindah|keluar
   # Cells that say it is.
@@ -96,8 +96,8 @@ attributes:
 # What a column of marks measures. The first four can stand as the term's mark, best first.
 measures:
   term_mark:
-    - (final|term|semester|course|overall|current|report) (grade|mark|score|percent(age)?|result|average)
-    - (working at|teacher( s| assessed)?) (grade|mark|score)|teacher assessment|working at
+    - (final|term|semester|course|overall|current|report|posted) (grade|mark|score|percent(age)?|result|average)
+    - (working at|teacher( s| assessed)?) (grade|mark|score)|teacher assessment|working at|attainment
     - (d|diem )?(tb|trung binh) (mhk|mon( hoc k[yi])?|m|hk)|diem tong ket|nilai akhir|nota final|zeugnis note|end note|note finale
   score:
     - (raw |scaled? |numeric )?(score|mark)s?( obtained| earned)?|(points|(numeric )?grade) earned|numeric grade|obtained( marks)?|result|value|percent(age)?|pct|%|points
@@ -132,9 +132,10 @@ maximum:
     - diem toi da|thang diem|bareme|(note )?sur|(max|hochst) punkt(e|zahl)|满分
   # Those of them that may as well stand over the highest marks.
   or_highest: ['max(imum)?( marks?| score)?']
-  # Only before the figure, as in `MM: 50`, and only after it, as in `50 marks`. Full stops count.
-  before: ['max(imum)?\.? (marks?|points?|score|pts)?|m\.?m\.?|total pts|sobre|toi da|thang']
-  after: [marks|points|pts|punkte|p(o|u)ntos|diem|分]
+  # Only before the figure, as in `MM: 50`, and only after it, as in `50 marks`.
+  # Accents and full stops count here: `tháng 9` is September.
+  before: ['max(imum)?\.? (marks?|points?|score|pts)?|m\.?m\.?|total (pts|marks)|sobre|(điểm )?tối đa|thang( điểm)?']
+  after: [marks|points|pts|punkte|p(o|u)ntos|điểm|分]
 
 # A header that holds one of these is never a subject, though its numbers may fit the scale.
 not_marks:
@@ -143,7 +144,7 @@ not_marks:
   - rank(ing)?|pos(ition)?|percentile|(xep|thu) hang|(xep|vi) thu|hang|^xh$|xep loai|rang|classement|platz|peringkat|\w*排名|\w*名次
   - abs(ent|ences?)?|att(endance)?|punctuality|suspensions?|present|tard(y|ies)|lates?|days|missed|(un)?excused|detentions?|merits?
   - nghi|vang|so buoi|(co|khong) phep|chuyen can|retards?|(fehl|fehlende )(tage|stunden|zeiten)|(un)?entschuldigt|verspatungen
-  - credits?|weight(ing)?|coef(f|ficient)?|he so|so tiet|hours|max(imum)?|out of|possible|target|predicted|count|ks [12]|prior|base line|cat 4|reading age|decile|idaci|denominator
+  - credits?|weight(ing)?|coef(f|ficient)?|he so|so tiet|hours|max(imum)?|out of|possible|target|predicted|fft|residual|highest|lowest|count|ks [12]|prior|base line|cat 4|reading age|decile|idaci|denominator
   - (no|number) of|class size|attempts?|^(change|progress)$|so mon|lan thi|uu tien|^diem cong$|ren luyen
   - cohort|cluster|treatment|(true|planted) (group|label)|group (label|no|number)|^label$
   - teacher|tutor|instructor|giao vien|gv(cn|bm)?|prof(esseur)?|enseignant|lehr(er|kraft)|parent|guardian
@@ -505,6 +506,8 @@ names:
   numbered_section: ['(section|sec|period|per|block|p)? (\d{1,3}|[a-h])']
   # A database names its tables so: `studentsectionmark`.
   tables: ['.*(mark|grade|score|result)s?']
+  # Accounts that are nobody's. Commas count.
+  test_accounts: ['(test|demo|sample|dummy),? (student|user|pupil)|student,? test']
   # Labels of summary rows that are given names too.
   extremes: [max|min]
   # What stands before a teacher's name.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_UP, Decimal
+from functools import partial
 
 import numpy as np
 
@@ -23,14 +24,8 @@ _Parts = list[list[Decimal]]
 FIELDS = ("term", "school", "class", "year", "student_id", "name", "subject", "text", "place")
 #: The same for the second mark, where the config asks for one.
 EXAM_FIELDS = ("exam_text", "exam_place")
-
-
-@dataclass(frozen=True)
-class _Marks:
-    """For each student, the mark as text and the column to blame if it is faulty."""
-
-    texts: CodedCells[str]
-    places: CodedCells[str]
+#: For each student, the mark as text and the column to blame if it is faulty.
+_Marks = tuple[CodedCells[str], CodedCells[str]]
 
 
 @dataclass(frozen=True)
@@ -61,9 +56,7 @@ class Batch:
 
 def apply_layout(layout: Layout, job: ReadingJob) -> Batch:
     roles, measures, placing = layout.roles, layout.measures, layout.placing
-    per_student = {
-        name: roles.labels[name].cells for name in job.attributes if name in roles.labels
-    }
+    per_student = {name: roles.label(name) for name in job.attributes if name in roles.labels}
     per_student |= {
         "school": roles.label("school", placing.school),
         "class": roles.label("class", placing.class_name),
@@ -78,9 +71,11 @@ def apply_layout(layout: Layout, job: ReadingJob) -> Batch:
     if job.settings.columns.exam:
         wanted["exam_"] = [measure.exam for measure in measures]
     for prefix, sources in wanted.items():
-        marks = [_marks(measure, layout, job) for measure in sources]
-        fields[f"{prefix}text"] = CodedCells.join([own.texts for own in marks])
-        fields[f"{prefix}place"] = CodedCells.join([own.places for own in marks])
+        texts, places = zip(*(_marks(measure, layout, job) for measure in sources), strict=True)
+        fields |= {
+            f"{prefix}text": CodedCells.join(texts),
+            f"{prefix}place": CodedCells.join(places),
+        }
 
     rows = np.concatenate([roles.rows + 1] * len(measures))
     is_kept = np.concatenate([layout.is_student] * len(measures))
@@ -159,34 +154,27 @@ def _set_names(column: Column) -> CodedCells[str]:
 
 
 def _marks(measure: Measure | None, layout: Layout, job: ReadingJob) -> _Marks:
-    height = layout.roles.height
+    blank = CodedCells.repeat("", layout.roles.height)
     if measure is None:
-        return _Marks(CodedCells.repeat("", height), CodedCells.repeat("", height))
+        return blank, blank
     if measure.points:
-        marks = _worked_out(measure, lambda parts: _percent(parts, measure.points), None, job)
+        texts, places = _worked_out(measure, partial(_percent, measure.points), None, job)
     elif measure.formula:
         scale = job.scale_of(measure.subject or layout.placing.subject)
-        marks = _worked_out(measure, _circular_22, scale, job)
+        texts, places = _worked_out(measure, _circular_22, scale, job)
     else:
-        marks = _Marks(
-            measure.columns[0].cells, CodedCells.repeat(measure.columns[0].place, height)
-        )
-    texts, places = marks.texts, marks.places
+        column = measure.columns[0]
+        texts, places = column.cells, CodedCells.repeat(column.place, len(blank))
     if measure.is_fraction is not None:
-        texts = texts.map(_as_percentage).where(measure.is_fraction, texts)
+        texts = texts.map(lambda text: f"{100 * number_in(text):.12g}%").where(
+            measure.is_fraction, texts
+        )
     if measure.maximum:
         texts = texts.pair(measure.maximum.values).map(lambda pair: out_of(*pair))
     if measure.override:
-        override = _marks(measure.override, layout, job)
-        is_set = override.texts.is_filled()
-        texts, places = override.texts.where(is_set, texts), override.places.where(is_set, places)
-    return _Marks(
-        texts if measure.is_excused is None else texts.blanked(measure.is_excused), places
-    )
-
-
-def _as_percentage(text: str) -> str:
-    return f"{100 * number_in(text):.12g}%" if number_in(text) >= 0 else text
+        own_texts, own_places = _marks(measure.override, layout, job)
+        texts, places = own_texts.or_else(texts), own_places.where(own_texts.is_filled(), places)
+    return texts if measure.is_excused is None else blank.where(measure.is_excused, texts), places
 
 
 def _circular_22(parts: _Parts) -> str:
@@ -199,7 +187,7 @@ def _circular_22(parts: _Parts) -> str:
     return str((sum(marks) / Decimal(len(marks))).quantize(Decimal("0.1"), ROUND_HALF_UP))
 
 
-def _percent(parts: _Parts, possible: tuple[float, ...]) -> str:
+def _percent(possible: tuple[float, ...], parts: _Parts) -> str:
     """Points earned over points possible, counting only the work that has been marked."""
     marked = [(float(cell[0]), most) for cell, most in zip(parts, possible, strict=True) if cell]
     total = sum(most for _, most in marked)
@@ -218,7 +206,7 @@ def _worked_out(
         faulty = columns[cells.index(None)] if None in cells else None
         texts.append(faulty.cells[row] if faulty else formula([list(cell or ()) for cell in cells]))
         places.append(faulty.place if faulty else everywhere)
-    return _Marks(CodedCells.of(texts), CodedCells.of(places))
+    return CodedCells.of(texts), CodedCells.of(places)
 
 
 def _parts(text: str, scale: Scale | None, job: ReadingJob) -> tuple[Decimal, ...] | None:

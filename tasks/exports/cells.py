@@ -142,9 +142,6 @@ class CodedCells(Generic[CellValue]):
         """The other's cells where these are blank."""
         return self.where(self.is_filled(), other)
 
-    def blanked(self: "CodedCells[str]", rows: Mask) -> "CodedCells[str]":
-        return self.where(~rows, CodedCells.repeat("", len(self)))
-
     def counts(self) -> dict[CellValue, int]:
         return dict(zip(self.values, np.bincount(self.codes).tolist(), strict=True))
 

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 from string import Template
 
@@ -17,40 +18,6 @@ from classlens.tasks.exports.result import Reading
 
 #: The scales that schools use, narrowest first.
 _USUAL_SCALES = ((1, 5), (1, 6), (0, 4), (0, 10), (0, 20), (0, 100))
-_TEMPLATE = Template("""\
-# Paths are relative to this file. The first two keys are a whole config.
-exports: $exports
-
-# $scale_note
-# Where low marks are good, worst exceeds best, as in {worst: 6, best: 1}.
-# Also: letters, gcse, observed, or one scale for each subject.
-scale: $scale
-$confirmed
-# output: out
-# school: Riverside High          # when the files do not say
-# language: en                    # or vi
-
-# By default, all that the files have. A new term's files then need no change here.
-# subjects: $subjects
-# terms: $terms
-
-# columns: $columns
-# compare_within: [school, year]  # [year] compares across schools; [] compares every class
-# standardise: zscore             # or scale, rank
-# on_bad_marks: stop              # or drop
-# min_class_size: 10              # also the fewest marks behind any figure shown
-# methods: all
-# groups: auto
-# seed: 0
-
-# email:
-#   from: data@school.example
-#   to: [head@school.example]
-#   operator: it@school.example   # hears of failed and held-back runs
-#   smtp: {host: smtp.school.example, port: 587, security: starttls, username: data, password_env: SMTP_PASSWORD}
-
-# schedule: {dates: ["2027-05-28 17:00"], timezone: Asia/Ho_Chi_Minh}
-""")  # noqa: E501
 
 
 @dataclass(frozen=True)
@@ -81,7 +48,8 @@ def draft_config(exports: Path, folder: Path) -> Draft:
     else:
         scale, seen = "{worst: 0, best: 10}", "No marks could be read yet, so this is an example."
     questions = {question.key: question.text for question in reading.questions} if reading else {}
-    text = _TEMPLATE.substitute(
+    template = files("classlens.configs").joinpath("first_config.yaml").read_text(encoding="utf-8")
+    text = Template(template).substitute(
         exports=quoted(entry.as_posix()),
         scale=scale,
         scale_note=f"{seen} Check the scale: a wrong one gives a wrong report.",

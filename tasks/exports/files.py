@@ -29,20 +29,15 @@ class ExportFile:
     place: PurePosixPath
 
 
-@dataclass(frozen=True)
-class Listing:
-    exports: tuple[ExportFile, ...]
-    #: The names of files beside the exports that are not tables.
-    passed_over: tuple[str, ...]
-
-
 def find_exports(settings: ReadingSettings, skip: Path | None = None) -> dict[str, Path]:
     """The files that would be read, by display name. `skip` is the output folder."""
-    return {export.name: export.path for export in list_exports(settings, skip).exports}
+    return {export.name: export.path for export in list_exports(settings, skip)[0]}
 
 
-def list_exports(settings: ReadingSettings, skip: Path | None = None) -> Listing:
-    """Sorts what `exports` points at into tables and other files. Each entry must hold a table."""
+def list_exports(
+    settings: ReadingSettings, skip: Path | None = None
+) -> tuple[list[ExportFile], list[str]]:
+    """The tables that `exports` points at, and other files' names. Each entry must hold a table."""
     folder = settings.folder.resolve()
     output = skip.resolve() if skip else None
     tables: set[Path] = set()
@@ -78,10 +73,7 @@ def list_exports(settings: ReadingSettings, skip: Path | None = None) -> Listing
         name, parent = _as_text(path.name), path.parent
         shown = f"{names[parent]}/{name}".removeprefix("./")
         exports.append(ExportFile(shown, path, places[parent] / name))
-    return Listing(
-        tuple(exports),
-        tuple(_display_name(path, folder) for path in sorted(others - tables)),
-    )
+    return exports, [_display_name(path, folder) for path in sorted(others - tables)]
 
 
 def is_table(path: PurePath) -> bool:

@@ -147,27 +147,20 @@ class Problems:
     def note(
         self, file: str | None, code: str, /, school: str | None = None, **values: str | int
     ) -> None:
-        self._add(file, code, school, values, warning=False)
+        self.notes.setdefault(file, []).append(_new_note(code, values, school, warning=False))
 
     def warn(
         self, file: str | None, code: str, /, school: str | None = None, **values: str | int
     ) -> None:
-        self._add(file, code, school, values, warning=True)
+        self.notes.setdefault(file, []).append(_new_note(code, values, school, warning=True))
 
-    def _add(
-        self,
-        file: str | None,
-        code: str,
-        school: str | None,
-        values: dict[str, str | int],
-        warning: bool,
-    ) -> None:
-        note = Note(
-            code=code,
-            message=_FOR_RECIPIENTS.get(code) or _FOR_THE_OPERATOR[code],
-            values=values,
-            school=school,
-            warning=warning,
-            for_recipients=code in _FOR_RECIPIENTS,
-        )
-        self.notes.setdefault(file, []).append(note)
+
+def _new_note(code: str, values: dict[str, str | int], school: str | None, warning: bool) -> Note:
+    return Note(
+        code=code,
+        message=_FOR_RECIPIENTS.get(code) or _FOR_THE_OPERATOR[code],
+        values=values,
+        school=school,
+        warning=warning,
+        for_recipients=code in _FOR_RECIPIENTS,
+    )

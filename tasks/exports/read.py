@@ -64,10 +64,9 @@ def read_exports(
 
 
 def _detect_and_apply(skip: Path | None, job: ReadingJob) -> list[Batch]:
-    listing, problems = list_exports(job.settings, skip), job.problems
-    problems.passed_over += listing.passed_over
-    documents = []
-    for export in listing.exports:
+    problems, documents = job.problems, []
+    exports, problems.passed_over = list_exports(job.settings, skip)
+    for export in exports:
         members = [Document.of(export)]  # stands for a zip that will not open
         with problems.catching(export.name):
             members, others = open_export(export)
@@ -83,9 +82,7 @@ def _detect_and_apply(skip: Path | None, job: ReadingJob) -> list[Batch]:
         with problems.catching(document.name):
             batches += _read_document(document, job)
     unread = problems.faults.keys() - {batch.source.file for batch in batches}
-    return name_schools(
-        batches, [document for document in documents if document.name in unread], job
-    )
+    return name_schools(batches, [own for own in documents if own.name in unread], job)
 
 
 def _read_document(document: Document, job: ReadingJob) -> list[Batch]:

@@ -14,8 +14,9 @@ from classlens.tasks.exports.detect.maxima import Surroundings, with_fractions, 
 from classlens.tasks.exports.detect.measures import choose_measures
 from classlens.tasks.exports.detect.placing import is_filed_by_subject, place_table
 from classlens.tasks.exports.detect.repeated_sheets import without_repeated_sheets
-from classlens.tasks.exports.detect.rows import listed_rows, without_summaries
+from classlens.tasks.exports.detect.rows import listed_rows
 from classlens.tasks.exports.detect.sifting import without_other_subjects
+from classlens.tasks.exports.detect.summaries import without_summaries
 from classlens.tasks.exports.detect.titles import read_titles
 from classlens.tasks.exports.detect.unknown_columns import (
     with_dividing_column,

@@ -1,5 +1,6 @@
 """Finds the rows that a column shows to be those of leavers or staff."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,12 +12,15 @@ from classlens.tasks.exports.problems import listed
 
 #: A column with more values than this tells no status.
 _MOST_STATUSES = 12
+#: What a teacher types after a name: `(left)`, `- withdrawn` or a star.
+_REMARK = r".+(?:\((.+)\)| - (.+)|(\*))"
 
 
 def outsiders(roles: Roles, marks: list[Column], job: ReadingJob) -> Mask:
     is_out = np.zeros(roles.height, dtype=np.bool_)
     others = [column for column in roles.others if column not in marks and column.labels]
     columns = [column for column in (*roles.statuses, *others) if not column.is_called("grade")]
+    columns += filter(None, (_remarks(column, job) for column in roles.names if column.labels))
     if not columns:
         return is_out
     numbers = np.array([column.numbers for column in marks])
@@ -39,6 +43,16 @@ def outsiders(roles: Roles, marks: list[Column], job: ReadingJob) -> Mask:
             tell(roles.file, "not_students", None, count=int(found.sum()), **values)
             is_out |= found
     return is_out
+
+
+def _remarks(names: Column, job: ReadingJob) -> Column | None:
+    """What is typed after the names, as a column of its own. All of `Test Student` is a remark."""
+    shape = f"{_REMARK}|((?i:{job.words.names['test_accounts'].pattern}))"
+    if not names.cells.fits(shape).any():
+        return None
+    return names.map(
+        lambda name: "".join(match.groups("")[:4]) if (match := re.fullmatch(shape, name)) else ""
+    )
 
 
 def _by_words(column: Column, has_marks: Mask, roles: Roles, job: ReadingJob) -> Mask:

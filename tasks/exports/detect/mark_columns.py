@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from classlens.tasks.exports.detect.maxima import without_maximum
+from classlens.tasks.exports.detect.maxima import is_only_maximum, without_maximum
 from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.layout import Column, Roles
 from classlens.tasks.exports.scores import is_mark, is_no_mark
@@ -107,7 +107,7 @@ def _read_header(
 ) -> Header:
     subject = term = kind = ""
     unknown = []
-    for label in labels:
+    for label in [label for label in labels if not is_only_maximum(label)] or labels:
         own = _read_label(label, stems, names_subject or len(labels) > 1, job)
         if own.subject and not job.is_subject(own.subject):
             unknown.append(own.subject)

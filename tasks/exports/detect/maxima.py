@@ -21,10 +21,10 @@ _ROUND = range(10, 2001, 5)
 _FIGURE = r"\d{1,4}(?:[.,]\d{1,2})?(?![\d/])"
 _WORDS = f"{BUNDLED.maximum['before'].pattern}|{BUNDLED.maximum['labels'].pattern}"
 _BEFORE = rf"(?<![a-z])(?:{_WORDS}) ?[:=-]? ?(?:up to )?"
-_IN_TITLE = re.compile(rf"(?:{_BEFORE}|total marks ?[:=] ?)(?P<figure>{_FIGURE})(?! percentage)")
+_IN_TITLE = re.compile(rf"(?i){_BEFORE}(?P<figure>{_FIGURE})(?! percentage)")
 #: `/50`, `max 50` or `50 marks`, with any brackets.
 _STATED = re.compile(
-    rf" ?[(\[（]? ?(?:(?:(?<!\d)/ ?|{_BEFORE})(?P<after>{_FIGURE})(?! percentage)"
+    rf"(?i) ?[(\[（]? ?(?:(?:(?<!\d)/ ?|{_BEFORE})(?P<after>{_FIGURE})(?! percentage)"
     rf"|(?P<before>{_FIGURE}) ?(?:{BUNDLED.maximum['after'].pattern})(?!\w)) ?[)\]）]?"
 )
 #: `(50)`, `[20.0]`, `(60%)` or `(von 40)` may also be a code, a coefficient or a weight.
@@ -37,22 +37,20 @@ _PERCENT = re.compile(r"(?<![\d ]) ?%|percent|pct", re.IGNORECASE)
 
 @lru_cache(maxsize=4096)
 def without_maximum(label: str) -> str:
-    rest = label
-    for match in reversed(list(_STATED.finditer(_plain(label)))):
-        rest = (rest[: match.start()] + rest[match.end() :]).replace("_", " ")
+    spaced = label.replace("_", " ")
+    rest = _STATED.sub("", spaced) if _STATED.search(spaced) else label
     return _BARE.sub("", rest).strip() or label
 
 
 @lru_cache(maxsize=4096)
 def stated_in(labels: tuple[str, ...]) -> str:
     """The 50 of `Maths /50`; "" if the header states no maximum."""
-    matches = filter(None, (_STATED.search(_plain(label)) for label in labels))
+    matches = filter(None, (_STATED.search(label.replace("_", " ")) for label in labels))
     return next((match["after"] or match["before"] for match in matches), "")
 
 
-def _plain(text: str) -> str:
-    """Folded, but with its punctuation."""
-    return re.sub(r"\w+", lambda word: fold(word[0]), text)
+def is_only_maximum(label: str) -> bool:
+    return _STATED.fullmatch(label) is not None
 
 
 def is_percentage(column: Column) -> bool:
@@ -83,7 +81,7 @@ def with_maximum(
         else:
             maximum = None
     is_unscaled = scale and roles.profile and column.labels[-1] in roles.profile.unscaled
-    if is_unscaled and column.is_numeric and column.highest <= SHORT_OF_THE_SCALE * top:
+    if is_unscaled and column.is_numeric and not SHORT_OF_THE_SCALE * top < column.highest <= top:
         place = {"label": roles.source.label, "where": roles.source.where}
         job.problems.ask(roles.file, "no_maximum", header=column.title, top=f"{top:g}", **place)
     override, exam = (
@@ -112,9 +110,8 @@ def _find(
     """`top` is the highest mark of the scale."""
 
     def for_all(figure: str, is_certain: bool = True) -> Maximum | None:
-        return (
-            Maximum(CodedCells.repeat(figure, roles.height), figure, is_certain) if figure else None
-        )
+        cells = CodedCells.repeat(figure, roles.height)
+        return Maximum(cells, figure, is_certain) if figure else None
 
     if stated := stated_in(column.labels):
         return for_all(stated)
@@ -139,9 +136,7 @@ def _likely_figure(column: Column, roles: Roles, around: Surroundings, top: floa
     footers = [figure for figure, room in rooms if np.any(room > 0) and not np.any(room < 0)]
     for figure in filter(is_number, (*near, *footers)):
         most = number_in(figure)
-        is_short = (
-            figure.isdecimal() and figure[0] != "0" and 10 <= most <= SHORT_OF_THE_SCALE * top
-        )
+        is_short = re.fullmatch(r"[1-9]\d+", figure) and most <= SHORT_OF_THE_SCALE * top
         if (is_short or (most in _ROUND and figure in near)) and _is_reached(column, most):
             return figure
     return ""
@@ -188,8 +183,8 @@ def _behaves_as_maximum(
     other: Column, column: Column, roles: Roles, top: float, job: ReadingJob
 ) -> bool:
     """One number for each paper, round or within the scale, which no mark passes."""
-    is_barred = job.words.not_marks.search(other.title)
-    if is_barred and other.title not in job.words.measures["overall"]:
+    is_total = any(word in job.words.measures["overall"] for word in other.words[-1:])
+    if job.words.not_marks.search(other.title) and not is_total:
         return False
     most = other.numbers
     if job.is_subject(other.title) or np.any(np.isnan(most) & ~np.isnan(column.numbers)):
@@ -209,7 +204,7 @@ def _in_a_row(column: Column, roles: Roles, rows: list[list[str]], job: ReadingJ
             return row[column.index]
         if not is_number(row[column.index]):
             pairs = (" ".join(filter(None, row[at : at + 2])) for at in range(len(row)))
-            if title := next(filter(None, map(_IN_TITLE.search, map(_plain, pairs))), None):
+            if title := next(filter(None, map(_IN_TITLE.search, pairs)), None):
                 return title["figure"] if _is_reached(column, number_in(title["figure"])) else ""
     return ""
 

@@ -43,10 +43,13 @@ def read_bundle(bundle: Bundle, job: ReadingJob) -> Batch:
         raise Refusal(*NO_MARKS)
     item_ids, students = item_ids.take(is_wanted), results["studentSourcedId"].take(is_wanted)
     absent = _without_results(bundle, items, set(item_ids.pair(students).values), job)
-    entries = CodedCells.join([item_ids, CodedCells.of(key for key, _ in absent)]).map(
-        items.__getitem__
-    )
+    item_ids = CodedCells.join([item_ids, CodedCells.of(key for key, _ in absent)])
+    entries = item_ids.map(items.__getitem__)
     students = CodedCells.join([students, CodedCells.of(student for _, student in absent)])
+    texts = _scores(results, job).take(is_wanted)
+    texts = CodedCells.join([texts, CodedCells.repeat("", len(absent))])
+    scales = _scales(entries.values)
+    maxima = entries.map(lambda item: _other_maximum(item, scales, job))
     place = f"{column_letter(list(results.columns).index('score'))} (score)"
     fields = {
         "term": entries.map(lambda item: item.term),
@@ -55,14 +58,9 @@ def read_bundle(bundle: Bundle, job: ReadingJob) -> Batch:
         "year": entries.map(lambda item: item.year),
         "subject": entries.map(lambda item: item.subject),
         "student_id": _school_ids(students, bundle, job),
-        "text": CodedCells.join(
-            [_scores(results, job).take(is_wanted), CodedCells.repeat("", len(absent))]
-        ),
+        "text": texts.pair(maxima).map(lambda pair: out_of(*pair)),
         "place": CodedCells.repeat(place, len(entries)),
     }
-    scales = _scales(entries.values)
-    maxima = entries.map(lambda item: _other_maximum(item, scales, job))
-    fields["text"] = fields["text"].pair(maxima).map(lambda pair: out_of(*pair))
     return Batch(
         TableSource(document.name, document.path),
         np.concatenate([results.rows[is_wanted], np.zeros(len(absent), dtype=np.intp)]),
@@ -81,7 +79,8 @@ def _scores(results: RosterTable, job: ReadingJob) -> CodedCells[str]:
     first, second = ("textScore", "score") if scale and scale.letters else ("score", "textScore")
     scores = results[first].or_else(results[second])
     is_final = results["scoreStatus"].test(lambda text: squeeze(text) in ("", "fullygraded"))
-    return scores.blanked(is_excused | (~is_final & (scores.numbers(number_in) == 0)))
+    is_excused |= ~is_final & (scores.numbers(number_in) == 0)
+    return CodedCells.repeat("", len(scores)).where(is_excused, scores)
 
 
 def _without_results(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain, filterfalse
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.reading import FileCounts, HeldFile, Question
 from classlens.tasks.exports.apply import EXAM_FIELDS, FIELDS
-from classlens.tasks.exports.cells import cells_of, first_rows, number_groups, pairs
+from classlens.tasks.exports.cells import any_in, cells_of, first_rows, number_groups, pairs
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.result import Reading, Term
 from classlens.tasks.exports.validate.classes import with_courses
@@ -62,7 +63,12 @@ def _count_files(frame: pd.DataFrame, schools: _Schools, job: ReadingJob) -> lis
 
     has_mark = frame["score"].notna().to_numpy()
     marks = owners.take(has_mark).counts()
-    missing = owners.take(~has_mark & ~frame["is_bad"].to_numpy(dtype=np.bool_)).counts()
+    is_missing = ~has_mark & ~frame["is_bad"].to_numpy(dtype=np.bool_)
+    if is_missing.any():  # a class misses nothing in an elective that it does not take
+        papers = number_groups(frame["term"], frame["school"], frame["class"], frame["subject"])
+        is_main = cells_of(frame, "subject").test(job.words.main_subjects.__contains__)
+        is_missing &= is_main | any_in(papers, has_mark)
+    missing = owners.take(is_missing).counts()
     classes, students = distinct("class"), distinct("student")
     terms, subjects = names("term"), names("subject")
     return [
@@ -76,11 +82,7 @@ def _count_files(frame: pd.DataFrame, schools: _Schools, job: ReadingJob) -> lis
             students=students.get((file, school), 0),
             marks=marks.get((file, school), 0),
             missing=missing.get((file, school), 0),
-            notes=_distinct(
-                note
-                for note in _notes_for(file, school, job)
-                if not (note.warning or note.for_recipients)
-            ),
+            notes=_distinct(filterfalse(_is_general, _notes_for(file, school, job))),
         )
         for file in schools
         for school in schools[file]
@@ -90,13 +92,8 @@ def _count_files(frame: pd.DataFrame, schools: _Schools, job: ReadingJob) -> lis
 def _general_notes(schools: _Schools, job: ReadingJob) -> tuple[Note, ...]:
     """All warnings, and the notes that are for recipients or about no one file."""
     kept = set().union(*schools.values())
-    warnings = [
-        note
-        for file in schools
-        for school in schools[file]
-        for note in _notes_for(file, school, job)
-        if note.warning or note.for_recipients
-    ]
+    by_file = (_notes_for(file, school, job) for file in schools for school in schools[file])
+    warnings = filter(_is_general, chain.from_iterable(by_file))
     general = [note for note in job.problems.notes.get(None, []) if note.school in {None, *kept}]
     return _distinct([*warnings, *general])
 
@@ -115,6 +112,10 @@ def _open_questions(schools: _Schools, job: ReadingJob) -> tuple[Question, ...]:
                 for school, own in by_school.items()
             ]
     return tuple(questions)
+
+
+def _is_general(note: Note) -> bool:
+    return note.warning or note.for_recipients
 
 
 def _notes_for(file: str, school: str, job: ReadingJob) -> Iterator[Note]:

@@ -157,3 +157,49 @@ def test_a_very_long_list_without_ids_loses_its_classes_averages(tmp_path, label
         lines.append((f"7A{room}", label, *(sum(own) / 100 for own in zip(*marks, strict=True))))
     reading = read(tmp_path, {"T1.csv": table("Class,Name,Maths,Art", lines)}, scale=PERCENT)
     assert len(reading.marks) == 2 * 5100
+
+
+@pytest.mark.parametrize(("remark", "questions"), [("(left)", []), ("*", ["not students by Name"])])
+def test_a_remark_after_the_name_marks_a_leavers_zeros(tmp_path, remark, questions):
+    lines = [
+        (at, f"{person(*seat)} {remark}", seat[0], 0)
+        if at % 8 == 0
+        else (at, person(*seat), seat[0], "?")
+        for at, seat in enumerate(SEATS, 1000)
+    ]
+    reading = read(tmp_path, {"T1.csv": table("ID,Name,Class,Maths", lines)}, scale=PERCENT)
+    assert (len(rows(reading, "score")), asked(reading)) == (21, questions)
+
+
+def test_a_test_account_with_marks_is_asked_about(tmp_path):
+    lines = [(at, person(*seat), seat[0], "?") for at, seat in enumerate(SEATS, 1000)]
+    text = table("ID,Name,Class,Maths", [*lines, (9999, "Test Student", "7B", 100)])
+    assert asked(read(tmp_path, {"T1.csv": text}, scale=PERCENT)) == [
+        "students with Name Test Student"
+    ]
+    reading = read(tmp_path, scale=PERCENT, vocabulary={"not_students": ["Test Student"]})
+    assert len(rows(reading, "score")) == 24
+
+
+@pytest.mark.parametrize("label", ["Out of", "Max", "Total Marks"])
+def test_a_second_header_row_may_hold_only_the_maximum(tmp_path, label):
+    lines = [
+        ("", "", f"{label} 200", f"{label} 100"),
+        *((at, "7A", 120, 70) for at in range(1000, 1012)),
+    ]
+    reading = read(tmp_path, {"T1.csv": table("ID,Class,Maths,Art", lines)}, scale=PERCENT)
+    assert set(rows(reading, "subject", "score")) == {("Maths", "60"), ("Art", "70")}
+
+
+def test_a_month_in_a_header_is_no_maximum(tmp_path):
+    text = table("ID,Class,Toán tháng 9", [(at, "7A", 4.5) for at in range(1000, 1012)])
+    assert set(rows(read(tmp_path, {"T1.csv": text}), "score")) == {("4.5",)}
+
+
+def test_an_elective_is_neither_a_warning_nor_missing_marks(tmp_path):
+    lines = [
+        (at, room, "?", "?" if room == "7A" else "") for at, (room, _) in enumerate(SEATS, 1000)
+    ]
+    reading = read(tmp_path, {"T1.csv": table("ID,Class,Maths,Art", lines)}, scale=PERCENT)
+    assert [(note.code, note.warning) for note in reading.notes] == [("electives", False)]
+    assert reading.files[0].missing == 0
