@@ -8,8 +8,8 @@ from scipy.spatial.distance import squareform
 from classlens.algorithms.arrays import Floats, Ints, z_scores
 from classlens.algorithms.density.fit import Densities
 from classlens.algorithms.moments import Moments, class_moments
+from classlens.algorithms.verdict.descriptions import describe_groups, find_apart
 from classlens.algorithms.verdict.headline import RESAMPLES, SHUFFLES, Headline, judge_classes
-from classlens.algorithms.verdict.portraits import find_apart, portray_groups
 from classlens.algorithms.verdict.positions import map_positions, principal_positions
 from classlens.reports.results import Analysis, ClassResult, Group, Likeness, Subject, Tests
 from classlens.reports.saved.methods import Merge
@@ -140,7 +140,7 @@ def _groups(
         return [cohort.subjects[at].name for at in sorted(cohort.core[at] for at in core_columns)]
 
     groups = []
-    for label, portrait in enumerate(portray_groups(z, headline.labels, headline.differ_in)):
+    for label, description in enumerate(describe_groups(z, headline.labels, headline.differ_in)):
         classes = np.flatnonzero(headline.labels == label)
         groups.append(
             Group(
@@ -148,10 +148,10 @@ def _groups(
                 key=label,
                 classes=len(classes),
                 students=sum(cohort.members[at].students for at in classes),
-                level=portrait.level,
-                spread=portrait.spread,
-                stronger_in=names(portrait.stronger_in),
-                weaker_in=names(portrait.weaker_in),
+                level=description.level,
+                spread=description.spread,
+                stronger_in=names(description.stronger_in),
+                weaker_in=names(description.weaker_in),
                 figures=sums.figures(classes),
                 halves=halves.of_groups.get(label),
             )

@@ -23,7 +23,7 @@ _APART_FROM_NEAREST, _APART_FROM_MEAN = 0.7, 3.5
 
 
 @dataclass(frozen=True)
-class Portrait:
+class GroupDescription:
     """Each trait holds for the group as a whole, and points the same way in each of its classes."""
 
     level: Level
@@ -33,12 +33,14 @@ class Portrait:
     weaker_in: Ints
 
 
-def portray_groups(z: Moments, labels: Ints, differ_in: tuple[Aspect, ...]) -> list[Portrait]:
+def describe_groups(
+    z: Moments, labels: Ints, differ_in: tuple[Aspect, ...]
+) -> list[GroupDescription]:
     """`z` sums z-scores. Group 0 is the strongest."""
     groups = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
     levels, no_subjects = _levels(z, groups), np.empty(0, np.intp)
     return [
-        Portrait(
+        GroupDescription(
             level=level if "level" in differ_in else "middle",
             spread=_spread(z, classes) if "spread" in differ_in else "usual",
             stronger_in=_stands_out(z, classes, 1) if "profile" in differ_in else no_subjects,
