@@ -43,7 +43,8 @@ class Option:
         if isinstance(self.default, bool):
             return _SWITCH[known_word(given, _SWITCH, f"a value for {name}")]
         if self.limits is None or (self.choices and str(given).strip()[:1].isalpha()):
-            return known_word(given, self.choices, f"a choice for {name}{self.because}")
+            kind = "a number or a choice" if self.limits else "a choice"
+            return known_word(given, self.choices, f"{kind} for {name}{self.because}")
         least, greatest = self.limits
         try:
             number = int(str(given)) if self.whole else float(str(given))

@@ -43,7 +43,7 @@ DISTANCES = {
 _VIEW_OF_DISTANCE = {name: seen for seen, names in DISTANCES.items() for name in names}
 #: What any method takes that can be told how many groups to make: a number, or a range to weigh.
 GROUP_OPTIONS = {
-    "groups": Option(None, limits=(1, 1000), whole=True),
+    "groups": Option(None, ("auto",), limits=(1, 1000), whole=True),
     "min_groups": Option(None, limits=(1, 100), whole=True, not_with=("groups",)),
     "max_groups": Option(None, limits=(2, 100), whole=True, not_with=("groups",)),
 }

@@ -39,7 +39,8 @@ def run_method(
     if len(classes) > most_classes(name, checked):
         raise Skipped(Remark.TOO_MANY_CLASSES.value)
     if checked.keys() & _NUMBER_OF_GROUPS:
-        groups = checked.pop("groups", None)
+        own = checked.pop("groups", "auto")
+        groups = None if own == "auto" else own
     least, most = checked.pop("min_groups", 1), checked.pop("max_groups", None)
     grouping = _code_of(name)(MethodJob(classes, checked, groups, rng, densities, least, most))
 

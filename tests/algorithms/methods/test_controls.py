@@ -30,6 +30,7 @@ def count(grouping):
 def test_its_own_groups_outrank_the_configs(name, classes):
     found = run(name, classes, 2, groups=4)
     assert (count(found), found.rule) == (4, "fixed")
+    assert run(name, classes, 2, groups="auto").rule == run(name, classes).rule != "fixed"
 
 
 @can_be_told
