@@ -12,16 +12,18 @@ from classlens.reports.charts.averages import dots_chart
 from classlens.reports.charts.drawing import PANEL, Axis, Box, Drawing, Label
 from classlens.reports.charts.palette import INK, NEUTRAL
 from classlens.reports.charts.png import to_png
-from classlens.reports.findings import first_screen
+from classlens.reports.findings import first_screen, leading_findings
 from classlens.reports.findings.summary import verdict_counts
 from classlens.reports.heading import heading_of
 from classlens.reports.language import Words, words_for
 from classlens.reports.pages import render_page
 from classlens.reports.privacy import recipients_copy
+from classlens.reports.questions.ranges import RangeRow, ranges_chart
 from classlens.reports.render import PAGE, WORKBOOK, render_workbook, standalone_page, without_links
 from classlens.reports.results import Results
-from classlens.reports.sections.findings import charts_section
-from classlens.reports.view import CohortView, cohorts_of, current, school_name
+from classlens.reports.scope import progress_behind
+from classlens.reports.sections.findings import leading_charts, legend_of
+from classlens.reports.view import CohortView, cohort_by_subject, cohorts_of, current, school_name
 
 _TYPES = {
     PAGE: ("text", "html"),
@@ -62,16 +64,17 @@ def compose(
     cohorts = current(cohorts_of(results, words))
     heading = heading_of(results, cohorts, words)
     attachments = _attachments(results, language, stored, attach_limit)
-    of_findings = charts_section(results, cohorts, words)
-    charts = of_findings.drawings if of_findings else _plain_charts(results, cohorts, words)
-    pictures = [Picture(chart, to_png(chart)) for chart in charts[:_MOST_CHARTS]]
+    of_schools = _school_charts(results, cohorts, words)[:_MOST_CHARTS]
+    of_classes = leading_charts(results, cohorts)[: _MOST_CHARTS - len(of_schools)]
+    charts = of_schools + of_classes or _plain_charts(results, cohorts, words)
+    pictures = [Picture(chart, to_png(chart)) for chart in charts]
     content = {
         "heading": heading,
         "correction": None if corrected is None else _correction(corrected, cohorts, words),
         "invented": results.invented,
         "answers": first_screen(results, cohorts, words),
         "pictures": pictures,
-        "legend": of_findings.legend if of_findings else (),
+        "legend": legend_of(of_classes, words),
         "closing": _closing(bool(attachments), words),
     }
 
@@ -142,6 +145,29 @@ def _closing(attached: bool, words: Words) -> str:
     if attached:
         return words.say("The full report is attached. Open report.html in any browser.")
     return words.say("The full report is too large to attach. Ask the sender for a copy.")
+
+
+def _school_charts(results: Results, cohorts: list[CohortView], words: Words) -> list[Drawing]:
+    """For each leading `school` finding, its progress in the subjects that share a scale."""
+    scales = {name: one.subjects[name].scale for name, one in cohort_by_subject(cohorts).items()}
+    charts = []
+    for finding in leading_findings(results):
+        if finding.kind != "school":
+            continue
+        scale = scales[next(iter(finding.after))]
+        rows = [
+            RangeRow(subject, made.estimate, made.interval, finding.subject in (None, subject))
+            for subject, made in progress_behind(finding, results).items()
+            if scales[subject] == scale
+        ]
+        title = words.say(
+            "{who}: progress against its district since {term}, in marks",
+            who=school_name(finding.school or "", words),
+            term=finding.since,
+        )
+        if rows:
+            charts.append(ranges_chart(title, rows, None, words, PANEL))
+    return charts
 
 
 def _plain_charts(results: Results, cohorts: list[CohortView], words: Words) -> list[Drawing]:

@@ -148,50 +148,53 @@ def _for_subjects(results: Results, subjects: tuple[str, ...]) -> Results:
 
 
 def _findings_in(results: Results, subjects: Collection[str]) -> Iterator[Finding]:
-    """A change in all of a class's or school's subjects is told for each where it is unusual."""
+    """A change in all subjects would tell of the others, so it is told for each that shows it."""
     grouped = {(one.term, one.cohort) for one in results.analyses if _keeps_grouping(one, subjects)}
     for finding in results.findings:
         if finding.kind in ("apart", "halves") and (finding.term, finding.cohort) not in grouped:
             continue
         about = [finding.subject] if finding.subject else list(finding.after)
         kept = [subject for subject in about if subject in subjects]
-        if kept and finding.kind == "gap":
-            cohort = _first_cohort_with(kept, finding, results)
-            yield _finding_in(finding, subjects).model_copy(update={"cohort": cohort})
-        elif kept and (kept == about or finding.kind == "marking"):
+        if kept and (kept == about or finding.kind == "marking"):
             yield _finding_in(finding, subjects)
+        elif finding.kind == "gap":
+            for subject in kept:
+                grew = abs(finding.after[subject]) > abs(finding.before[subject])
+                if grew == (finding.direction == "up"):
+                    place = {"subject": subject, "cohort": _cohort_with(subject, finding, results)}
+                    yield _finding_in(finding, [subject]).model_copy(update=place)
         elif finding.subject is None and finding.kind in ("progress", "school"):
             sign = 1 if finding.direction == "up" else -1
-            for subject, made in _progress_behind(finding, results):
-                is_shown = subject in subjects and subject in finding.after
-                if is_shown and made.since == finding.since and sign * made.unusualness > _UNUSUAL:
+            for subject, made in progress_behind(finding, results).items():
+                if subject in kept and sign * made.unusualness > _UNUSUAL:
                     yield _finding_in(finding, [subject]).model_copy(update={"subject": subject})
 
 
-def _first_cohort_with(subjects: Collection[str], finding: Finding, results: Results) -> str:
+def _cohort_with(subject: str, finding: Finding, results: Results) -> str:
     """A gap spans its year group's cohorts, and the one that it names may not be in the part."""
     return next(
         analysis.cohort
         for analysis in results.analyses
         if (analysis.term, analysis.year) == (finding.term, finding.year)
         and analysis.school in (None, finding.school)
-        and any(subject.name in subjects for subject in analysis.by_subject)
+        and any(one.name == subject for one in analysis.by_subject)
     )
 
 
-def _progress_behind(finding: Finding, results: Results) -> Iterator[tuple[str, Progress]]:
-    """Each estimate for the finding's class or school, with its subject."""
-    if finding.kind == "school":
-        for own in results.school_progress:
-            if (own.term, own.school) == (finding.term, finding.school):
-                estimates = filter(None, [own.progress, own.progress_since_baseline])
-                yield from ((own.subject, made) for made in estimates)
+def progress_behind(finding: Finding, results: Results) -> dict[str, Progress]:
+    """By subject, the estimates for the finding's class or school since its earlier term."""
+    estimates = [
+        (own.subject, made)
+        for own in results.school_progress
+        if (finding.kind, finding.term, finding.school) == ("school", own.term, own.school)
+        for made in (own.progress, own.progress_since_baseline)
+    ]
     for analysis in results.analyses:
         if (analysis.term, analysis.cohort) == (finding.term, finding.cohort):
             for result in analysis.classes:
                 if (result.school, result.name) == (finding.school, finding.class_name):
-                    yield from result.progress.items()
-                    yield from result.progress_since_baseline.items()
+                    estimates += [*result.progress.items(), *result.progress_since_baseline.items()]
+    return {subject: made for subject, made in estimates if made and made.since == finding.since}
 
 
 def _finding_in(finding: Finding, subjects: Collection[str]) -> Finding:

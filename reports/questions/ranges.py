@@ -32,15 +32,19 @@ class RangeRow(NamedTuple):
 
 
 def ranges_chart(
-    title: str, rows: Sequence[RangeRow], ends: tuple[float, float] | None, words: Words
+    title: str,
+    rows: Sequence[RangeRow],
+    ends: tuple[float, float] | None,
+    words: Words,
+    width: float = HALF,
 ) -> Drawing:
     """`ends` are the axis's. Without them the figures are differences, and zero is drawn."""
     bottom = _ROW * len(rows) + 6
-    drawing = Drawing(title, title, HALF, bottom + 24)
+    drawing = Drawing(title, title, width, bottom + 24)
     names = [shorten(row.name, _LONGEST_NAME) for row in rows]
     left = 1.15 * max(map(text_width, names)) + 4  # a name that stands out is bold
     reach = 1.1 * max(abs(end) for row in rows for end in row.ends) or 1
-    axis = Axis(*(ends or (-reach, reach)), left + 10, HALF - 14)
+    axis = Axis(*(ends or (-reach, reach)), left + 10, width - 14)
     rule_across(drawing, axis, 0, bottom, words)
     if ends is None:
         drawing.lines.append(Line([(axis.at(0), 0), (axis.at(0), bottom)], MUTED))

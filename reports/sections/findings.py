@@ -31,10 +31,19 @@ def more_findings_section(
 
 
 def charts_section(results: Results, cohorts: list[CohortView], words: Words) -> Section | None:
-    charts = [finding_chart(finding, cohorts) for finding in leading_findings(results)]
-    drawings = [chart for chart in charts if chart][:_MOST_CHARTS]
+    drawings = leading_charts(results, cohorts)
     if not drawings:
         return None
+    title = words.say("The findings in charts")
+    return Section("findings-charts", title, drawings=drawings, legend=legend_of(drawings, words))
+
+
+def leading_charts(results: Results, cohorts: list[CohortView]) -> list[Drawing]:
+    charts = [finding_chart(finding, cohorts) for finding in leading_findings(results)]
+    return [chart for chart in charts if chart][:_MOST_CHARTS]
+
+
+def legend_of(drawings: Sequence[Drawing], words: Words) -> list[LegendEntry]:
     keys = [
         LegendEntry(words.say("The class named"), ACCENT, 2.5),
         LegendEntry(words.say("All classes"), INK, 2.5),
@@ -42,12 +51,7 @@ def charts_section(results: Results, cohorts: list[CohortView], words: Words) ->
     ]
     colours = {line.colour for drawing in drawings for line in drawing.lines if line.width != 1}
     colours |= {dot.colour for drawing in drawings for dot in drawing.dots}
-    return Section(
-        "findings-charts",
-        words.say("The findings in charts"),
-        drawings=drawings,
-        legend=[key for key in keys if key.colour in colours],
-    )
+    return [key for key in keys if key.colour in colours]
 
 
 def finding_chart(finding: Finding, cohorts: Sequence[CohortView]) -> Drawing | None:

@@ -7,6 +7,7 @@ import pytest
 from kits.reports import Page, analysed, unlinked_classes
 from kits.whole_schools import SMALL, Story, invent_district
 
+from classlens.reports.email import compose
 from classlens.reports.findings.summary import FINDINGS_ANCHOR
 from classlens.reports.render import render_files, school_files, school_key
 from classlens.reports.scope import Part, for_part, for_school
@@ -87,3 +88,10 @@ def test_a_district_s_head_of_subject_hears_of_a_school_s_fall_in_that_subject_a
     assert ("school", "Cedar") in {(one.kind, one.school) for one in part.findings}
     assert {one.subject for one in part.findings} == {"History"}
     assert "Maths" not in Page(dict(render_files(part, "en"))["report.html"]).text
+
+
+@pytest.mark.parametrize("part", [Part(), Part("Cedar"), Part(subjects=("Maths",))])
+def test_the_mail_draws_a_school_s_fall_against_its_district(results, part):
+    message = compose(for_part(results, part), "en", attach_limit=0)
+    titles = Page(message.get_body(["html"]).get_content()).values("alt")
+    assert titles[0] == "Cedar: progress against its district since Term 1, in marks"

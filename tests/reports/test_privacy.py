@@ -267,7 +267,8 @@ def test_a_grouping_stays_when_the_part_has_all_the_subjects_it_was_made_on(demo
 @pytest.mark.parametrize("kind", ["gap", "marking"])
 def test_a_subject_s_part_keeps_its_share_of_a_finding_on_several(demo, kind):
     marks = {"Maths": 1.0, "Chemistry": 2.0}
-    finding = demo.findings[0].model_copy(update={"kind": kind, "subject": None, "after": marks})
+    change = {"before": {"Maths": 0.5, "Chemistry": 0.5}, "after": marks, "direction": "up"}
+    finding = demo.findings[0].model_copy(update={"kind": kind, "subject": None, **change})
     results = demo.model_copy(update={"findings": (finding,)})
     (kept,) = for_part(results, Part(subjects=("Chemistry",))).findings
     assert (kept.after, kept.cohort) == ({"Chemistry": 2.0}, finding.cohort)
