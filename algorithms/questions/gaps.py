@@ -19,33 +19,36 @@ _CLASS_WOBBLE = 0.2
 #: A smaller change, in student SDs, is no news however sure it is.
 _SMALLEST_CHANGE = 0.1
 _GENERAL_P_VALUE = 0.01
+_NOTHING_LEFT = 1e-6
 
 
-def groups_to_show(groups: Ints, published: Sequence[Ints], fewest: int) -> list[int]:
-    """The groups whose gaps give away no average of under `fewest` students.
+def groups_to_show(columns: Sequence[Ints], classes: Ints, fewest: int) -> list[list[int]]:
+    """For each column, the groups whose gaps give away no average of under `fewest` students.
 
-    `groups` numbers each student's group from the commonest, with -1 for none. Each of `published`
-    cuts the same students into parts whose averages a reader has too, such as classes.
+    A column numbers each student's group from the commonest, with -1 for none. A reader can add
+    and subtract the totals of the classes and of all the groups shown. So a group is hidden if
+    those of the classes and of the groups before it add up to it but for a few students.
     """
-
-    def is_safe(in_group: Flags) -> bool:
-        if min(in_group.sum(), (~in_group).sum()) < fewest:
-            return False
-        return not any(0 < _strays(in_group, parts) < fewest for parts in published)
-
-    large = np.flatnonzero(np.bincount(groups + 1)[1:] >= fewest).tolist()
-    # Of two groups, one gap says it all.
-    shown = [group for group in large[len(large) == 2 :] if is_safe(groups == group)]
-    # Whoever is in no shown group is what the total leaves over, so must be hidden as well.
-    while shown and (rest := ~np.isin(groups, shown)).any() and not is_safe(rest):
-        del shown[0]
+    class_sizes = np.bincount(classes).clip(1)
+    # What each shown group adds to those before it: at right angles, and of length 1.
+    known = np.empty((0, len(classes)))
+    shown: list[list[int]] = [[] for _ in columns]
+    for groups, own in zip(columns, shown, strict=True):
+        sizes = np.bincount(groups + 1)[1:]
+        large = np.flatnonzero((sizes >= fewest) & (sizes <= len(classes) - fewest)).tolist()
+        # Of two groups that make up the whole, one gap says it all.
+        is_pair = len(large) == 2 and sizes[large].sum() == len(classes)
+        for group in reversed(large[1:] if is_pair else large):
+            in_group = groups == group
+            left = in_group - (np.bincount(classes, in_group) / class_sizes)[classes]
+            left -= known @ left @ known
+            if (squares := left @ left) > _NOTHING_LEFT:
+                strays = np.sum(in_group != (in_group - left > 0.5 + _NOTHING_LEFT))
+                if max(strays, squares) < fewest:
+                    continue
+                known = np.vstack([known, left / squares**0.5])
+            own.insert(0, group)
     return shown
-
-
-def _strays(in_group: Flags, parts: Ints) -> int:
-    """By how many students the group differs from the nearest union of whole parts."""
-    inside = np.bincount(parts, in_group)
-    return int(np.minimum(inside, np.bincount(parts) - inside).sum())
 
 
 @dataclass(frozen=True)

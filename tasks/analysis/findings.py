@@ -117,9 +117,11 @@ def _direction(size: float) -> Literal["up", "down"]:
     return "up" if size > 0 else "down"
 
 
-def _is_in_sets(analysis: Analysis, sets: Collection[str]) -> bool:
+def _is_in_sets(subjects: Iterable[str], analysis: Analysis, sets: Collection[str]) -> bool:
+    """Whether the classes are ability sets in any of `subjects`."""
     is_listed = (analysis.course or "").casefold() in {name.casefold() for name in sets}
-    return is_listed or bool(analysis.questions and analysis.questions.sets)
+    found = analysis.questions.sets if analysis.questions else {}
+    return is_listed or any(subject in found for subject in subjects)
 
 
 def _look_like_sets(cohort: Cohort, without: Collection[int] = ()) -> bool:
@@ -132,7 +134,7 @@ def _look_like_sets(cohort: Cohort, without: Collection[int] = ()) -> bool:
 
 def _apart(cohort: Cohort, analysis: Analysis, sets: Collection[str]) -> Iterator[Finding]:
     """Classes that are chosen by ability are meant to stand apart."""
-    if _is_in_sets(analysis, sets):
+    if _is_in_sets((subject.name for subject in analysis.by_subject), analysis, sets):
         return
     for entry in analysis.classes:
         is_top_set = entry.apart == "above" and _look_like_sets(cohort)
@@ -229,11 +231,10 @@ def _support(
             margins = subject.scale.direction * (scores - subject.pass_mark)
             shares = need_of_support(margins, cohort.classes, cells)
             needy = [at for at in shares if at is not None]
+            is_set = _is_in_sets([subject.name], analysis, sets)
             for at, share in shares.items():
                 entry = None if at is None else analysis.classes[at]
-                if entry and (
-                    _is_in_sets(analysis, sets) or _look_like_sets(cohort, without=needy)
-                ):
+                if entry and (is_set or _look_like_sets(cohort, without=needy)):
                     continue
                 mean = entry.means[subject.name] if entry else subject.figures.mean
                 facts = {

@@ -1,5 +1,7 @@
 """Gaps, marking and ability sets, on arrays."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 from kits.questions import set_move_rates, six_sets
@@ -28,6 +30,7 @@ def test_a_difference_is_welchs():
         ([60, 40, 2], 0, [1]),  # the two are hidden among the sixty
         ([60, 9], 0, []),
         ([30], 70, [0]),
+        ([35, 20], 70, [0, 1]),  # the blanks are a third group
         ([99], 1, []),
         ([50, 30, 20], 0, [0, 1, 2]),
         ([50, 30, 20], 3, [1, 2]),
@@ -36,14 +39,24 @@ def test_a_difference_is_welchs():
 )
 def test_no_small_group_is_shown_or_left_over(sizes, blanks, shown):
     groups = np.repeat(np.arange(-1, len(sizes)), [blanks, *sizes])
-    assert groups_to_show(groups, [], 10) == shown
+    assert groups_to_show([groups], np.zeros_like(groups), 10) == [shown]
 
 
 def test_a_group_that_is_nearly_a_whole_class_is_hidden():
     classes = np.repeat([0, 1, 2], 30)
     for members, shown in [(29, []), (30, [1]), (31, []), (45, [1])]:
         groups = (np.arange(90) < members).astype(int)
-        assert groups_to_show(groups, [classes], 10) == shown
+        assert groups_to_show([groups], classes, 10) == [shown]
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize(("in_care", "shown"), [(2, 2), (0, 3), (15, 3)])
+def test_no_small_group_is_left_over_between_several_columns(order, in_care, shown):
+    """A grant is paid for free meals, for service families and for children in care."""
+    reasons = np.repeat(["meals", "service", "care", ""], [35, 25, in_care, 180 - in_care])
+    flags = [reasons == "meals", reasons == "service", reasons != ""]
+    found = groups_to_show([flags[at].astype(int) for at in order], np.arange(240) % 8, 10)
+    assert sum(map(len, found)) == shown
 
 
 def changed(gains, in_group, classes):

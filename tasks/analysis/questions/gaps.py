@@ -35,18 +35,20 @@ _EARLIER_TERMS = 3
 _MOST_OF_IT = 0.75
 
 
-def number_values(values: "pd.Series[str]") -> tuple[Ints, list[str]]:
-    """Each value's number, from the commonest, and its usual spelling. A blank is -1.
+def number_values(values: "pd.Series[str]", terms: Ints | int = 0) -> tuple[Ints, list[str]]:
+    """Each value's number, from the commonest, and its usual spelling. A blank or dash is -1.
 
+    Both go by the first of `terms` to have the value, so that a later term changes neither.
     Letter case makes no difference, and nor does the order of the rows.
     """
-    rows, spellings = pd.factorize(values.fillna("").to_numpy(), sort=True)
-    found = pd.DataFrame({"label": pd.Series(spellings, dtype=str).str.strip()})
-    found = found.assign(key=found["label"].str.casefold(), rows=np.bincount(rows))
-    given = found[found["key"] != ""].sort_values("rows", ascending=False, kind="stable")
-    groups = given.groupby("key").agg(label=("label", "first"), rows=("rows", "sum"))
-    groups = groups.sort_values("rows", ascending=False, kind="stable")
-    return groups.index.get_indexer(pd.Index(found["key"]))[rows], groups["label"].tolist()
+    found = pd.DataFrame({"label": values.fillna("").astype(str).str.strip(), "term": terms})
+    found["key"] = found["label"].str.casefold()
+    given = found[~found["key"].isin(["", "-"])].groupby(["term", "key", "label"]).size()
+    spellings = given.reset_index(name="rows")
+    spellings["group"] = spellings.groupby(["term", "key"])["rows"].transform("sum")
+    order = spellings.sort_values(["term", "group", "rows"], ascending=[True, False, False])
+    groups = order.drop_duplicates("key")
+    return pd.Index(groups["key"]).get_indexer(pd.Index(found["key"])), groups["label"].tolist()
 
 
 def student_group_faults(reading: Reading, config: Config) -> Iterator[Fault]:
@@ -76,11 +78,15 @@ class _Groups(NamedTuple):
 def _groups(school: SchoolTerms, column: str) -> _Groups:
     """Where a cohort's exports lack the column, its students have their latest value elsewhere."""
     rows = pd.concat([cohort.students for cohort in school.cohorts], ignore_index=True)
-    numbers, labels = number_values(rows.get(column, pd.Series("", rows.index)))
+    sizes = [len(cohort.students) for cohort in school.cohorts]
+    terms = pd.factorize(pd.Index([analysis.term for analysis in school.analyses]))[0]
+    numbers, labels = number_values(
+        rows.get(column, pd.Series("", rows.index)), terms.repeat(sizes)
+    )
     students, is_given = pd.factorize(rows["student"])[0], numbers >= 0
     latest = np.full(students.max() + 1, -1)
     latest[students[is_given]] = numbers[is_given]
-    ends = np.cumsum([len(cohort.students) for cohort in school.cohorts])[:-1]
+    ends = np.cumsum(sizes)[:-1]
     parts = zip(np.split(numbers, ends), np.split(latest[students], ends), strict=True)
     return _Groups([own if own.max() >= 0 else elsewhere for own, elsewhere in parts], labels)
 
@@ -93,13 +99,14 @@ def measure_gaps(school: SchoolTerms, config: Config) -> list[dict[str, tuple[Ga
         by_subject = {}
         for subject, scores in zip(cohort.subjects, cohort.scores.T, strict=True):
             is_marked = np.isfinite(scores)
-            marks, published = subject.direction * scores[is_marked], [cohort.classes[is_marked]]
-            gaps = []
-            for column, (numbers, labels) in columns.items():
-                groups = numbers[at][is_marked]
-                shown = groups_to_show(groups, published, config.min_class_size)
-                gaps += [_gap(column, labels[group], marks, groups == group) for group in shown]
-                published.append(np.where(np.isin(groups, shown), groups + 1, 0))
+            marks = subject.direction * scores[is_marked]
+            groups = [numbers[at][is_marked] for numbers, _ in columns.values()]
+            shown = groups_to_show(groups, cohort.classes[is_marked], config.min_class_size)
+            gaps = [
+                _gap(column, columns[column].labels[group], marks, numbers == group)
+                for column, numbers, own in zip(columns, groups, shown, strict=True)
+                for group in own
+            ]
             if gaps:
                 by_subject[subject.name] = tuple(gaps)
         measured.append(by_subject)

@@ -13,6 +13,7 @@ from openpyxl import load_workbook
 
 from classlens.configs import InputError
 from classlens.reports.render import render_workbook, standalone_page
+from classlens.reports.scope import Part, for_part
 
 ONE_YEAR = replace(
     SCHOOL,
@@ -173,3 +174,28 @@ def test_only_the_year_whose_forms_are_sorted_is_in_sets(tmp_path):
     plan = replace(ONE_YEAR, classes=(4, 4), terms=1)
     results = analyse(tmp_path, invented(plan), "columns: {score: Classwork}\nsets: Maths")
     assert [bool(analysis.questions) for analysis in results.analyses] == [False, True]
+
+
+def test_sets_in_one_subject_hide_no_need_of_support_in_another(tmp_path):
+    rng, levels = np.random.default_rng(0), np.repeat([8, 7, 6, 3.5], 25)
+    marks = {name: (levels + 0.6 * rng.normal(size=100)).round(1) for name in ("Maths", "English")}
+    classes = np.repeat(["7A", "7B", "7C", "7D"], 25)
+    table = pd.DataFrame({"student_id": range(1000, 1100), "class": classes, **marks})
+    for listed, other in [("Maths", "English"), ("English", "Maths")]:
+        results = analyse(tmp_path, {"Term 1": table}, f"sets: {listed}")
+        assert claims(results, "support") == [("7D", other, None)]
+
+
+def test_a_later_term_does_not_change_which_of_two_groups_was_shown(tmp_path):
+    first, second = invented(share=0.4).values()
+    second["Free meals"] = np.where(second["Free meals"] == "No", "YES", "-")
+    before = analyse(tmp_path, {"Term 1": first}, GROUPS).analyses
+    after = analyse(tmp_path, {"Term 1": first, "Term 2": second}, GROUPS).analyses
+    assert after[0].questions == before[0].questions
+    assert list(gaps_of(after[1])) == [("Free meals", "Yes")]
+
+
+def test_a_head_of_subject_is_not_told_that_a_gap_grew_in_other_subjects(secondary):
+    own = for_part(secondary, Part(subjects=("History",)))
+    assert claims(own, "gap") == [(None, "History", "up")]
+    assert "grew in History" in text_of(own) and "overall" not in text_of(own)
