@@ -35,6 +35,9 @@ def write_workbook(tables: Iterable[Table], words: Words) -> bytes:
                 sheet = book.add_worksheet(table.title)
                 _lay_out(sheet, table, words, heading, wrapped)
                 _fill(sheet, table, words, number_format)
+    # A workbook refers to itself, so its cells would wait for the garbage collector.
+    for sheet in book.worksheets():
+        sheet.table.clear()
     return file.getvalue()
 
 

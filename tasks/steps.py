@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+import pyarrow
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
 from pydantic import ConfigDict, TypeAdapter
@@ -54,6 +55,7 @@ def step(
 @step()
 def read_exports(config: Config) -> Opaque[Inputs]:
     inputs = read_inputs(config)
+    pyarrow.default_memory_pool().release_unused()  # reading takes far more room than it keeps
     marks, files = inputs.reading.marks["score"].count(), len(inputs.hashes.inputs)
     run_log.info("Read %d marks from %d files.", marks, files)
     return Opaque(inputs)

@@ -93,6 +93,7 @@ def _prefect_task(task: CachedTask[_Value], folder: Path, *, refresh: bool) -> T
         task_run_name=task.name + ": {about}",
         cache_key_fn=lambda _, parameters: str(parameters["key"]),
         persist_result=True,
+        cache_result_in_memory=False,
         result_serializer="json",
         result_storage=folder,
         refresh_cache=refresh,
