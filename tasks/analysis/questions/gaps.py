@@ -46,8 +46,10 @@ def number_values(values: "pd.Series[str]", terms: Ints | int = 0) -> tuple[Ints
     given = found[~found["key"].isin(["", "-"])].groupby(["term", "key", "label"]).size()
     spellings = given.reset_index(name="rows")
     spellings["group"] = spellings.groupby(["term", "key"])["rows"].transform("sum")
-    order = spellings.sort_values(["term", "group", "rows"], ascending=[True, False, False])
-    groups = order.drop_duplicates("key")
+    commonest_first = spellings.sort_values(
+        ["group", "key", "rows"], ascending=[False, True, False]
+    )
+    groups = commonest_first.sort_values("term", kind="stable").drop_duplicates("key")
     return pd.Index(groups["key"]).get_indexer(pd.Index(found["key"])), groups["label"].tolist()
 
 
