@@ -214,7 +214,7 @@ def last_rows(groups: Indices) -> Indices:
 
 
 def rows_by_group(groups: Indices) -> list[Indices]:
-    return np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
+    return np.split(_sorted_rows(groups), np.bincount(groups).cumsum()[:-1])
 
 
 def any_in(groups: Indices, rows: Mask) -> Mask:
@@ -224,16 +224,24 @@ def any_in(groups: Indices, rows: Mask) -> Mask:
 
 def places_in(groups: Indices) -> Indices:
     """For each row, how many of its group stand above it."""
-    order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+    order, sizes = _sorted_rows(groups), np.bincount(groups)
     places = np.empty_like(order)
     places[order] = np.arange(len(groups)) - np.repeat(sizes.cumsum() - sizes, sizes)
     return places
+
+
+def _sorted_rows(groups: Indices) -> Indices:
+    # NumPy sorts integers of up to 16 bits in linear time.
+    return np.argsort(groups.astype(np.min_scalar_type(groups.max(initial=0))), kind="stable")
 
 
 def _renumbered(codes: NDArray[Any], size: int) -> tuple[Indices, Indices]:
     """As `pd.factorize`, for codes below `size`. Where a plain table will do, it hashes nothing."""
     if size == 1:
         return np.zeros(len(codes), dtype=np.intp), codes[:1]
+    if len(codes) > _FEW_ROWS and np.all(codes[1:] >= codes[:-1]):  # as in a sorted export
+        is_new = np.append(True, codes[1:] != codes[:-1])
+        return np.cumsum(is_new, dtype=np.intp) - 1, codes[is_new]
     if size > 4 * len(codes):
         return pd.factorize(codes)
     codes = codes.astype(np.intp, copy=False)

@@ -157,6 +157,7 @@ class Roles:
 
     @property
     def who(self) -> list[Column]:
+        """The columns that tell one student from another."""
         return [*self.names, *self.columns("student_id")]
 
     @property

@@ -48,11 +48,12 @@ def outsiders(roles: Roles, marks: list[Column], job: ReadingJob) -> Mask:
 def _remarks(names: Column, job: ReadingJob) -> Column | None:
     """What is typed after the names, as a column of its own. All of `Test Student` is a remark."""
     shape = f"{_REMARK}|((?i:{job.words.names['test_accounts'].pattern}))"
-    if not names.cells.fits(shape).any():
-        return None
-    return names.map(
-        lambda name: "".join(match.groups("")[:4]) if (match := re.fullmatch(shape, name)) else ""
-    )
+
+    def remark(name: str) -> str:
+        match = re.fullmatch(shape, name)
+        return next(filter(None, match.groups())) if match else ""
+
+    return names.map(remark) if names.cells.fits(shape).any() else None
 
 
 def _by_words(column: Column, has_marks: Mask, roles: Roles, job: ReadingJob) -> Mask:
@@ -96,23 +97,15 @@ def _beside_zeros(column: Column, is_zero: Mask, subjects: int) -> Mask:
 
 def _ask_if_far_below(column: Column, marks: Numbers, file: str, job: ReadingJob) -> None:
     """In any language: students with under half the others' marks may have left in mid-term."""
-    if (
-        column.is_numeric
-        or len(column.cells.values) > 4
-        or job.words.not_marks.search(column.title)
-    ):
+    is_barred = job.words.not_marks.search(column.title)
+    if is_barred or len(column.cells.values) > 4 or column.is_numeric:
         return
     totals = np.nansum(marks, axis=0)
     for rows in _minorities(column):
-        statuses = column.cells.take(rows & (totals > 0)).values
-        is_one = (
-            rows.sum() > 1
-            and len(statuses) == 1
-            and any(statuses)
-            and not _is_known(statuses[0], job)
-        )
-        if is_one and totals[rows].mean() < np.median(totals[~rows]) / 2:
-            job.problems.ask(file, "status", header=column.title, status=statuses[0])
+        status, *others = column.cells.take(rows & (totals > 0)).values or [""]
+        is_unknown = status and not others and not _is_known(status, job)
+        if is_unknown and rows.sum() > 1 and totals[rows].mean() < np.median(totals[~rows]) / 2:
+            job.problems.ask(file, "status", header=column.title, status=status)
 
 
 def _minorities(column: Column) -> Iterator[Mask]:

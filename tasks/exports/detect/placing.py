@@ -34,16 +34,18 @@ def place_table(layout: Layout, job: ReadingJob) -> Placing:
     explained = {*map(squeeze, (class_name, subject, title.school, *stated.values()))}
     explained.update(map(squeeze, (*roles.values("school"), *roles.values("class"))))
     free = [name for name in names if name.rest and squeeze(name.rest) not in explained]
-    if "class" in needs and not class_name:
+    # What is still lacking takes the free names in turn: the subject, the class, then the term.
+    lacks_class = "class" in needs and not class_name
+    if lacks_class:
         free = _apart_from_subjects(free, job)
-    free = _without_teachers(free, "class" in needs and not class_name, job)
+    free = _without_teachers(free, lacks_class, job)
     if "subject" in needs and not subject:
         subject = _take_subject(free, has_term, source, job)
     free = [name for name in free if not job.is_subject(name.rest)]
     if _count_students(roles) == 1:
         # One student's file or sheet may well be named after them.
         free = [name for name in free if name.text not in (source.sheet, source.path.stem)]
-    if "class" in needs and not class_name:
+    if lacks_class:
         class_name = _take_class(free, has_term or source.is_one_of_several, roles)
     if not has_term:
         text = _take_term(free, names, roles.values("class") or [class_name], job)

@@ -1,7 +1,9 @@
 """Columns under unknown headers that say who or what a row is about, as their cells show."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -18,7 +20,7 @@ _MOST_LABELS = 40
 #: A longer list is likely two classes of one name.
 _LARGEST_CLASS = 45
 #: A name of two words or more, or a code that is too long for a mark.
-_PERSON = re.compile(r"[^\W\d][^\d ]*( [^\d ]+){1,4}|[\w@.-]*\d{5}[\w@.-]*")
+_PERSON = re.compile(r"[^\W\d][^\d ]*( [^\d ]+){1,4}|[\w-]*\d{5}[\w-]*")
 
 
 def with_labels_by_cells(roles: Roles, job: ReadingJob) -> Roles:
@@ -34,14 +36,13 @@ def with_labels_by_cells(roles: Roles, job: ReadingJob) -> Roles:
         term = job.terms.find(text)
         return term.is_numbered and len(squeeze(term.part_text)) > 2  # `S1` may be anything
 
-    for role, rule in (("subject", job.is_subject), ("term", is_term)):
-        for column in roles.others if roles.who and role not in roles.labels else ():
-            if len(column.cells.values) > _MOST_LABELS or column.is_numeric:
-                continue
-            keys = [*roles.who, *roles.columns("school", "term", "class", "subject")]
-            if column.cells.share(rule) > 0.7 and roles.divides(column, keys):
-                roles = roles.with_label(role, column, "vocabulary")
-                break
+    few = [own for own in roles.others if len(own.cells.values) <= _MOST_LABELS and roles.who]
+    rules: dict[str, Callable[[str], bool]] = {"subject": job.is_subject, "term": is_term}
+    for role, column in product(rules, (column for column in few if not column.is_numeric)):
+        keys = [*roles.who, *roles.columns("school", "term", "class", "subject")]
+        fits = role not in roles.labels and column.cells.share(rules[role]) > 0.7
+        if fits and roles.divides(column, keys):
+            roles = roles.with_label(role, column, "vocabulary")
     return roles
 
 
@@ -74,15 +75,12 @@ def with_dividing_column(roles: Roles, job: ReadingJob) -> Roles:
 
     It is read if it holds year groups. Whether it holds schools, shifts or terms is asked.
     """
-    classes = roles.label("class")
-    lacks_year = "year" not in roles.labels and not any(map(year_of, classes.values))
-    for column in roles.others if roles.classes and not roles.profile else ():
+    if roles.profile or not roles.classes:
+        return roles
+    lacks_year = "year" not in roles.labels and not any(map(year_of, roles.values("class")))
+    for column in (column for column in roles.others if not job.is_subject(column.title)):
         cells = column.cells
-        if (
-            not 1 < len(cells.values) <= _MOST_LABELS
-            or "" in cells.values
-            or job.is_subject(column.title)
-        ):
+        if not 1 < len(cells.values) <= _MOST_LABELS or "" in cells.values:
             continue
         sizes = np.bincount(number_groups(roles.papers, cells.codes))
         if len(sizes) <= max(roles.papers.max() + 1, len(cells.values)) or sizes.min() < 5:

@@ -102,7 +102,7 @@ def note_by_file(frame: pd.DataFrame, rows: Mask, code: str, column: str, job: R
     """Lists those rows' values in that column as the note's `names`, for each file and school."""
     if not rows.any():
         return
-    own = frame.loc[rows, ["file", "school", column]]
+    own = keep(frame[["file", "school", column]], rows)
     own = own.iloc[first_rows(number_groups(own["file"], own["school"], own[column]))]
     for (file, school), names in own.groupby(["file", "school"], observed=True)[column]:
         job.problems.note(str(file), code, str(school), names=listed(names))

@@ -44,8 +44,9 @@ def with_students(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
         return frame.assign(student=number_groups(frame["school"], who), followed=followed)
     # Without a lasting id, a student is known only within one class and term.
     classroom = number_groups(frame["term"], frame["school"], frame["class"])
-    who = np.where(has_id, who, len(frame) + _name_numbers(frame, classroom))
-    student = number_groups(frame["school"], np.where(followed, 0, classroom + 1), who)
+    by_name = _name_numbers(frame, classroom)
+    by_id = joint_codes(frame["school"], is_roll * (classroom + 1), who)
+    student = number_groups(np.where(has_id, by_name.max() + 1 + by_id, by_name))
     note_by_file(frame, is_roll, "roll_numbers", "term", job)
     note_by_file(frame, ~has_id, "no_ids", "term", job)
     return frame.assign(student=student, followed=followed)
@@ -88,7 +89,7 @@ def _are_roll_numbers(frame: pd.DataFrame, who: Indices, has_id: Mask) -> Mask:
     scope = number_groups(frame["term"], frame["school"])
     seat = number_groups(scope, who, frame["subject"])
     first = first_rows(seat)[seat]
-    classes = frame["class"].cat.codes.to_numpy()
+    classes = codes_of(frame["class"])
     is_elsewhere = has_id & (classes != classes[first])
     shared = np.bincount(scope, is_elsewhere)
     restarts = shared > _ROLL_NUMBER_SHARE * np.bincount(scope, has_id)
@@ -111,15 +112,13 @@ def _name_numbers(frame: pd.DataFrame, classroom: Indices) -> Indices:
     names = pd.factorize(_name_hashes(frame["name"], keeps_accents=True))[0]
     person = number_groups(classroom, names[codes_of(frame["name"])])
     entry = number_groups(person, frame["table"], frame["subject"])
-    has_namesake = any_in(person, np.bincount(entry)[entry] > 1)
-    # So many are no namesakes, but students with several marks. Those are refused later.
-    people = first_rows(person)
-    counts = np.bincount(classroom[people], has_namesake[people])
-    has_namesake &= ((counts < FEWEST_ROWS) | (2 * counts < np.bincount(classroom[people])))[
-        classroom
-    ]
-    own_row = joint_codes(frame["table"], frame["row"])
-    return np.where(has_namesake | (frame["name"] == ""), len(frame) + own_row, person)
+    is_twice = np.bincount(person, np.bincount(entry)[entry] > 1) > 0
+    # Half a class are no namesakes, but students with several marks. Those are refused later.
+    rooms = classroom[first_rows(person)]
+    counts = np.bincount(rooms, is_twice)
+    are_few = (counts < FEWEST_ROWS) | (2 * counts < np.bincount(rooms))
+    is_alone = (is_twice & are_few[rooms])[person] | (frame["name"] == "")
+    return np.where(is_alone, len(rooms) + joint_codes(frame["table"], frame["row"]), person)
 
 
 def without_shared_labels(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
@@ -143,14 +142,12 @@ def _shared_labels(frame: pd.DataFrame, is_odd: Mask) -> tuple[Mask, Mask]:
 
     A student has one class for a subject, so a name that closes every class's list is a label.
     """
-    ids, names = cells_of(frame, "student_id"), cells_of(frame, "name")
-    # The label may stand where the id would.
-    names = ids.where(is_odd & ~names.is_filled(), names)
-    is_named, has_id = names.is_filled(), ids.is_filled() & ~is_odd
-    topic, classes = (
-        number_groups(frame["term"], frame["school"], frame["subject"]),
-        codes_of(frame["class"]),
-    )
+    names, ids = frame["name"], frame["student_id"]
+    if is_odd.any():  # the label may stand where the id would
+        names = names.astype(str).mask(is_odd & (names == ""), ids.astype(str)).astype("category")
+    is_named, has_id = (names != "").to_numpy(), (ids != "").to_numpy() & ~is_odd
+    topic = joint_codes(frame["term"], frame["school"], frame["subject"])
+    classes = codes_of(frame["class"])
     lists = number_groups(topic, frame["table"], classes)
     sizes, above = np.bincount(lists)[lists], places_in(lists)
 
@@ -160,20 +157,20 @@ def _shared_labels(frame: pd.DataFrame, is_odd: Mask) -> tuple[Mask, Mask]:
         counts[rows] = np.bincount(groups[first_rows(number_groups(groups, classes[rows]))])[groups]
         return counts
 
-    in_id_list = np.bincount(lists, has_id)[lists] > sizes / 2
+    in_id_list = (np.bincount(lists, has_id) > np.bincount(lists) / 2)[lists]
     is_at_edge = (above < _EDGE_ROWS) | (sizes - above <= _EDGE_ROWS)
     is_suspect = is_named & ~has_id & (in_id_list | is_at_edge)
-    count = count_classes(is_suspect, topic, names.codes)
+    count = count_classes(is_suspect, topic, codes_of(names))
     tops = first_rows(lists)
     every_class = count_classes(tops, topic)[tops][lists]
     if not np.any((count > 1) & (in_id_list | (2 * count > every_class))):
         return np.zeros_like(is_odd), np.zeros_like(is_odd)
-    is_shared = count_classes(is_named, topic, names.codes) > 1
+    is_shared = count_classes(is_named, topic, codes_of(names)) > 1
     is_suspect &= np.bincount(lists, is_shared)[lists] <= _MOST_LABELS * sizes
-    count = count_classes(is_suspect, topic, names.codes)
+    count = count_classes(is_suspect, topic, codes_of(names))
     is_label = in_id_list & (count >= np.clip(every_class, 2, 3))
     # Among bare names, Zoe may close three lists. Round numbers on top may be maxima.
-    is_label |= names.fits(".* .*") & (count >= np.maximum(every_class, 3))
+    is_label |= names.str.contains(" ").to_numpy(np.bool_) & (count >= np.maximum(every_class, 3))
     rows = number_groups(frame["table"], frame["row"])
     is_label &= (above > 0) | any_in(rows, cells_of(frame, "text").numbers(number_in) % 5 > 0)
     return any_in(rows, is_label), (count > 1) & (2 * count > every_class)

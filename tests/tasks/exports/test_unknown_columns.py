@@ -203,3 +203,9 @@ def test_an_elective_is_neither_a_warning_nor_missing_marks(tmp_path):
     reading = read(tmp_path, {"T1.csv": table("ID,Class,Maths,Art", lines)}, scale=PERCENT)
     assert [(note.code, note.warning) for note in reading.notes] == [("electives", False)]
     assert reading.files[0].missing == 0
+
+
+def test_unrounded_marks_are_not_taken_for_ids(tmp_path):
+    lines = [(room, f"{50 + at / 7 + 0.000011:.6f}", "?") for at, (room, _) in enumerate(SEATS)]
+    reading = read(tmp_path, {"T1.csv": table("Class,Maths,Art", lines)}, scale=PERCENT)
+    assert len(rows(reading, "score")) == 48
