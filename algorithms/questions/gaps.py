@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from classlens.algorithms.arrays import Flags, Floats, Ints
+from classlens.algorithms.arrays import TIE, Flags, Floats, Ints
 from classlens.algorithms.questions.averages import Difference, difference, student_means
 
 #: The share of a school's reports that may say a gap changed when none did.
@@ -18,7 +18,10 @@ _FALSE_REPORTS = 0.04
 _CLASS_WOBBLE = 0.2
 #: A smaller change, in student SDs, is no news however sure it is.
 _SMALLEST_CHANGE = 0.1
-_GENERAL_P_VALUE = 0.01
+#: The p-value at which a change that is found in one way is borne out in another.
+_SHOWS_IT = 0.01
+#: A class's mean gain counts as wobble by its size against this many students.
+_WOBBLE_STUDENTS = 10
 _NOTHING_LEFT = 1e-6
 
 
@@ -72,20 +75,45 @@ def gap_changes(gains: Floats, in_group: Flags, classes: Ints, fewest: int) -> G
         at: _wobble_variance(in_group[known[:, at]], classes[known[:, at], at]) for at in subjects
     }
 
-    def change(columns: list[int]) -> Difference:
-        found = difference(student_means(gains[:, columns]), in_group)
+    gains = gains.copy()
+    for at in subjects:
+        rows = known[:, at]
+        gains[rows, at] -= _class_wobble(gains[rows, at], in_group[rows], classes[rows, at])
+
+    def change(columns: list[int], allowed_for: Floats | float = 0) -> Difference:
+        found = difference(student_means(gains[:, columns]) - allowed_for, in_group)
         allowance = sum(wobble[at] for at in columns) / len(columns)
         return replace(found, variance=found.variance + allowance)
 
     by_subject = {at: change([at]) for at in subjects}
     if len(subjects) < 2:
         return GapChanges(by_subject, None, is_general=False)
+    for at, plain in by_subject.items():
+        # Allowing for a student's term in the other subjects is surer. But a change in those must
+        # not pass for one in this subject, so its own gains have to show it too.
+        if plain.p_value < _SHOWS_IT:
+            elsewhere = student_means(gains[:, [other for other in subjects if other != at]])
+            surer = change([at], _predicted(gains[:, at], elsewhere))
+            by_subject[at] = surer if surer.estimate * plain.estimate > 0 else plain
     overall = change(subjects)
     clearest = min(subjects, key=lambda at: by_subject[at].p_value)
     rest = change([at for at in subjects if at != clearest])
     # Without the clearest subject, the others must still show it.
-    is_general = rest.estimate * overall.estimate > 0 and rest.p_value < _GENERAL_P_VALUE
+    is_general = rest.estimate * overall.estimate > 0 and rest.p_value < _SHOWS_IT
     return GapChanges(by_subject, overall, is_general)
+
+
+def _class_wobble(gains: Floats, in_group: Flags, classes: Ints) -> Floats:
+    """For each student, how far their class gained beyond what its mix of the two sides gives."""
+    beyond = gains - np.where(in_group, gains[in_group].mean(), gains[~in_group].mean())
+    wobble: Floats = np.bincount(classes, beyond) / (np.bincount(classes) + _WOBBLE_STUDENTS)
+    return wobble[classes]
+
+
+def _predicted(gains: Floats, elsewhere: Floats) -> Floats:
+    """The part of `gains` that goes with `elsewhere`, by least squares. NaN counts as usual."""
+    gains, elsewhere = (np.nan_to_num(one - np.nanmean(one)) for one in (gains, elsewhere))
+    return elsewhere * float(gains @ elsewhere / (elsewhere @ elsewhere + TIE))
 
 
 def _wobble_variance(in_group: Flags, classes: Ints) -> float:

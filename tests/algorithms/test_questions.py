@@ -72,6 +72,15 @@ def test_a_change_is_told_for_its_one_subject_or_for_all():
     assert changed(gains + 0.35 * in_group[:, None], in_group, classes) == [None]
 
 
+def test_a_change_in_one_subject_is_seen_through_students_good_and_bad_terms():
+    rng, in_group = np.random.default_rng(0), np.arange(400) % 3 == 0
+    gains = 0.3 * rng.normal(size=(400, 4)) + rng.normal(size=(400, 1))
+    gains -= np.outer(in_group, difference(gains[:, 1], in_group).estimate)
+    gains[in_group, 0] += 0.3 - difference(gains[:, 0], in_group).estimate
+    assert difference(gains[:, 0], in_group).p_value > 0.005
+    assert changed(gains, in_group, np.arange(400) // 40) == [0]
+
+
 def test_classes_wobbling_is_no_change_in_the_gap_of_single_sex_classes():
     rng, classes = np.random.default_rng(0), np.arange(400) // 50
     terms = (
