@@ -12,8 +12,9 @@ from classlens.algorithms.progress.leads import ClassCells, class_leads, gather_
 from classlens.algorithms.progress.standouts import judge_cells
 from classlens.algorithms.progress.wobble import USUAL_FOR_CLASSES
 
-#: The share of a school's reports that may name a class when all are marked alike.
-_FALSE_REPORTS = 0.035
+#: The judge's limits on false reports, of which each uses only its own side's part. It is generous
+#: marks that must not be missed.
+_FOR_GENEROUS, _FOR_STRICT = 0.06, 0.02
 #: Classes that are this far to one side of their paper's middle class, in student SDs, may share
 #: a marker.
 _FAR = 0.4
@@ -23,7 +24,7 @@ _HIDING_SHARE = 0.05
 _USUAL_TOGETHER = USUAL_FOR_CLASSES / 2
 #: Two marks of one term rest on the same ability, which leaves this share of the doubt that there
 #: is between terms about how far apart streamed classes should be.
-_DOUBT_LEFT = 0.4
+_DOUBT_LEFT = 0.7
 
 
 class Generosity(NamedTuple):
@@ -53,11 +54,12 @@ def judge_marking(school: Sequence[Comparison]) -> list[Generosity]:
 
 
 def _standing_out(cells: ClassCells, usual: float) -> Flags:
-    # The judge looks hardest for falls. Here it is generous marks that must not be missed.
+    # The judge looks hardest for falls, so generous marks are turned into those.
     turned = replace(cells, residual=-cells.residual, drift=-cells.drift)
     flags = np.zeros(len(cells.papers), bool)
-    for standout in judge_cells(turned, _FALSE_REPORTS, usual).standouts:
-        flags[standout.cells] = True
+    for side, false_reports in ((-1, _FOR_GENEROUS), (1, _FOR_STRICT)):
+        for standout in judge_cells(turned, false_reports, usual).standouts:
+            flags[standout.cells] |= side * standout.lead > 0
     return flags
 
 
