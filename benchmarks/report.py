@@ -14,12 +14,11 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import numpy as np
 from kits import schools
-from kits.reports import analysed
+from kits.reports import analysed, render_files
 from kits.whole_schools import LARGE, SECONDARY, invent
 
 from classlens.reports.email import compose
 from classlens.reports.render import (
-    render_files,
     render_workbook,
     reported_schools,
     standalone_page,

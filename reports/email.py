@@ -23,7 +23,7 @@ from classlens.reports.render import PAGE, WORKBOOK, render_workbook, standalone
 from classlens.reports.results import Results
 from classlens.reports.scope import progress_behind
 from classlens.reports.sections.findings import leading_charts, legend_of
-from classlens.reports.view import CohortView, cohort_by_subject, cohorts_of, current, school_name
+from classlens.reports.view import CohortView, cohorts_of, current, school_name, subjects_of
 
 _TYPES = {
     PAGE: ("text", "html"),
@@ -149,24 +149,21 @@ def _closing(attached: bool, words: Words) -> str:
 
 def _school_charts(results: Results, cohorts: list[CohortView], words: Words) -> list[Drawing]:
     """For each leading `school` finding, its progress in the subjects that share a scale."""
-    scales = {name: one.subjects[name].scale for name, one in cohort_by_subject(cohorts).items()}
-    charts = []
-    for finding in leading_findings(results):
-        if finding.kind != "school":
-            continue
-        scale = scales[next(iter(finding.after))]
+    subjects, charts = subjects_of(cohorts), []
+    for finding in (one for one in leading_findings(results) if one.kind == "school"):
+        scale = subjects[next(iter(finding.after))].scale
         rows = [
-            RangeRow(subject, made.estimate, made.interval, finding.subject in (None, subject))
-            for subject, made in progress_behind(finding, results).items()
-            if scales[subject] == scale
+            RangeRow(name, made.estimate, made.interval, finding.subject in (None, name))
+            for name, made in progress_behind(finding, results).items()
+            if subjects[name].scale == scale
         ]
+        who = school_name(finding.school or "", words)
         title = words.say(
             "{who}: progress against its district since {term}, in marks",
-            who=school_name(finding.school or "", words),
+            who=who,
             term=finding.since,
         )
-        if rows:
-            charts.append(ranges_chart(title, rows, None, words, PANEL))
+        charts += [ranges_chart(title, rows, None, words, PANEL)] if rows else []
     return charts
 
 

@@ -207,7 +207,7 @@ def _analysis(analysis: Analysis, shown: ClassNames) -> Analysis:
             "tree": _tree(analysis.tree),
             "methods": {name: _method(method) for name, method in analysis.methods.items()},
             "since": analysis.since and _since(analysis.since, digits, shown),
-            "questions": analysis.questions and _questions(analysis.questions, digits),
+            "questions": _questions(analysis.questions, digits),
             "sensitivity": Sensitivity(
                 gap=_marks(analysis.sensitivity.gap, digits),
                 change=_marks(analysis.sensitivity.change, digits),

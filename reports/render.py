@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from hashlib import sha256
 
 from classlens.reports.language import words_for
@@ -11,19 +11,11 @@ from classlens.reports.overview_page import render_overview_page
 from classlens.reports.privacy import RecipientsCopy, recipients_copy
 from classlens.reports.results import Results
 from classlens.reports.school_page import render_school_page
-from classlens.reports.scope import for_school
 from classlens.reports.sheets import sheets
 from classlens.reports.tables import Link
 from classlens.reports.workbook import write_workbook
 
 PAGE, METHODS_PAGE, WORKBOOK = "report.html", "methods.html", "report.xlsx"
-
-
-def render_files(results: Results, language: str) -> Iterator[tuple[str, bytes]]:
-    """Every file to publish, with its path under the output folder."""
-    yield from top_files(results, language).items()
-    for school in reported_schools(results):
-        yield from school_files(for_school(results, school), language).items()
 
 
 def top_files(results: Results, language: str) -> dict[str, bytes]:

@@ -234,8 +234,8 @@ class Analysis(Saved):
     methods: dict[str, MethodResult] = {}
     since: SinceLastTerm | None = None
     sensitivity: Sensitivity = Sensitivity()
-    #: Only when the config asks.
-    questions: Questions | None = Field(default=None, exclude_if=lambda value: value is None)
+    #: Empty, and not saved, unless the config asks.
+    questions: Questions = Field(default=Questions(), exclude_if=lambda one: one == Questions())
 
 
 class HeadCount(Saved):

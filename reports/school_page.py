@@ -8,7 +8,9 @@ from classlens.reports.heading import heading_of, size_of
 from classlens.reports.language import Words, words_for
 from classlens.reports.methods.agreement import agreement_section
 from classlens.reports.pages import render_page
-from classlens.reports.questions import question_sections
+from classlens.reports.questions.gaps import gaps_section
+from classlens.reports.questions.marking import marking_section
+from classlens.reports.questions.sets import sets_section
 from classlens.reports.results import Results
 from classlens.reports.sections.averages import averages_section, courses_section
 from classlens.reports.sections.cards import cards_section
@@ -68,6 +70,7 @@ def _chapter(results: Results, year: YearGroup, words: Words) -> Chapter:
         sections += [averages_section(cohort), groups_section(cohort), flow_section(cohort)]
     if any(cohort.now.classes for cohort in year.courses):
         sections.append(courses_section(year))
-    sections += [*question_sections(year.cohorts, results.findings), grades_section(year)]
+    sections += [asked(year.cohorts) for asked in (marking_section, gaps_section, sets_section)]
+    sections.append(grades_section(year))
     scope = size_of(results, year.cohorts, words)
     return Chapter(year.anchor, year.name, scope, [section for section in sections if section])

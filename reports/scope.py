@@ -226,7 +226,7 @@ def _analysis_in(analysis: Analysis, subjects: Collection[str]) -> Analysis:
                 gap=_only(analysis.sensitivity.gap, subjects),
                 change=_only(analysis.sensitivity.change, subjects),
             ),
-            "questions": analysis.questions and _questions_in(analysis.questions, subjects),
+            "questions": _questions_in(analysis.questions, subjects),
         }
     )
 

@@ -8,12 +8,22 @@ from classlens.reports.findings.summary import verdict_names
 from classlens.reports.language import Words
 from classlens.reports.methods.sheets import method_sheets, width_matrix, with_width_matrix
 from classlens.reports.privacy import RecipientsCopy, has_lone_student, withheld
-from classlens.reports.questions import question_tables
+from classlens.reports.questions.gaps import gaps_table
+from classlens.reports.questions.marking import marking_table
+from classlens.reports.questions.sets import sets_table
 from classlens.reports.results import ClassResult, Figures, Results, Subject
 from classlens.reports.saved.progress import Progress
 from classlens.reports.sections import sources
 from classlens.reports.tables import Cell, Number, Table, percent, stack
-from classlens.reports.view import CohortView, band_names, cohorts_of, current, decimals, grade
+from classlens.reports.view import (
+    CohortView,
+    band_names,
+    cohorts_of,
+    current,
+    decimals,
+    grade,
+    subjects_of,
+)
 
 #: A sheet's title, and what gives one cohort's rows of it.
 CohortSheet = tuple[str, Callable[[CohortView], Table]]
@@ -45,7 +55,9 @@ def _school_sheets(words: Words) -> list[CohortSheet]:
         (say("Marks by class"), _class_marks),
         (say("Marks by group"), _group_marks),
         (say("Change since last term"), _shifts),
-        *question_tables(words),
+        (say("Marking"), marking_table),
+        (say("Gaps"), gaps_table),
+        (say("Ability sets"), sets_table),
         *method_sheets(words),
     ]
 
@@ -67,10 +79,6 @@ def _by_cohort(sheet: CohortSheet, cohorts: Sequence[CohortView], terms: Sequenc
             place[say("School")] = now.school or None
         parts.append((place, table))
     return stack(title, parts).without_empty_columns()
-
-
-def _stacked(tables: Sequence[Table]) -> Table:
-    return stack("", [({}, table) for table in tables])
 
 
 def _first_screen(results: Results, cohorts: list[CohortView], words: Words) -> Table:
@@ -110,7 +118,7 @@ def _findings(results: Results, cohorts: list[CohortView], words: Words) -> Tabl
 def _schools(results: RecipientsCopy, cohorts: list[CohortView], words: Words) -> Table:
     """A district's schools, by term and subject."""
     say = words.say
-    subjects = {name: subject for cohort in cohorts for name, subject in cohort.subjects.items()}
+    subjects = subjects_of(cohorts)
     progress = {
         (one.term, one.school, one.subject): one.progress for one in results.school_progress
     }
@@ -195,7 +203,7 @@ def _class_marks(cohort: CohortView) -> Table:
         header = [*_class_headings(words), say("Subject"), *_progress_headings(words)]
         header += [say("Progress since the baseline"), *_figure_headings(subject, words)]
         parts.append(Table("", header, rows))
-    return _stacked(parts)
+    return stack("", [({}, part) for part in parts])
 
 
 def _progress_headings(words: Words) -> list[str]:
@@ -225,7 +233,7 @@ def _group_marks(cohort: CohortView) -> Table:
         ]
         header = [say("Group"), say("Subject"), *_figure_headings(subject, words)]
         parts.append(Table("", header, rows))
-    return _stacked(parts)
+    return stack("", [({}, part) for part in parts])
 
 
 def _figure_headings(subject: Subject, words: Words) -> list[str]:

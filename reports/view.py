@@ -77,7 +77,7 @@ class CohortView:
 
     @property
     def in_sets(self) -> bool:
-        return bool(self.now.questions and self.now.questions.sets)
+        return bool(self.now.questions.sets)
 
     @cached_property
     def groups(self) -> tuple[Group, ...]:
@@ -295,6 +295,10 @@ def takers(subject: str, classes: Iterable[ClassResult]) -> list[ClassResult]:
 def cohort_by_subject(cohorts: Iterable[CohortView]) -> dict[str, CohortView]:
     """For each subject, a cohort that takes it, and so knows how its marks are written."""
     return {name: cohort for cohort in cohorts for name in cohort.subjects}
+
+
+def subjects_of(cohorts: Iterable[CohortView]) -> dict[str, Subject]:
+    return {name: subject for cohort in cohorts for name, subject in cohort.subjects.items()}
 
 
 def school_name(school: str, words: Words) -> str:

@@ -30,6 +30,9 @@ _MOST_NAMED = 26
 _MAP_HEIGHT, _MAP_MARGIN = 340, 36
 #: A map is drawn smaller until the widest pair has this width, so that noise fills no page.
 _FULL_MAP_WIDTH = 0.45
+#: The ways from a dot to its name, the best first.
+_STRAIGHT = ((1, 0), (-1, 0), (0, -1), (0, 1))
+_SLANTING = ((0.8, -0.8), (-0.8, 0.8), (0.8, 0.8), (-0.8, -0.8))
 
 
 def pair_index(first: int, second: int, count: int) -> int:
@@ -117,24 +120,11 @@ def _name_dots(drawing: Drawing, names: Sequence[Link]) -> None:
 
 
 def _places_around(dot: Dot, width: float) -> Iterator[tuple[int, float, float]]:
-    directions = [
-        (1, 0),
-        (-1, 0),
-        (0, -1),
-        (0, 1),
-        (0.8, -0.8),
-        (-0.8, 0.8),
-        (0.8, 0.8),
-        (-0.8, -0.8),
-    ]
     for distance in (2, 12, 24, 40, 60, 85):
         reach = dot.radius + distance
-        for right, down in directions:
-            yield (
-                distance,
-                dot.x + right * (reach + width / 2),
-                dot.y + down * (reach + LINE_HEIGHT / 2),
-            )
+        for right, down in _STRAIGHT + _SLANTING:
+            x, y = dot.x + right * (reach + width / 2), dot.y + down * (reach + LINE_HEIGHT / 2)
+            yield distance, x, y
 
 
 def heat_chart(cohort: CohortView, likeness: Likeness) -> Drawing:

@@ -7,7 +7,8 @@ from classlens.reports.answers import BulletPoint
 from classlens.reports.findings.grouping import group_label, halves_in_marks, marks_in
 from classlens.reports.language import Words
 from classlens.reports.privacy import withheld
-from classlens.reports.questions import word_question
+from classlens.reports.questions.gaps import word_gap
+from classlens.reports.questions.marking import word_marking
 from classlens.reports.results import ClassResult, Figures, Subject
 from classlens.reports.saved.progress import Finding, Progress
 from classlens.reports.view import CohortView, cohort_by_subject, grade, school_name, takers
@@ -287,8 +288,12 @@ def _whose_marks(cohort: CohortView, subject: str) -> str:
 
 
 def _question(finding: Finding, cohort: CohortView, cohorts: Sequence[CohortView]) -> BulletPoint:
-    own = [other for other in cohorts if other.now.school == cohort.now.school]
-    title, text = word_question(finding, own)
+    if finding.kind == "marking":
+        title, text = word_marking(finding, cohort)
+    else:
+        place = cohort.now.school, cohort.now.year
+        year_group = [one for one in cohorts if (one.now.school, one.now.year) == place]
+        title, text = word_gap(finding, year_group)
     return BulletPoint(text, title=" · ".join([*_school_among(cohort, cohorts), title]))
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from classlens.algorithms.phrases import Aspect
 from classlens.reports.answers import Answer, BulletPoint
 from classlens.reports.language import Words, capital
-from classlens.reports.questions import sets_points
+from classlens.reports.questions.sets import sets_points
 from classlens.reports.results import ClassResult, Group, Halves, Subject
 from classlens.reports.tables import Link
 from classlens.reports.view import CohortView, YearGroup, takers
@@ -203,8 +204,7 @@ def _courses_by_verdict(courses: Sequence[CohortView]) -> Iterator[BulletPoint]:
                 f"{words.join(link.text for link in links)}.", title=title, links=links
             )
     for cohort in courses:
-        sets = cohort.now.questions.sets if cohort.now.questions else {}
-        if any(pair.order == "reversed" for pairs in sets.values() for pair in pairs):
+        if any(pair.order == "reversed" for pair in chain(*cohort.now.questions.sets.values())):
             yield from sets_points(cohort)
 
 

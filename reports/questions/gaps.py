@@ -17,7 +17,7 @@ from classlens.reports.saved.progress import Finding
 from classlens.reports.saved.questions import Gap
 from classlens.reports.sections.section import Section
 from classlens.reports.tables import Cell, Number, Table
-from classlens.reports.view import CohortView, decimals
+from classlens.reports.view import CohortView, decimals, subjects_of
 
 #: The page shows a gap over this many terms; the workbook has them all.
 _MOST_TERMS = 5
@@ -29,12 +29,8 @@ _Courses = dict[str, dict[str, Gap]]
 
 
 def _gaps(cohort: CohortView) -> Iterator[tuple[str, Gap]]:
-    for subject, gaps in (cohort.now.questions.gaps if cohort.now.questions else {}).items():
+    for subject, gaps in cohort.now.questions.gaps.items():
         yield from ((subject, gap) for gap in gaps)
-
-
-def _subjects(cohorts: Sequence[CohortView]) -> dict[str, Subject]:
-    return {name: subject for cohort in cohorts for name, subject in cohort.subjects.items()}
 
 
 def _group_name(column: str | None, value: str | None) -> str:
@@ -43,7 +39,7 @@ def _group_name(column: str | None, value: str | None) -> str:
 
 def word_gap(finding: Finding, cohorts: Sequence[CohortView]) -> tuple[str, str]:
     """`cohorts` are those of its year group."""
-    words, subjects = cohorts[0].words, _subjects(cohorts)
+    words, subjects = cohorts[0].words, subjects_of(cohorts)
     # Only subjects on one scale can be averaged.
     first = subjects[next(iter(finding.after))]
     names = [name for name in finding.after if subjects[name].scale == first.scale]
@@ -88,11 +84,12 @@ def _standing(gap: float, digits: int, words: Words) -> str:
     )
 
 
-def gaps_section(cohorts: Sequence[CohortView], findings: Sequence[Finding]) -> Section | None:
+def gaps_section(cohorts: Sequence[CohortView]) -> Section | None:
     groups = _by_group(cohorts)
     if not groups:
         return None
-    words, subjects = cohorts[0].words, _subjects(cohorts)
+    words, subjects = cohorts[0].words, subjects_of(cohorts)
+    findings = [one for cohort in cohorts for one in cohort.findings if one.kind == "gap"]
     has_past = any(len(terms) > 1 for courses in groups.values() for terms in courses.values())
     if findings:
         lead = words.plural(

@@ -18,16 +18,12 @@ from classlens.reports.tables import Cell, Table, stack
 from classlens.reports.view import CohortView, decimals, low_is_good
 
 
-def _marking(cohort: CohortView) -> dict[str, tuple[Marking, ...]]:
-    return cohort.now.questions.marking if cohort.now.questions else {}
-
-
 def word_marking(finding: Finding, cohort: CohortView) -> tuple[str, str]:
     words, key = cohort.words, (finding.school or "", finding.class_name or "")
     own = {
         subject: marking
         for subject in finding.after
-        for marking in _marking(cohort)[subject]
+        for marking in cohort.now.questions.marking[subject]
         if (marking.school, marking.name) == key
     }
     names = {
@@ -53,32 +49,29 @@ def word_marking(finding: Finding, cohort: CohortView) -> tuple[str, str]:
     return words.say("{name}’s marks in {subject} look strict beside its exam", **names), text
 
 
-def marking_section(cohorts: Sequence[CohortView], findings: Sequence[Finding]) -> Section | None:
-    marked = {cohort.now.cohort: cohort for cohort in cohorts if _marking(cohort)}
+def marking_section(cohorts: Sequence[CohortView]) -> Section | None:
+    marked = [cohort for cohort in cohorts if cohort.now.questions.marking]
     if not marked:
         return None
-    words = cohorts[0].words
-    points = []
-    for finding in findings:
-        cohort = marked[finding.cohort or ""]
-        title, text = word_marking(finding, cohort)
-        card = cohort.link(cohort.by_name[finding.school or "", finding.class_name or ""])
-        points.append(BulletPoint(text, title=title, target=card.target))
+    words, points = cohorts[0].words, []
+    for cohort in marked:
+        for finding in cohort.findings:
+            if finding.kind == "marking" and (result := cohort.class_of(finding)):
+                title, text = word_marking(finding, cohort)
+                points.append(BulletPoint(text, title=title, target=cohort.link(result).target))
     drawings = [
         _chart(cohort, subject, classes)
-        for cohort in marked.values()
-        for subject, classes in _marking(cohort).items()
+        for cohort in marked
+        for subject, classes in cohort.now.questions.marking.items()
         if cohort.few_classes and any(marking.out_of_line for marking in classes)
     ]
-    if any(
-        one.out_of_line for cohort in cohorts for own in _marking(cohort).values() for one in own
-    ):
+    if points:
         lead = words.say("Some marks are out of line with the exam, and worth moderating.")
     else:
         lead = words.say(
             "No class’s marks are further from its exam marks than classes ordinarily are."
         )
-    table = stack("", [({}, marking_table(cohort)) for cohort in marked.values()])
+    table = stack("", [({}, marking_table(cohort)) for cohort in marked])
     title = words.say("Every class and subject against the exam")
     return Section(
         f"marking-{cohorts[0].number}",
@@ -122,7 +115,7 @@ def marking_table(cohort: CohortView) -> Table:
     header = [say("Class"), say("Subject"), say("Average mark"), say("Average exam mark")]
     header += [say("Above others with the same exam mark"), *interval_headings(cohort.words)]
     rows: list[list[Cell]] = []
-    for subject, classes in _marking(cohort).items():
+    for subject, classes in cohort.now.questions.marking.items():
         for marking in classes:
             entry = cohort.by_name[marking.school, marking.name]
             rows.append(

@@ -12,10 +12,6 @@ from classlens.reports.tables import Cell, Table, percent, stack
 from classlens.reports.view import CohortView, weak_to_strong
 
 
-def _sets(cohort: CohortView) -> dict[str, tuple[NeighbouringSets, ...]]:
-    return cohort.now.questions.sets if cohort.now.questions else {}
-
-
 def _classes(cohort: CohortView, pair: NeighbouringSets) -> tuple[ClassResult, ClassResult]:
     return cohort.by_name[pair.school, pair.upper], cohort.by_name[pair.school, pair.lower]
 
@@ -24,7 +20,7 @@ def sets_points(cohort: CohortView) -> list[BulletPoint]:
     """What a summary says in place of "the classes differ"."""
     return [
         BulletPoint(_order_sentence(cohort, subject, pairs), links=cohort.links())
-        for subject, pairs in _sets(cohort).items()
+        for subject, pairs in cohort.now.questions.sets.items()
     ]
 
 
@@ -53,14 +49,14 @@ def _order_sentence(cohort: CohortView, subject: str, pairs: Sequence[Neighbouri
 
 
 def sets_section(cohorts: Sequence[CohortView]) -> Section | None:
-    in_sets = [cohort for cohort in cohorts if _sets(cohort)]
+    in_sets = [cohort for cohort in cohorts if cohort.in_sets]
     if not in_sets:
         return None
     words = in_sets[0].words
     drawings = [
         _chart(cohort, subject, pairs)
         for cohort in in_sets
-        for subject, pairs in _sets(cohort).items()
+        for subject, pairs in cohort.now.questions.sets.items()
         if cohort.few_classes
     ]
     table = stack(words.say("Neighbouring sets"), [({}, sets_table(cohort)) for cohort in in_sets])
@@ -113,7 +109,7 @@ def sets_table(cohort: CohortView) -> Table:
             percent(pair.lower_above),
             percent(pair.upper_below),
         ]
-        for subject, pairs in _sets(cohort).items()
+        for subject, pairs in cohort.now.questions.sets.items()
         for pair in pairs
     ]
     return Table("", header, rows)

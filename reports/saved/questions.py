@@ -18,7 +18,7 @@ class Marking(Saved):
     estimate: float
     #: 95% interval, for which students happened to sit the papers.
     interval: tuple[float, float]
-    #: Beyond what classes ordinarily differ by. Only the newest term is judged.
+    #: Beyond what classes ordinarily differ by.
     out_of_line: bool = False
 
 

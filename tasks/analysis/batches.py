@@ -10,8 +10,8 @@ from classlens.reports.results import Analysis
 from classlens.reports.saved.methods import MethodResult
 from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.describe import describe_cohort
-from classlens.tasks.analysis.methods import apply_method, failed_method, with_methods
-from classlens.tasks.analysis.settings import analysis_settings
+from classlens.tasks.analysis.methods import apply_method, with_methods, without_groups
+from classlens.tasks.analysis.settings import AnalysisSettings
 from classlens.tasks.errors import RunError
 from classlens.tasks.store.fingerprint import analysis_version, digest
 
@@ -30,7 +30,8 @@ class CohortBatch:
         self, name: str, cohorts: Sequence[Cohort], config: Config, *, is_of_district: bool
     ) -> None:
         self.name, self.cohorts, self.is_of_district = name, cohorts, is_of_district
-        self.settings, self.methods = analysis_settings(config), config.methods
+        self.settings = AnalysisSettings(config.groups, config.min_class_size, config.seed)
+        self.methods = config.methods
 
     @cached_property
     def digest(self) -> str:
@@ -78,7 +79,7 @@ def group_cohorts(
 
 def no_groupings(batch: CohortBatch, choice: MethodChoice, error: RunError) -> BatchGroupings:
     """Stands for a method that failed, so that the others are still reported."""
-    failure = failed_method(choice, str(error))
+    failure = without_groups(choice, "failed", str(error))
     return [failure if len(cohort.members) > 1 else None for cohort in batch.cohorts]
 
 

@@ -11,7 +11,7 @@ from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.findings import with_findings
 from classlens.tasks.analysis.lineage import trace_classes
 from classlens.tasks.analysis.method_history import follow_methods
-from classlens.tasks.analysis.questions import answer_questions, question_findings
+from classlens.tasks.analysis.questions import answer_questions
 from classlens.tasks.analysis.unused import unused_settings
 from classlens.tasks.exports import Reading
 from classlens.tasks.inputs import Inputs
@@ -28,10 +28,10 @@ def compare_terms(
     analyses = [by_place[cohort.place.term, cohort.place.name] for cohort in cohorts]
     analyses = follow_terms(cohorts, analyses, trace_classes(reading))
     analyses = follow_methods(analyses)
-    analyses = answer_questions(cohorts, analyses, config)
+    analyses, findings = answer_questions(cohorts, analyses, config)
     schools = sorted(reading.marks["school"].unique(), key=natural_order)
     results = Results(
-        findings=question_findings(cohorts, analyses, config),
+        findings=findings,
         analyses=analyses,
         terms=[term.name for term in reading.terms],
         schools=schools,
@@ -39,7 +39,7 @@ def compare_terms(
         district="school" in config.compare_within and (len(schools) > 1 or bool(reading.held)),
         invented=config.invented,
         files=reading.files,
-        notes=(*find_gaps(reading), *unused_settings(config, reading), *reading.notes),
+        notes=(*find_gaps(reading), *unused_settings(config, reading, analyses), *reading.notes),
         held=reading.held,
         provenance=_provenance(config, inputs),
     )

@@ -120,8 +120,7 @@ def _direction(size: float) -> Literal["up", "down"]:
 def _is_in_sets(subjects: Iterable[str], analysis: Analysis, sets: Collection[str]) -> bool:
     """Whether the classes are ability sets in any of `subjects`."""
     is_listed = (analysis.course or "").casefold() in {name.casefold() for name in sets}
-    found = analysis.questions.sets if analysis.questions else {}
-    return is_listed or any(subject in found for subject in subjects)
+    return is_listed or any(subject in analysis.questions.sets for subject in subjects)
 
 
 def _look_like_sets(cohort: Cohort, without: Collection[int] = ()) -> bool:

@@ -29,7 +29,7 @@ def apply_method(
     try:
         found = run_method(choice.name, choice.options, classes, groups, seed, densities)
     except Skipped as skipped:
-        return _without_groups(choice, "skipped", skipped.reason)
+        return without_groups(choice, "skipped", skipped.reason)
     return MethodResult(
         method=choice.name,
         status="ok",
@@ -44,10 +44,6 @@ def apply_method(
         indices={name: round(value, _DIGITS) for name, value in found.indices.items()},
         remarks=found.remarks,
     )
-
-
-def failed_method(choice: MethodChoice, reason: str) -> MethodResult:
-    return _without_groups(choice, "failed", reason)
 
 
 def with_methods(analysis: Analysis, methods: Mapping[str, MethodResult]) -> Analysis:
@@ -85,7 +81,7 @@ def with_methods(analysis: Analysis, methods: Mapping[str, MethodResult]) -> Ana
     return analysis.model_copy(update={"methods": {**methods, **compared}})
 
 
-def _without_groups(choice: MethodChoice, status: str, reason: str) -> MethodResult:
+def without_groups(choice: MethodChoice, status: str, reason: str) -> MethodResult:
     return MethodResult(
         method=choice.name,
         status=status,

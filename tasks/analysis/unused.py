@@ -4,18 +4,23 @@ They only warn: classes get new names each year, and that must not stop an unatt
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from classlens.configs import Config
 from classlens.configs.model import EVERY_SUBJECT
+from classlens.reports.results import Analysis
 from classlens.reports.saved.base import N_, Note
 from classlens.tasks.analysis.cohorts import ClassName
 from classlens.tasks.analysis.subjects import marked_subject
 from classlens.tasks.exports import Reading
 
 _UNUSED = N_("In the config, these entries under {key} match nothing in the exports: {entries}.")
+_NO_GAP = N_("No group under {columns} is large enough to show without giving students away.")
 
 
-def unused_settings(config: Config, reading: Reading) -> Iterator[Note]:
+def unused_settings(
+    config: Config, reading: Reading, analyses: Sequence[Analysis]
+) -> Iterator[Note]:
     """The notes are for the operator, since a setting may name any school's classes."""
     pairs = reading.marks[["school", "class"]].drop_duplicates().itertuples(index=False)
     classes = [ClassName(*pair) for pair in pairs]
@@ -35,6 +40,9 @@ def unused_settings(config: Config, reading: Reading) -> Iterator[Note]:
         if entries:
             values = {"key": key, "entries": ", ".join(entries)}
             yield Note(code="unused_setting", message=_UNUSED, values=values, warning=True)
+    shown = {gap.column for one in analyses for gap in chain(*one.questions.gaps.values())}
+    if hidden := ", ".join(column for column in config.student_groups if column not in shown):
+        yield Note(code="no_gap_shown", message=_NO_GAP, values={"columns": hidden}, warning=True)
 
 
 def _unused_band_names(config: Config, reading: Reading) -> list[str]:

@@ -9,7 +9,9 @@ import openpyxl
 from kits import schools
 
 from classlens.configs import load_config
+from classlens.reports.render import reported_schools, school_files, top_files
 from classlens.reports.results import Results
+from classlens.reports.scope import for_school
 from classlens.tasks.analyse import analyse_exports
 
 #: Names that a page, a template, a chart or a spreadsheet might take for something else.
@@ -98,3 +100,10 @@ def workbook_text(content):
     return " ".join(
         str(value) for sheet in open_workbook(content) for row in sheet.values for value in row
     )
+
+
+def render_files(results, language):
+    """Every file that a run publishes, with its path under the output folder."""
+    yield from top_files(results, language).items()
+    for school in reported_schools(results):
+        yield from school_files(for_school(results, school), language).items()

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from kits.reports import Page, analysed, unlinked_classes
+from kits.reports import Page, analysed, render_files, unlinked_classes
 from kits.whole_schools import SMALL, Story, invent_district
 
 from classlens.reports.email import compose
 from classlens.reports.findings.summary import FINDINGS_ANCHOR
-from classlens.reports.render import render_files, school_files, school_key
+from classlens.reports.render import school_files, school_key
 from classlens.reports.scope import Part, for_part, for_school
 
 NAMES = ("Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hazel")

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from kits import questions, schools
-from kits.reports import AWKWARD_NAMES, Page, analysed, renamed, unlinked_classes
+from kits.reports import AWKWARD_NAMES, Page, analysed, renamed, render_files, unlinked_classes
 from kits.whole_schools import CALM, Story, invent
 
 from classlens.reports.pages import linked
-from classlens.reports.render import render_files, standalone_page
+from classlens.reports.render import standalone_page
 from classlens.reports.saved.base import Note
 from classlens.reports.scope import for_school
 from classlens.reports.tables import Link

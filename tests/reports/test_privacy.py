@@ -8,12 +8,20 @@ import openpyxl
 import pandas as pd
 import pytest
 from kits import schools
-from kits.reports import Page, analysed, open_workbook, records, renamed, workbook_text
+from kits.reports import (
+    Page,
+    analysed,
+    open_workbook,
+    records,
+    renamed,
+    render_files,
+    workbook_text,
+)
 
 from classlens.configs.scale import Scale
 from classlens.reports.email import compose
 from classlens.reports.privacy import mark_digits, recipients_copy, withheld
-from classlens.reports.render import render_files, render_workbook, standalone_page
+from classlens.reports.render import render_workbook, standalone_page
 from classlens.reports.scope import Part, for_part
 
 ONLY_WARD = "methods: [ward]"

@@ -19,7 +19,6 @@ from classlens.algorithms.questions.gaps import (
     groups_to_show,
 )
 from classlens.configs import Config, Fault
-from classlens.reports.results import Analysis
 from classlens.reports.saved.progress import Finding
 from classlens.reports.saved.questions import Gap
 from classlens.tasks.analysis.questions.school import SchoolTerms, earlier_shares
@@ -69,7 +68,7 @@ def student_group_faults(reading: Reading, config: Config) -> Iterator[Fault]:
             yield Fault("student_groups", problem, fix)
 
 
-class _Groups(NamedTuple):
+class StudentGroups(NamedTuple):
     """One column of `student_groups` in one school."""
 
     #: For each cohort, its rows' places in `labels`, or -1.
@@ -77,7 +76,11 @@ class _Groups(NamedTuple):
     labels: list[str]
 
 
-def _groups(school: SchoolTerms, column: str) -> _Groups:
+#: By the column's name.
+_Columns = dict[str, StudentGroups]
+
+
+def student_groups(school: SchoolTerms, column: str) -> StudentGroups:
     """Where a cohort's exports lack the column, its students have their latest value elsewhere."""
     rows = pd.concat([cohort.students for cohort in school.cohorts], ignore_index=True)
     sizes = [len(cohort.students) for cohort in school.cohorts]
@@ -90,12 +93,13 @@ def _groups(school: SchoolTerms, column: str) -> _Groups:
     latest[students[is_given]] = numbers[is_given]
     ends = np.cumsum(sizes)[:-1]
     parts = zip(np.split(numbers, ends), np.split(latest[students], ends), strict=True)
-    return _Groups([own if own.max() >= 0 else elsewhere for own, elsewhere in parts], labels)
+    return StudentGroups([own if own.max() >= 0 else elsewhere for own, elsewhere in parts], labels)
 
 
-def measure_gaps(school: SchoolTerms, config: Config) -> list[dict[str, tuple[Gap, ...]]]:
+def measure_gaps(
+    school: SchoolTerms, columns: _Columns, fewest: int
+) -> list[dict[str, tuple[Gap, ...]]]:
     """For each cohort, by subject."""
-    columns = {column: _groups(school, column) for column in config.student_groups}
     measured = []
     for at, cohort in enumerate(school.cohorts):
         by_subject = {}
@@ -103,7 +107,7 @@ def measure_gaps(school: SchoolTerms, config: Config) -> list[dict[str, tuple[Ga
             is_marked = np.isfinite(scores)
             marks = subject.direction * scores[is_marked]
             groups = [numbers[at][is_marked] for numbers, _ in columns.values()]
-            shown = groups_to_show(groups, cohort.classes[is_marked], config.min_class_size)
+            shown = groups_to_show(groups, cohort.classes[is_marked], fewest)
             gaps = [
                 _gap(column, columns[column].labels[group], marks, numbers == group)
                 for column, numbers, own in zip(columns, groups, shown, strict=True)
@@ -140,8 +144,8 @@ class _Question(NamedTuple):
     changes: GapChanges
 
 
-def gap_findings(school: SchoolTerms, config: Config) -> Iterator[Finding]:
-    questions = list(_questions(school, config)) if config.student_groups else []
+def gap_findings(school: SchoolTerms, columns: _Columns, fewest: int) -> Iterator[Finding]:
+    questions = list(_questions(school, columns, fewest)) if columns else []
     changed = changed_gaps([question.changes for question in questions])
     findings = [
         _finding(school, question, subject, change.estimate)
@@ -157,15 +161,14 @@ def gap_findings(school: SchoolTerms, config: Config) -> Iterator[Finding]:
             yield finding
 
 
-def _questions(school: SchoolTerms, config: Config) -> Iterator[_Question]:
+def _questions(school: SchoolTerms, columns: _Columns, fewest: int) -> Iterator[_Question]:
     """A year group's subjects are taken together, though each may have classes of its own."""
     asked = defaultdict(list)
     for at in school.newest:
         analysis = school.analyses[at]
         for paper in _papers(school, at):
-            for gap in _gaps_in(analysis, paper.subject):
+            for gap in analysis.questions.gaps.get(paper.subject, ()):
                 asked[analysis.year, gap.column, gap.value].append(paper)
-    columns = {column: _groups(school, column) for column in config.student_groups}
     for (_, column, value), papers in asked.items():
         numbers, labels = columns[column]
         students = [school.cohorts[paper.at].students["student"].to_numpy() for paper in papers]
@@ -179,7 +182,7 @@ def _questions(school: SchoolTerms, config: Config) -> Iterator[_Question]:
             if all(member.key.name != value for member in cohort.members):
                 classes[rows, place] = cohort.classes
             in_group[rows] |= numbers[paper.at] == labels.index(value)
-        changes = gap_changes(gains, in_group, classes, config.min_class_size)
+        changes = gap_changes(gains, in_group, classes, fewest)
         yield _Question(column, value, papers, changes)
 
 
@@ -211,7 +214,7 @@ def _finding(
     for at, name, _ in papers:
         for then in (at, *islice(school.earlier(at), _EARLIER_TERMS)):
             analysis = school.analyses[then]
-            for gap in _gaps_in(analysis, name):
+            for gap in analysis.questions.gaps.get(name, ()):
                 if (gap.column, gap.value) == (question.column, question.value):
                     sd = next(one.figures.sd for one in analysis.by_subject if one.name == name)
                     in_marks[analysis.term][name] = gap.estimate
@@ -247,7 +250,3 @@ def _finding(
         student_group=question.column,
         student_group_value=question.value,
     )
-
-
-def _gaps_in(analysis: Analysis, subject: str) -> tuple[Gap, ...]:
-    return analysis.questions.gaps.get(subject, ()) if analysis.questions else ()

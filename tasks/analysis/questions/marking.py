@@ -71,7 +71,7 @@ def marking_findings(school: SchoolTerms) -> Iterator[Finding]:
     """One for each class and subject, or one for a class that is out of line in all of several."""
     for analysis in (school.analyses[at] for at in school.newest):
         by_class: dict[tuple[str, str], dict[str, Marking]] = defaultdict(dict)
-        for subject, classes in (analysis.questions.marking if analysis.questions else {}).items():
+        for subject, classes in analysis.questions.marking.items():
             for marking in classes:
                 by_class[marking.school, marking.name][subject] = marking
         for subjects in by_class.values():

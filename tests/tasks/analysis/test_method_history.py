@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from kits import schools
-from kits.reports import Page, analysed, open_workbook, records
+from kits.reports import Page, analysed, open_workbook, records, render_files
 from kits.whole_schools import PRIMARY, invent
 from scipy.stats import f_oneway
 
 from classlens.algorithms import adjusted_rand
 from classlens.algorithms.registry import METHODS
-from classlens.reports.render import render_files
 from classlens.tasks.store.changes import describe_changes
 from classlens.tasks.store.tables import result_tables
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from kits import schools
+from kits.reports import render_files
 
 from classlens.configs import InputError, load_config
-from classlens.reports.render import render_files
 from classlens.reports.results import Results
 from classlens.tasks.analyse import analyse_exports
 

@@ -173,7 +173,7 @@ def test_neighbours_go_by_the_sets_numbers_or_else_their_marks(tmp_path, levels,
 def test_only_the_year_whose_forms_are_sorted_is_in_sets(tmp_path):
     plan = replace(ONE_YEAR, classes=(4, 4), terms=1)
     results = analyse(tmp_path, invented(plan), "columns: {score: Classwork}\nsets: Maths")
-    assert [bool(analysis.questions) for analysis in results.analyses] == [False, True]
+    assert [bool(analysis.questions.sets) for analysis in results.analyses] == [False, True]
 
 
 def test_sets_in_one_subject_hide_no_need_of_support_in_another(tmp_path):
@@ -199,3 +199,10 @@ def test_a_head_of_subject_is_not_told_that_a_gap_grew_in_other_subjects(seconda
     own = for_part(secondary, Part(subjects=("History",)))
     assert claims(own, "gap") == [(None, "History", "up")]
     assert "grew in History" in text_of(own) and "overall" not in text_of(own)
+
+
+def test_the_operator_is_told_of_a_column_whose_groups_are_all_hidden(tmp_path):
+    for share, codes in [(0.01, ["no_gap_shown"]), (0.3, [])]:
+        results = analyse(tmp_path, invented(replace(ONE_YEAR, terms=1), share=share), GROUPS)
+        assert [note.code for note in results.notes if note.warning] == codes
+        assert "large enough to show" not in text_of(results)
