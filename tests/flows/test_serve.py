@@ -1,5 +1,7 @@
 """`classlens serve`, with real clocks and a real mail server."""
 
+import os
+import time
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -41,6 +43,7 @@ def save_whole(folder, tables, settings):
     schools.write_school(draft, tables, settings)
     (folder / "exports").mkdir(exist_ok=True)
     for name in (*(f"exports/{table}.csv" for table in tables), "config.yaml"):
+        os.utime(draft / name, (time.time(),) * 2)  # the disk may keep another clock
         (draft / name).replace(folder / name)
     return folder / "config.yaml"
 
