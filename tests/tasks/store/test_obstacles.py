@@ -6,10 +6,8 @@ from kits.mail import HEAD, Office
 from kits.mailbox_server import Mailbox
 from kits.schools import term
 
-from classlens.configs import InputError, load_config
+from classlens.configs import InputError
 from classlens.reports.render import school_folder
-from classlens.tasks.mail.notices import reporting_failure
-from classlens.tasks.store.obstacles import refuse_obstacles
 
 SCHOOL = "THPT Lê Quý Đôn"
 
@@ -31,11 +29,6 @@ def put(office, name):
     return path
 
 
-def start_a_run(office):
-    with reporting_failure(office.path):
-        refuse_obstacles(load_config(office.path))
-
-
 @pytest.mark.parametrize(
     ("to", "name"),
     [
@@ -51,7 +44,7 @@ def test_it_is_named_to_the_operator_and_nothing_is_written(office, to, name):
     office.configure(to=to)
     path = put(office, name)
     with pytest.raises(InputError, match="in the way"):
-        start_a_run(office)
+        office.run()
     assert [file for file in office.output.rglob("*") if file.is_file()] == [path]
     assert str(path) in office.notices()[0]
 
@@ -60,4 +53,4 @@ def test_files_beside_ours_stop_nothing(office):
     office.run()
     for name in (f"mail/HK0/{HEAD}.eml", "mail/HK1/reply.eml", f"{school_folder(SCHOOL)}/notes"):
         put(office, name)
-    start_a_run(office)
+    assert office.run(resend=True).exit_code == 0
