@@ -69,8 +69,9 @@ def _unlisted_summaries(roles: Roles, is_summary: Mask, job: ReadingJob) -> Mask
 def _class_lists(roles: Roles, is_listed: Mask) -> list[Indices]:
     """Each class's run of rows, if one with no id opens or closes it. A spread of them is first."""
     edges = np.flatnonzero(np.diff(roles.papers, prepend=-1, append=-1))
-    starts, ends = edges[:-1], edges[1:]
-    is_open = (ends - starts > 3) & ~(is_listed[starts] & is_listed[ends - 1])
+    long_runs = np.flatnonzero(np.diff(edges) > 3)
+    starts, ends = edges[long_runs], edges[long_runs + 1]
+    is_open = ~(is_listed[starts] & is_listed[ends - 1])
     lists = list(map(np.arange, starts[is_open], ends[is_open]))[::-1]
     step = len(lists) // _SAMPLED_LISTS + 1
     return [rows for first in range(step) for rows in lists[first::step]]

@@ -53,7 +53,7 @@ def _count_files(frame: pd.DataFrame, schools: _Schools, job: ReadingJob) -> lis
     owners = pairs(frame, "file", "school")
 
     def distinct(column: str) -> dict[tuple[str, str], int]:
-        return owners.take(first_rows(number_groups(owners.codes, frame[column]))).counts()
+        return owners.take(first_rows(number_groups(frame[column], owners.codes))).counts()
 
     def names(column: str) -> dict[tuple[str, str], list[str]]:
         found = defaultdict(list)

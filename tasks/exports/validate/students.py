@@ -34,7 +34,8 @@ _MOST_LABELS = 0.4
 
 def with_students(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     """Adds `student`, `followed` and `name_hash`."""
-    frame = frame.assign(name_hash=_name_hashes(frame["name"])[codes_of(frame["name"])])
+    spellings, hashes = _name_hashes(frame["name"])
+    frame = frame.assign(name_hash=hashes[codes_of(frame["name"])])
     ids = frame["student_id"].cat
     has_id = np.asarray(ids.categories != "")[ids.codes]
     who = _id_numbers(frame)
@@ -44,7 +45,7 @@ def with_students(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
         return frame.assign(student=number_groups(frame["school"], who), followed=followed)
     # Without a lasting id, a student is known only within one class and term.
     classroom = number_groups(frame["term"], frame["school"], frame["class"])
-    by_name = _name_numbers(frame, classroom)
+    by_name = _name_numbers(frame, pd.factorize(spellings)[0][codes_of(frame["name"])], classroom)
     by_id = joint_codes(frame["school"], is_roll * (classroom + 1), who)
     student = number_groups(np.where(has_id, by_name.max() + 1 + by_id, by_name))
     note_by_file(frame, is_roll, "roll_numbers", "term", job)
@@ -52,20 +53,25 @@ def with_students(frame: pd.DataFrame, job: ReadingJob) -> pd.DataFrame:
     return frame.assign(student=student, followed=followed)
 
 
-def _name_hashes(names: "pd.Series[str]", keeps_accents: bool = False) -> NDArray[np.uint64]:
-    """A number for each category of names, whatever its case and order of words. 0 for none."""
+def _name_hashes(names: "pd.Series[str]") -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    """For each category of names, whatever its case and order of words: with accents and without.
+
+    Both are 0 for no name.
+    """
     texts = pa.array(names.cat.categories, pa.large_string())
     words = compute.ascii_split_whitespace(compute.replace_substring(texts, ",", " "))
     distinct = compute.list_flatten(words).dictionary_encode()
-    plain = compute.utf8_lower(distinct.dictionary)
-    if not keeps_accents:
-        plain = compute.utf8_normalize(compute.replace_substring(plain, "đ", "d"), "NFKD")
-        plain = compute.replace_substring_regex(plain, _NO_LETTER, "")
-    hashes = pd.util.hash_array(plain.to_numpy(zero_copy_only=False), categorize=False)
-    hashes[np.asarray(compute.equal(plain, ""))] = 0
-    sums = np.zeros(len(texts), dtype=np.uint64)
-    np.add.at(sums, np.asarray(compute.list_parent_indices(words)), hashes[distinct.indices])
-    return sums
+    lower = compute.utf8_lower(distinct.dictionary)
+    plain = compute.utf8_normalize(compute.replace_substring(lower, "đ", "d"), "NFKD")
+
+    def summed(spellings: pa.Array) -> NDArray[np.uint64]:
+        hashes = pd.util.hash_array(spellings.to_numpy(zero_copy_only=False), categorize=False)
+        hashes[np.asarray(compute.equal(spellings, ""))] = 0
+        sums = np.zeros(len(texts), dtype=np.uint64)
+        np.add.at(sums, np.asarray(compute.list_parent_indices(words)), hashes[distinct.indices])
+        return sums
+
+    return summed(lower), summed(compute.replace_substring_regex(plain, _NO_LETTER, ""))
 
 
 def _id_numbers(frame: pd.DataFrame) -> Indices:
@@ -107,10 +113,9 @@ def _are_roll_numbers(frame: pd.DataFrame, who: Indices, has_id: Mask) -> Mask:
     return np.asarray(has_id & restarts[scope])
 
 
-def _name_numbers(frame: pd.DataFrame, classroom: Indices) -> Indices:
+def _name_numbers(frame: pd.DataFrame, names: Indices, classroom: Indices) -> Indices:
     """A name pairs rows only if it is the class's only one. Otherwise each row is a student."""
-    names = pd.factorize(_name_hashes(frame["name"], keeps_accents=True))[0]
-    person = number_groups(classroom, names[codes_of(frame["name"])])
+    person = number_groups(classroom, names)
     entry = number_groups(person, frame["table"], frame["subject"])
     is_twice = np.bincount(person, np.bincount(entry)[entry] > 1) > 0
     # Half a class are no namesakes, but students with several marks. Those are refused later.

@@ -1,4 +1,4 @@
-"""Invented tables in which a column that is not understood decides whose marks these are."""
+"""Invented tables with columns, cells or remarks that the vocabulary alone does not explain."""
 
 import random
 from itertools import product
@@ -209,3 +209,8 @@ def test_unrounded_marks_are_not_taken_for_ids(tmp_path):
     lines = [(room, f"{50 + at / 7 + 0.000011:.6f}", "?") for at, (room, _) in enumerate(SEATS)]
     reading = read(tmp_path, {"T1.csv": table("Class,Maths,Art", lines)}, scale=PERCENT)
     assert len(rows(reading, "score")) == 48
+
+
+def test_a_starred_mark_is_the_mark(tmp_path):
+    text = table("ID,Class,Maths", [(at, "7A", "47*") for at in range(1000, 1012)])
+    assert rows(read(tmp_path, {"T1.csv": text}, scale=PERCENT), "score") == [("47",)] * 12
