@@ -22,12 +22,15 @@ _PAST_IN_BOTH, _SHORT_IN_ONE = 0.2, 0.15
 _SIZE_LEEWAY = 0.1
 
 
-def plan_set_moves(scores: Floats, sets: Ints, constraints: Constraints) -> Plan:
+def plan_set_moves(
+    scores: Floats, sets: Ints, constraints: Constraints, *, force_sizes: bool = True
+) -> Plan:
     """The clearest moves come first. Raises `Clash` or `TooTangled`, as `plan_moves` does.
 
     `scores` is students x 2: last term's and this term's, in student SDs, NaN where missing.
     `sets` numbers each student's set from the top. Only the constraints can move a student who is
-    not well inside a neighbouring set's range in both terms.
+    not well inside a neighbouring set's range in both terms. Without `force_sizes`, a set that
+    is past a size limit today may stay so, but no move takes one past it, or further.
     """
     level = student_means(scores)
     means = class_moments(level[:, None], sets).means[:, 0]
@@ -35,7 +38,8 @@ def plan_set_moves(scores: Floats, sets: Ints, constraints: Constraints) -> Plan
     steps = np.abs(sets[:, None] - np.arange(len(means)))
     # The constraints get the fewest and shortest moves, and then the students who fit best.
     costs = steps**2 * (1 + misfits.max()) + (steps > 0) * misfits
-    start = cheapest_placement(sets, constraints, costs)
+    forced = constraints if force_sizes else replace(constraints, min_size=None, max_size=None)
+    start = cheapest_placement(sets, forced, costs)
 
     students = np.arange(len(sets))
     targets = np.where(start == sets, _fitting_sets(scores, sets, means), sets)
@@ -85,9 +89,11 @@ def _allowed_moves(
     def is_allowed(students: list[int]) -> bool:
         trial = placement.copy()
         trial[students] = targets[students]
-        sizes = np.bincount(trial, minlength=start.max() + 1)
+        before, after = (np.bincount(one, minlength=start.max() + 1) for one in (placement, trial))
+        too_large = (after > before) & (after > (constraints.max_size or len(start)))
+        too_small = (after < before) & (after < (constraints.min_size or 1))
         rules = (rule for student in students for rule in rules_of[student])
-        return constraints.allows(sizes) and all(rule.holds(trial) for rule in rules)
+        return not (too_large | too_small).any() and all(rule.holds(trial) for rule in rules)
 
     def choices() -> Iterator[list[int]]:
         for student in waiting:

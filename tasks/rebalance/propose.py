@@ -47,13 +47,17 @@ def place_students(reading: Reading, config: Config, max_moves: int | None) -> l
         [*zip(pools, counts, rules_by_pool, strict=True)], "year groups"
     ):
         limits = Constraints((), config.rebalance.min_size, config.rebalance.max_size, n_classes)
+        # What is asked of a year's mixed classes must not drag a student out of the right set.
+        is_spared = pool.kind == "sets" and (pool.school, pool.year) in mixed_years
         if pool.kind == "left_out":
             limits = Constraints()
-        elif pool.kind == "sets" and (pool.school, pool.year) in mixed_years:
-            limits, rules = _as_far_as_met_today(pool, limits, rules)
+        elif is_spared:
+            rules = [
+                one for one in rules if one.rule.kind == "pinned" or one.rule.holds(pool.homes)
+            ]
         constraints = replace(limits, rules=tuple(matched.rule for matched in rules))
         try:
-            plans.append(_plan(pool, constraints, config))
+            plans.append(_plan(pool, constraints, config, force_sizes=not is_spared))
         except Clash as clash:
             faults.append(_clash_fault(clash, pool, constraints, rules))
         except TooTangled:
@@ -75,29 +79,15 @@ def placements_within(plans: Sequence[Plan], max_moves: int | None) -> list[Ints
     return list(map(Plan.placement, plans, share_moves(plans, max_moves)))
 
 
-def _plan(pool: Pool, constraints: Constraints, config: Config) -> Plan:
+def _plan(pool: Pool, constraints: Constraints, config: Config, *, force_sizes: bool) -> Plan:
     if pool.levels is not None:
-        return plan_set_moves(pool.levels, pool.homes, constraints)
+        return plan_set_moves(pool.levels, pool.homes, constraints, force_sizes=force_sizes)
     students = pool.cohort.students
     numbers = [number_values(students[name])[0] for name in config.rebalance.balance_on]
     attributes = np.array(numbers, np.intp).reshape(len(numbers), len(students)).T
     # A generator of its own, so that one school's proposal does not depend on another's.
     rng = np.random.default_rng(config.seed)
     return plan_moves(pool.cohort.scores, pool.homes, rng, constraints, attributes)
-
-
-def _as_far_as_met_today(
-    sets: Pool, limits: Constraints, rules: Sequence[MatchedRule]
-) -> tuple[Constraints, list[MatchedRule]]:
-    """What is asked of a year's mixed classes must not drag a student out of the right set."""
-    sizes = sets.cohort.sizes
-    widened = replace(
-        limits,
-        min_size=limits.min_size and min(limits.min_size, int(sizes.min())),
-        max_size=limits.max_size and max(limits.max_size, int(sizes.max())),
-    )
-    kept = [one for one in rules if one.rule.kind == "pinned" or one.rule.holds(sets.homes)]
-    return widened, kept
 
 
 def _clash_fault(

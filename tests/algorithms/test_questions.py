@@ -169,3 +169,12 @@ def test_every_stage_of_set_moves_keeps_the_rules_and_sizes(seed):
         assert set(np.bincount(placement)) == {30} and all(rule.holds(placement) for rule in rules)
     with pytest.raises(Clash):
         plan_set_moves(scores, sets, Constraints((*rules, Rule("together", classmates))))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_set_that_is_too_large_today_lets_no_other_grow_past_the_limit(seed):
+    scores, sets, _ = six_sets(np.random.default_rng(seed), misplaced=12)
+    sets[np.flatnonzero(sets == 5)[:4]] = 4
+    plan = plan_set_moves(scores, sets, Constraints(max_size=30), force_sizes=False)
+    assert plan.moves[0] == 0 < plan.moves[-1]
+    assert (np.bincount(plan.placement()) <= [30, 30, 30, 30, 34, 30]).all()
