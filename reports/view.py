@@ -1,6 +1,6 @@
 """A cohort as the report tells of it: one term, the terms that led to it, and its names."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -228,19 +228,17 @@ def cohorts_of(results: Results, words: Words) -> list[CohortView]:
     """One for each analysis, in time order."""
     found: dict[tuple[str | None, str, str], CohortView] = {}
     counts: Counter[str | None] = Counter()
+    findings = defaultdict(list)
+    for finding in results.findings:
+        findings[finding.term, finding.cohort].append(finding)
     for analysis in results.analyses:
         since, number = analysis.since, counts[analysis.school]
         counts[analysis.school] += 1
         before = found.get((analysis.school, since.term, since.cohort)) if since else None
-        findings = tuple(finding for finding in results.findings if _is_about(finding, analysis))
-        cohort = CohortView(analysis, before, words, number, findings)
+        own = tuple(findings[analysis.term, analysis.cohort])
+        cohort = CohortView(analysis, before, words, number, own)
         found[analysis.school, analysis.term, analysis.cohort] = cohort
     return list(found.values())
-
-
-def _is_about(finding: Finding, analysis: Analysis) -> bool:
-    same_place = finding.cohort == analysis.cohort and finding.term == analysis.term
-    return same_place and (not analysis.school or analysis.school == finding.school)
 
 
 def current(cohorts: list[CohortView]) -> list[CohortView]:

@@ -49,7 +49,8 @@ def word_finding(finding: Finding, cohorts: Sequence[CohortView]) -> BulletPoint
 
 def cohort_of(finding: Finding, cohorts: Sequence[CohortView]) -> CohortView | None:
     """None for a finding on a whole school."""
-    return next((cohort for cohort in cohorts if finding in cohort.findings), None)
+    name, term = finding.cohort, finding.term
+    return next((one for one in cohorts if one.now.cohort == name and one.now.term == term), None)
 
 
 def class_named(finding: Finding, cohort: CohortView) -> ClassResult | None:
