@@ -236,11 +236,13 @@ def _no_term_mark(marks: list[MarkColumn], roles: Roles) -> Refusal:
     export_again = roles.profile.advice.get("marks") if roles.profile else None
     if export_again:
         return Refusal("the export has assignments, but no course total", export_again)
-    return Refusal(
-        "no column is plainly the term's mark",
+    fix = (
         f"Say which to use with `columns: {{score: ...}}`, from: {_titles(marks)}. If these are "
-        "only pieces of work, export it again with the term's total.",
+        "only pieces of work, export it again with the term's total."
     )
+    if {mark.kind == "final_exam" for mark in marks} == {True, False}:
+        fix += " To hold one against the exam, write `columns: {score: ..., exam: ...}`."
+    return Refusal("no column is plainly the term's mark", fix)
 
 
 def _titles(marks: list[MarkColumn]) -> str:

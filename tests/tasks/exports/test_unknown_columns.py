@@ -214,3 +214,11 @@ def test_unrounded_marks_are_not_taken_for_ids(tmp_path):
 def test_a_starred_mark_is_the_mark(tmp_path):
     text = table("ID,Class,Maths", [(at, "7A", "47*") for at in range(1000, 1012)])
     assert rows(read(tmp_path, {"T1.csv": text}, scale=PERCENT), "score") == [("47",)] * 12
+
+
+def test_classwork_beside_an_exam_is_offered_as_a_pair(tmp_path):
+    lines = [(at, "7A", "Maths", "?", "?") for at in range(1000, 1012)]
+    files = {"T1.csv": table("ID,Class,Subject,Classwork,Final exam", lines)}
+    assert "`columns: {score: ..., exam: ...}`" in refusal(tmp_path, files, scale=PERCENT)
+    reading = read(tmp_path, scale=PERCENT, columns={"score": "Classwork", "exam": "Final exam"})
+    assert reading.marks[["score", "exam"]].count().tolist() == [12, 12]
