@@ -2,8 +2,8 @@
 
 python benchmarks/calibration.py [SCHOOLS [SEED [TABLE ...]]]
 
-The tables are `verdict`, `progress`, `other_schools`, `redealt` and `published`. The last two
-need the public data. It fails if a figure misses its target.
+The tables are `verdict`, `progress`, `other_schools`, `districts`, `redealt` and `published`. The
+last two need the public data. It fails if a figure misses its target.
 """
 
 import os
@@ -111,6 +111,13 @@ def other_schools(trials):
         yield Row(truth, "any class is named; that class is named", values)
 
 
+def districts(trials):
+    _, any_named = np.mean(trials(truths.district, 0), axis=0)
+    yield Row("nothing planted", "a school is named", [any_named], most=0.06)
+    named, another_named = np.mean(trials(truths.district, 0.6), axis=0)
+    yield Row("a school falls 0.6", "it is named; another is", [named, another_named])
+
+
 def redealt(trials):
     """A figure for each way of dealing: by lot, by last term's marks, and by an unseen test."""
     for pool in truths.POOLS:
@@ -150,6 +157,7 @@ def main(count=200, seed=0, names=()):
         verdict,
         progress,
         other_schools,
+        districts,
         *([redealt, published] if PUBLIC_DATA.exists() else []),
     ]
     print(f"{count} schools for each figure, seed {seed}")

@@ -26,6 +26,8 @@ _USUALLY_KEPT, _USUALLY_KEPT_SD = 0.8, 0.2
 _BORROWED_STUDENTS = 30
 # No prediction is taken to be surer than this, though marks be copied from term to term.
 _LEAST_VARIANCE = 0.01
+# The share of a mark's variance that the student's general level usually explains.
+_EXPLAINED = 0.55
 # A share of the students.
 _NEARLY_ALL = 0.8
 # More rounds of `_straightened` change the scores little.
@@ -66,8 +68,9 @@ def compare_students(
     """Sets each class against the other classes' students with the same `predictors`.
 
     `predictors` is (students, any number). Its first column is the like of `marks`, on the same
-    scale: last term's mark in the subject, say. A student with a NaN is left out, and then a class
-    of under `fewest`. None if that leaves under two classes, or no two marks differ.
+    scale: last term's mark in the subject, say. Its last is known for those who do not take
+    the subject too. A student with a NaN is left out, and then a class of under `fewest`. None if
+    that leaves under two classes, or no two marks differ.
     `formed_before` says that the classes are older than the predictors, so not sorted on them.
     """
     known = ~np.isnan(marks + predictors.sum(axis=1))
@@ -75,6 +78,7 @@ def compare_students(
     if len(numbers) < 2 or np.ptp(marks[rows]) == 0 or np.ptp(predictors[rows, 0]) == 0:
         return None
     place, place_sd = _SORTED_BEFORE_THESE_MARKS if formed_before else _sorting(predictors, classes)
+    range_taken = predictors[rows, -1].var() / max(float(np.nanvar(predictors[:, -1])), TIE)
     marks, predictors, sizes = marks[rows], predictors[rows], np.bincount(seats)
 
     # 1. Fit the slopes within classes, where no class's own progress can bend them.
@@ -104,8 +108,10 @@ def compare_students(
     predicted = class_marks @ slopes + (slope - fitted + place * width) * intake
     doubt = intake * np.sqrt((place_sd * width) ** 2 + (1 - leaning) * fitted_variance)
 
-    # 4. A class that falls far widens the paper's spread, which must not shrink its own fall.
-    student_sd = np.sqrt(max(np.var(within[:, 0] + predicted[seats]), _LEAST_VARIANCE))
+    # 4. The unit is the SD that the whole cohort would have with no class changed. A class that
+    # falls far has widened this paper, and an elective of one stream has only part of the range.
+    variance = np.var(within[:, 0] + predicted[seats]) / (1 - _EXPLAINED * (1 - range_taken))
+    student_sd = np.sqrt(max(variance, _LEAST_VARIANCE))
     return Comparison(
         classes=numbers,
         students=sizes,

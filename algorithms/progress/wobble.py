@@ -5,15 +5,17 @@ as a whole. Both are measured from the school's own classes, as in the overdispe
 Spiegelhalter (2005). Units are student SDs.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from classlens.algorithms.arrays import TIE, Flags, Floats, Ints
+from classlens.algorithms.progress.comparison import Comparison
 from classlens.algorithms.progress.leads import ClassCells, class_leads
 
-#: Wobble's usual SD, in one subject and in all together alike. A school's classes average out.
+#: Wobble's usual SD, in one subject and in all together alike.
 USUAL_FOR_CLASSES, USUAL_FOR_SCHOOLS = 0.16, 0.09
+_USUAL_CLASS_SIZE = 30
 # The usual value counts for as much as this many of the school's own.
 _USUAL_WEIGHT = 8
 # No value counts for more than this many SDs, which leaves a bell curve this much of its variance.
@@ -21,6 +23,12 @@ _CAP, _CAPPED_VARIANCE = 2.5, 0.9776
 _VARIANCES_TRIED = np.linspace(0, 1.2, 41) ** 4
 # The share of the doubt about streaming that a class's subjects are sure to have in common.
 _SHARED_DOUBT = 0.6
+
+
+def with_class_wobble(schools: Comparison) -> Comparison:
+    """A school's classes have good and bad terms, which average out only as far as it has many."""
+    classes = np.maximum(schools.students / _USUAL_CLASS_SIZE, 1)
+    return replace(schools, sampling=schools.sampling + USUAL_FOR_CLASSES**2 / classes)
 
 
 def ordinary_wobble(values: Floats, variances: Floats, freedom: float, usual: float) -> float:

@@ -96,6 +96,16 @@ def test_streams_sorted_on_the_general_level_get_narrow_intervals_that_hold_zero
     assert np.median(margins) < 0.42
 
 
+def test_an_elective_of_one_stream_is_measured_in_the_whole_cohorts_sds(rng):
+    level, talent, *noise = rng.normal(size=(4, 6000))
+    earlier, later = 0.55**0.5 * level + 0.2**0.5 * talent + 0.5 * np.array(noise)
+    stream = np.argsort(np.argsort(-level)) // 1500
+    classes = 2 * stream + np.arange(6000) % 2
+    later = np.where(stream == 1, later - 0.5 * (classes == 3), np.nan)
+    comparison = compare_students(later, np.column_stack([earlier, level]), classes, 10)
+    assert class_leads(gather_cells([comparison])).estimate[1] == pytest.approx(-0.5, abs=0.06)
+
+
 def test_too_few_followed_students_give_no_estimate(rng):
     earlier, later, classes = two_papers(rng, 3, size=12)
     earlier[np.flatnonzero(classes == 1)[:3]] = np.nan

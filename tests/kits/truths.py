@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from kits import schools
 from kits.places import PUBLIC_DATA
-from kits.whole_schools import Story, invent
+from kits.whole_schools import SMALL, Story, invent, invent_district
 
 from classlens.algorithms import adjusted_rand
 from classlens.configs import load_config
@@ -149,6 +149,24 @@ def _progress_trial(results, story=None, classes=0):
         holds_zero=[low <= 0 <= high for low, high in intervals],
         half_widths=[(high - low) / 2 for low, high in intervals],
     )
+
+
+def district(fall, seed):
+    """Whether the first school is named, and whether another is, when it falls in everything.
+
+    There are 4 to 12 small schools. Each wobbles by 0.08 SD, as a whole and in each subject.
+    """
+    rng = np.random.default_rng(seed)
+    plans = []
+    for number in range(rng.integers(4, 13)):
+        wobble = [Story(rng.normal(0, 0.08), subject=name) for name in (None, *SMALL.subjects)]
+        stories = (*wobble, Story(0 if number else -fall))
+        name, intake = f"School {number}", rng.normal(0, 0.3)
+        plans.append(replace(SMALL, name=name, terms=2, intake=intake, stories=stories))
+    findings = results_of(invent_district(rng, plans)).findings
+    named = {one.school for one in findings if one.kind == "school"}
+    fallen = {"School 0"} if fall else set()
+    return bool(named & fallen), bool(named - fallen)
 
 
 def redealt(pool, dealing, seed):

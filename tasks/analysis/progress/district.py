@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from classlens.algorithms.arrays import Floats
-from classlens.algorithms.progress.wobble import USUAL_FOR_SCHOOLS
+from classlens.algorithms.progress.wobble import USUAL_FOR_SCHOOLS, with_class_wobble
 from classlens.reports.saved.progress import Finding, SchoolProgress
 from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.progress.papers import (
@@ -36,8 +36,11 @@ def district_progress(
         in_term = list(group)
         units = [np.full(len(c.members), numbers[str(c.place.school)]) for c in in_term]
         now = term_marks(list(zip(in_term, _levelled(in_term), units, strict=True)))
-        papers = papers_of(now, earlier, baseline, fewest, formed_before=lambda _: True)
-        progress = judge_term(list(papers), USUAL_FOR_SCHOOLS)
+        papers = [
+            paper._replace(comparison=with_class_wobble(paper.comparison))
+            for paper in papers_of(now, earlier, baseline, fewest, formed_before=lambda _: True)
+        ]
+        progress = judge_term(papers, USUAL_FOR_SCHOOLS)
         slow = {(e.unit, e.subject): e.progress for e in progress.since_baseline}
         saved += [
             SchoolProgress(

@@ -241,6 +241,14 @@ def test_a_sliding_school_leads_the_districts_findings(district):
     assert {one.school for one in results.school_progress if one.term == "Term 3"} == set("ABDEF")
 
 
+def test_the_bad_term_of_a_schools_only_class_in_a_subject_is_no_finding_on_the_school():
+    plan = replace(CALM, classes=(4, 3, 3), dealing=("lot",), terms=2, ceilings=0)
+    plans = [replace(plan, name=name) for name in "ABCDEFGH"]
+    plans[0] = replace(plans[0], stories=(Story(-0.65, "10A4", "Economics"),))
+    results = results_of(invent_district(np.random.default_rng(0), plans))
+    assert not of_kind(results, "school")
+
+
 def test_a_schools_own_findings_are_those_it_would_have_alone(district):
     terms, results = district
     alone = results_of({name: table for name, table in terms.items() if name.startswith("C/")})
