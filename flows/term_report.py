@@ -44,7 +44,7 @@ def term_report(
         print_status("Writing the report.")
         shown = steps.round_for_recipients(results)
         rendered = _render_all(results, shown, config)
-        run = steps.publish(config, inputs, cohorts, results, rendered)
+        run = steps.publish(config, inputs, cohorts, results, shown, rendered)
         faults = inputs.value.reading.held_faults
         del inputs, cohorts, analysed, results, rendered  # the mail needs the room
 

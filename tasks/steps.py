@@ -148,10 +148,11 @@ def publish(
     inputs: Opaque[Inputs],
     cohorts: Opaque[list[Cohort]],
     results: Opaque[Results],
+    shown: Opaque[RecipientsCopy],
     rendered: Iterable[Opaque[Files]],
 ) -> runs.Run:
     pages = {path: content for files in rendered for path, content in files.value.items()}
-    files = run_files(config, inputs.value, cohorts.value, results.value, pages)
+    files = run_files(config, inputs.value, cohorts.value, results.value, shown.value, pages)
     run = runs.publish(config.output, results.value.provenance.run, files)
     run_log.info("Published run %s.", run.folder.name)
     return run

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from classlens.configs import Config
 from classlens.reports.findings import headlines
+from classlens.reports.privacy import RecipientsCopy
 from classlens.reports.results import Results
 from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.standardise import marks_table
@@ -21,6 +22,7 @@ def run_files(
     inputs: Inputs,
     cohorts: Sequence[Cohort],
     results: Results,
+    shown: RecipientsCopy,
     pages: Mapping[str, bytes],
 ) -> Iterator[tuple[str, bytes]]:
     yield from pages.items()
@@ -30,10 +32,13 @@ def run_files(
     yield "reading.txt", f"{describe_reading(inputs.reading)}\n".encode()
     terms = RunTerms(terms=sign_terms(inputs.reading, results, config.folder))
     yield TERMS_FILE, terms.model_dump_json().encode()
-    yield "run.json", _manifest(config, inputs, results, terms).model_dump_json(indent=1).encode()
+    manifest = _manifest(config, inputs, results, terms, headlines(shown, config.language))
+    yield "run.json", manifest.model_dump_json(indent=1).encode()
 
 
-def _manifest(config: Config, inputs: Inputs, results: Results, terms: RunTerms) -> Manifest:
+def _manifest(
+    config: Config, inputs: Inputs, results: Results, terms: RunTerms, findings: list[str]
+) -> Manifest:
     failures = {
         label: method.reason
         for analysis in results.analyses
@@ -52,7 +57,7 @@ def _manifest(config: Config, inputs: Inputs, results: Results, terms: RunTerms)
         inputs=inputs.hashes.inputs,
         versions=results.provenance.versions,
         newest=newest,
-        findings=headlines(results, config.language),
+        findings=findings,
         gaps=[note for note in results.notes if note.code == GAP],
         held_schools=sorted({file.school or "" for file in results.held}),
         held_faults=[fault.describe() for fault in inputs.reading.held_faults],

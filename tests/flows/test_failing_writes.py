@@ -14,6 +14,7 @@ from kits.mailbox_server import Mailbox
 
 from classlens.configs import load_config
 from classlens.flows.job import run_job
+from classlens.reports.privacy import recipients_copy
 from classlens.tasks.analyse import analyse_exports
 from classlens.tasks.analysis.standardise import standardised_cohorts
 from classlens.tasks.inputs import read_inputs
@@ -58,7 +59,7 @@ def prepared_job(config_path):
     inputs, results = read_inputs(config), analyse_exports(config)
     cohorts = standardised_cohorts(inputs.reading, config)
     pages = {name: f"{name} of {results.terms[-1]}".encode() for name in PAGES}
-    files = dict(run_files(config, inputs, cohorts, results, pages))
+    files = dict(run_files(config, inputs, cohorts, results, recipients_copy(results), pages))
     # One table stands for all.
     files = {name: files[name] for name in files if "/" not in name or "classes" in name}
 

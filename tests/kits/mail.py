@@ -99,9 +99,10 @@ class Office:
             for name in ("report.html", "report.xlsx")
         }
         cohorts = standardised_cohorts(inputs.reading, config)
-        files = run_files(config, inputs, cohorts, results, pages)
+        shown = recipients_copy(results)
+        files = run_files(config, inputs, cohorts, results, shown, pages)
         run = publish(config.output, results.provenance.run, files)
-        return dispatch(config, run, options, now=self.now, whole=recipients_copy(results))
+        return dispatch(config, run, options, now=self.now, whole=shown)
 
     def reports(self, address=HEAD):
         return [mail.message for mail in self.mailbox.received if mail.recipients == [address]]
