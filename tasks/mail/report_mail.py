@@ -207,9 +207,12 @@ class _Messages:
         subjects = {one.name for analysis in results.analyses for one in analysis.by_subject}
         if recipient.year and not years:
             raise NotSent(sentence(_ACROSS_YEARS))
+        from classlens.tasks.exports.year_groups import plain_year  # late, since it loads pandas
+
+        asked = (name if name in years else plain_year(name) for name in recipient.year)
         part = Part(
             school,
-            tuple(_spelt("year", name, years) for name in recipient.year),
+            tuple(_spelt("year", name, years) for name in asked),
             tuple(_spelt("subject", name, subjects) for name in recipient.subject),
         )
         terms = for_part(results, part).terms

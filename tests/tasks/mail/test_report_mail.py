@@ -187,7 +187,7 @@ def test_a_year_or_a_subject_gets_that_part_alone(office):
 
     parts = [
         {"year": 11},
-        {"subject": ["Physics"], "year": [10, 11]},
+        {"subject": ["Physics"], "year": ["Khối 10", "Year 11"]},
         {"subject": "biology"},
         {"subject": ["math", "fysics"]},
         {"year": 12},
