@@ -1,6 +1,6 @@
 """Whole commands, from a cold start, beside an empty 60-task flow on Prefect's defaults.
 
-python benchmarks/pipeline.py [school] [district] [dask] [cohort]
+python benchmarks/pipeline.py [school] [features] [district] [dask] [cohort]
 """
 
 import os
@@ -17,7 +17,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import numpy as np
 import psutil
-from kits import schools
+from kits import questions, schools
 from kits.installed import COMMAND
 from kits.places import PUBLIC_DATA
 from kits.whole_schools import USUAL, invent, invent_district
@@ -41,6 +41,28 @@ def empty():
         nothing(number)
 
 empty()
+"""
+EVERY_FEATURE = f"""{questions.SETTINGS}
+sets: [Maths]
+email:
+  from: data@school.example
+  to:
+    - head@school.example
+    - {{address: year@school.example, year: 10}}
+    - {{address: chemistry@school.example, subject: Chemistry}}
+  smtp: {{host: 127.0.0.1, security: none}}
+"""
+#: Scripts that take a config's path. Neither sends mail.
+THE_FLOW = """
+import sys
+from classlens.flows.job import MailOptions, run_job
+run_job(sys.argv[1], MailOptions(send=False))
+"""
+THE_FUNCTION = """
+import sys
+from classlens.configs import load_config
+from classlens.tasks.analyse import analyse_exports
+analyse_exports(load_config(sys.argv[1]))
 """
 
 
@@ -95,6 +117,20 @@ def school_rows(folder, rng):
     yield "`rebalance`", typical(lambda: measure(*COMMAND, "rebalance", school))
 
 
+def feature_rows(folder, rng):
+    callers = {
+        "the command": [*COMMAND, "run", "--no-email"],
+        "`run_job`": [sys.executable, "-c", THE_FLOW],
+        "`analyse_exports`": [sys.executable, "-c", THE_FUNCTION],
+        "`rebalance`": [*COMMAND, "rebalance"],
+    }
+    for classes in (12, 120):
+        tables = questions.school(rng, replace(WHOLE_SCHOOL, classes=(classes,) * 3))
+        for name, caller in callers.items():
+            config = write(folder, tables, EVERY_FEATURE)
+            yield f"Every feature, {3 * classes} classes, by {name}", measure(*caller, config)
+
+
 def district_rows(folder, rng):
     tables = district_of(30, rng)
     configs = [write(folder, tables) for _ in range(REPEATS)]
@@ -123,7 +159,13 @@ def cohort_rows(folder, rng):
         yield "STAR: 340 classes in one cohort, 4 years", run(config)
 
 
-ROWS = {"school": school_rows, "district": district_rows, "dask": dask_rows, "cohort": cohort_rows}
+ROWS = {
+    "school": school_rows,
+    "features": feature_rows,
+    "district": district_rows,
+    "dask": dask_rows,
+    "cohort": cohort_rows,
+}
 
 
 def main():
