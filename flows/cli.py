@@ -1,7 +1,6 @@
 """The command line. It imports nothing heavy, so that `--help` is instant."""
 
 import argparse
-import gc
 import io
 import os
 import sys
@@ -9,10 +8,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from classlens.flows.garbage import collecting_seldom
 
+
+@collecting_seldom()
 def main() -> None:
     os.umask(0o077)
-    gc.set_threshold(200_000, 20, 100)  # the default spends a fifth of a run on imported objects
     # Cohorts already run side by side, and their matrices are too small to share out.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(name, "1")

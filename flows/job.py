@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from classlens.configs import Config, Fault, InputError, load_config
+from classlens.flows.garbage import collecting_seldom
 from classlens.flows.server.launch import prefect_server
 from classlens.tasks.errors import RunError
 from classlens.tasks.exports.files import find_exports
@@ -22,6 +23,7 @@ from classlens.tasks.store.shown import show_run
 from classlens.tasks.terminal import print_status
 
 
+@collecting_seldom()
 def run_job(
     config_path: Path | str,
     options: MailOptions = MailOptions(),  # noqa: B008 (frozen)

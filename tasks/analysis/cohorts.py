@@ -5,17 +5,19 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
 from classlens.algorithms.arrays import Flags, Floats, Ints, class_sums, natural_order
-from classlens.algorithms.classes import Classes
 from classlens.configs import Config
 from classlens.reports.results import LeftOut
 from classlens.tasks.analysis.subjects import MarkedSubject, marked_subject, shares_of
 from classlens.tasks.exports import Reading
+
+if TYPE_CHECKING:
+    from classlens.algorithms.classes import Classes
 
 
 class ClassName(NamedTuple):
@@ -124,8 +126,10 @@ class Cohort:
         return np.flatnonzero(np.isfinite(self.scores[:, self.core]).any(axis=1))
 
     @cached_property
-    def core_marks(self) -> Classes:
+    def core_marks(self) -> "Classes":
         """The core subjects, as the verdict and the methods take them."""
+        from classlens.algorithms.classes import Classes  # late, since `check` needs no SciPy
+
         most_bands = 1 + max(len(self.subjects[column].band_edges) for column in self.core)
         bands = np.zeros((len(self.members), len(self.core), most_bands), np.intp)
         for at, column in enumerate(self.core):

@@ -192,13 +192,13 @@ def test_the_algorithms_are_a_library_without_prefect_or_pandas():
 @pytest.mark.slow
 def test_a_library_call_leaves_the_callers_settings_as_they_were(tmp_path):
     code = """
-import os
+import gc, os
 from classlens.flows.job import run_job
-before = dict(os.environ)
+before = dict(os.environ), gc.get_threshold()
 assert run_job("config.yaml").exit_code == 0
 from prefect.settings import get_current_settings
 settings = get_current_settings()
-print(dict(os.environ) == before, settings.api.url, settings.logging.level)
+print((dict(os.environ), gc.get_threshold()) == before, settings.api.url, settings.logging.level)
 """
     schools.write_school(tmp_path, terms(1), "methods: ward")
     env = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
