@@ -13,7 +13,7 @@ from classlens.algorithms.arrays import TIE, Flags, Floats, Ints
 from classlens.algorithms.questions.averages import Difference, difference, student_means
 
 #: The share of a school's reports that may say a gap changed when none did.
-_FALSE_REPORTS = 0.04
+_FALSE_REPORTS = 0.028
 #: How far a whole class's marks move in a term for no lasting reason, in student SDs.
 _CLASS_WOBBLE = 0.2
 #: A smaller change, in student SDs, is no news however sure it is.

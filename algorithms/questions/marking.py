@@ -25,6 +25,9 @@ _USUAL_TOGETHER = USUAL_FOR_CLASSES / 2
 #: Two marks of one term rest on the same ability, which leaves this share of the doubt that there
 #: is between terms about how far apart streamed classes should be.
 _DOUBT_LEFT = 0.7
+#: Few classes say little of how a paper's marks and exams line up. In simulations that adds this
+#: much to a class's sampling variance, divided by the number of other classes.
+_FEW_CLASSES_DOUBT = 1.5
 
 
 class Generosity(NamedTuple):
@@ -41,7 +44,9 @@ def judge_marking(school: Sequence[Comparison]) -> list[Generosity]:
     """`school` compares marks with exam marks, in each subject of each of its cohorts."""
     cells = gather_cells(school)
     cells = replace(cells, doubt=_DOUBT_LEFT * cells.doubt)
-    out_of_line = _standing_out(cells, USUAL_FOR_CLASSES) | _standing_out_together(cells)
+    others = np.bincount(cells.papers)[cells.papers] - 1
+    judged = replace(cells, sampling=cells.sampling * (1 + _FEW_CLASSES_DOUBT / others))
+    out_of_line = _standing_out(judged, USUAL_FOR_CLASSES) | _standing_out_together(judged)
     # Against the ordinary classes, or one generous marker would make all the others look strict.
     ordinary_left = np.bincount(cells.papers, ~out_of_line)[cells.papers]
     leads = class_leads(cells, ~out_of_line | (ordinary_left < 2))
