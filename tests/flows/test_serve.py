@@ -34,7 +34,7 @@ def schedule(*dates, retry_hours=6):
 
 def eventually(condition):
     """The limit is only there to end a test that has failed."""
-    return wait_until(condition, seconds=1200)
+    return wait_until(condition, seconds=300)
 
 
 def save_whole(folder, tables, settings):
