@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, count, product
+from functools import cached_property, reduce
+from itertools import accumulate, chain, count, product
 from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -22,6 +22,7 @@ CellValue = TypeVar("CellValue", bound=Hashable)
 OtherValue = TypeVar("OtherValue", bound=Hashable)
 #: Below this many rows, plain Python is quicker than NumPy or Arrow.
 _FEW_ROWS = 100
+_MANY_GROUPS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +39,8 @@ class CodedCells(Generic[CellValue]):
         if len(values) == len(cells):
             return CodedCells(values, np.arange(len(cells)))
         positions = dict(zip(values, count()))
-        return CodedCells(
-            values, np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells))
-        )
+        codes = np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells))
+        return CodedCells(values, codes)
 
     @staticmethod
     def repeat(value: OtherValue, length: int) -> "CodedCells[OtherValue]":
@@ -52,25 +52,23 @@ class CodedCells(Generic[CellValue]):
         if len(parts) == 1:
             return parts[0]
         merged = CodedCells.of(chain.from_iterable(part.values for part in parts))
-        starts = np.cumsum([0, *(len(part.values) for part in parts[:-1])])
-        codes = np.concatenate([part.codes for part in parts])
-        return CodedCells(
-            merged.values, merged.codes[codes + np.repeat(starts, list(map(len, parts)))]
-        )
+        if len(merged.values) == 1:
+            return CodedCells.repeat(merged.values[0], sum(map(len, parts)))
+        starts = accumulate((len(part.values) for part in parts), initial=0)
+        codes = [merged.codes[start:][own.codes] for own, start in zip(parts, starts, strict=False)]
+        return CodedCells(merged.values, np.concatenate(codes))
 
     @staticmethod
     def from_arrow(column: pa.ChunkedArray) -> "CodedCells[Any]":
         encoded = column.combine_chunks()
         if not pa.types.is_dictionary(column.type):
             encoded = encoded.dictionary_encode(null_encoding="encode")
-            return CodedCells(
-                encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp)
-            )
-        # A dictionary that came with the file may have unused values, and leaves nulls out.
         values = encoded.dictionary.to_pylist()
-        codes = encoded.indices.cast(pa.int64()).fill_null(len(values)).to_numpy()
-        every = CodedCells([*values, None], codes.astype(np.intp))
-        return every.take(np.arange(len(every)))
+        codes = encoded.indices.cast(pa.int64()).fill_null(len(values)).to_numpy().astype(np.intp)
+        if not pa.types.is_dictionary(column.type):
+            return CodedCells(values, codes)
+        # A dictionary that came with the file may have unused values, and leaves nulls out.
+        return CodedCells([*values, None], codes).take(np.arange(len(codes)))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -134,9 +132,8 @@ class CodedCells(Generic[CellValue]):
             return self
         if not rows.any():
             return other
-        return CodedCells.join([self, other]).take(
-            np.arange(len(self)) + np.where(rows, 0, len(self))
-        )
+        positions = np.arange(len(self)) + np.where(rows, 0, len(self))
+        return CodedCells.join([self, other]).take(positions)
 
     def or_else(self: "CodedCells[str]", other: "CodedCells[str]") -> "CodedCells[str]":
         """The other's cells where these are blank."""
@@ -177,7 +174,17 @@ def pairs(frame: pd.DataFrame, first: str, second: str) -> CodedCells[tuple[str,
 
 def number_groups(*keys: GroupKey) -> Indices:
     """Numbers each combination of keys by first appearance."""
-    codes = joint_codes(*keys)
+    *others, widest = sorted(map(codes_of, keys), key=lambda codes: codes.max(initial=0))
+    changes = reduce(np.logical_or, (codes[1:] != codes[:-1] for codes in (*others, widest)))
+    if 4 * np.count_nonzero(changes) < len(widest) - _FEW_ROWS:  # a class's rows stand together
+        starts = np.flatnonzero(np.append(True, changes))
+        groups = number_groups(*(codes[starts] for codes in (*others, widest)))
+        return np.repeat(groups, np.diff(starts, append=len(widest)))
+    if others and _MANY_GROUPS < widest.max(initial=0) <= len(widest):
+        # A student's number nearly always implies the school. Without it, nothing needs hashing.
+        rows = last_rows(widest)[widest]
+        others = [codes for codes in others if not np.array_equal(codes, codes[rows])]
+    codes = joint_codes(*others, widest)
     return _renumbered(codes, int(codes.max(initial=0)) + 1)[0]
 
 
@@ -208,7 +215,7 @@ def first_rows(groups: Indices) -> Indices:
 
 
 def last_rows(groups: Indices) -> Indices:
-    rows = np.zeros(groups.max(initial=-1) + 1, dtype=np.intp)
+    rows = np.zeros(int(groups.max(initial=-1)) + 1, dtype=np.intp)
     rows[groups] = np.arange(len(groups))
     return rows
 
