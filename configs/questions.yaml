@@ -52,7 +52,7 @@ maximum:
 no_maximum:
   key: $header out of $top in $label
   text: >-
-    Is "$header" out of $top in $where? The file does not say, and the marks pass that or stay well
+    Is "$header" out of $top in $where? The file does not say, and the best marks pass that or stay
     short of it. If not, export the total as a percentage.
 fractions:
   key: percentages in $header
@@ -65,6 +65,12 @@ bands:
   text: >-
     By their names or their marks, the groups under "$header" could be bands of results. It is
     $use. Is that right? If not, name the column that holds the classes with
+    `columns: {class: HEADER}`.
+one_class:
+  key: class $name
+  text: >-
+    Is "$name" one class? The name of a sheet, file or folder, or a heading, is read as one. If it
+    is not, add a column headed Class, or name the one that there is with
     `columns: {class: HEADER}`.
 teaching_groups:
   key: classes in $header

@@ -14,21 +14,22 @@ labels:
     - id|id (number|no)|sid|(unique )?user id|ma|ma so|ma dinh danh( bo gd dt)?|ine|kennung
     - e mail( address)?|(student|pupil) e mail|user name|login|sbd|so bao danh|roll( no| number)?
     - (reg(istration)?|index|exam|enrol?lment) (no|number)|(person|child|anon(ymous)?) id|[pu]id
-    - nisn?|matric(u|o)la|(stu|std|stud) (id|no)|leerling (nummer|nr)|ogrenci (no|numarası)|学号|考号|准考证号
+    - nisn?|matric(u|o)la|(stu|std|stud) (id|no)|leerling (nummer|nr)|(ogrenci|okul) (no|numarası)|(nr|numer) ucznia|lrn|学号|考号|准考证号
   name:
-    - ((student|pupil|learner|child) (s )?)?((full|first|last|given|family|middle|preferred) )?names?
-    - surname|forename|first|last|last first|name of (student|pupil)|student|pupil|learner|child
+    - ((student|pupil|learner|candidate|child) (s )?)?((full|first|last|given|family|middle|preferred) )?names?
+    - surname|forename|first|last|last first|(sur|last |family )name (and )?(fore|first |given )names?|(full )?names? of (the )?(student|pupil|learner|candidate|child)s?|candidate|student|pupil|learner|child
     - (ho|ho (va )?ten( dem| lot)?|ho (va )?(chu )?(dem|lot)|ten( dem)?)( hoc sinh| hs)?|hoc sinh
     - nom( de famille| de l eleve| (et )?prenom)?|prenoms?|eleves?|(vor|nach|familien|schuler) name|schuler( in)?
-    - nama( siswa| lengkap)?|nombres?|apellidos?|alumn[oa]|estudiante|nome|alunn?[oa]|naam|ad[iı]? soyad[iı]?|(imie i )?nazwisko|姓名|фио|фамилия|имя
+    - nama( siswa| lengkap| peserta didik)?|alumn[oa]|estudiante|alunn?[oa]|ad[iı]? soyad[iı]?|leerling|uczen|姓名|фио|ученик
+    - ((nombres?|apellidos?|(cog|sobre)?nome|(voor|achter)?naam|imie|nazwisko|фамилия|имя)( [yeiи])? ){1,2}(complet[oa]|d(el|[oa]) (alu[mn]n?[oa]|estudi?ante))?
   row_number:
-    - stt|tt|so (tt|thu tu)|no|nr|n|num|numero|#|row|index|(s|sl|sr|serial) no|lfd nr|unnamed 0|序号
+    - stt|tt|so (tt|thu tu)|no|nr|n|num|numero|#|row|index|(s|sl|sr|serial) no|lfd nr|unnamed 0|序号|номер
   class:
     - class( name)?|(ten )?lop( hoc)?|classe|klasse|kelas|clase|turma|klasa?|s[iı]n[iı]f[iı]?|班级|класс
     - home room|(tutor|form|reg|registration|teaching|class) group|form( class)?|class room|division
-    - (class|grade) (and )?(section|stream)|(current|student|home room) class|class label|cls|lop khoi
+    - (class|grade|std) (and )?(sec(tion)?|stream|div(ision)?|arm)|(current|student|home room) class|class label|cls|lop khoi
     - class (id|code|no|number)|ma lop|sections?( name| id| number| code)?|sec|div
-    - group|groupe|gruppe|grupo|lerngruppe|advisory|salon|rombel|stream|period|block|(ability )?set
+    - group|groupe|gruppe|grupo|lerngruppe|advisory|salon|rombel|stream|batch|period|block|(ability )?set
   school:
     - school( name)?|(ten )?truong( hoc)?|ecole|etablissement|schule
     - escola|escuela|colegio|centro|scuola|sekolah|学校|школа
@@ -41,13 +42,13 @@ labels:
     - ano (letivo|escolar|lectivo)|(curso|ciclo) escolar|anno scolastico|tahun (pel)?ajaran|学年
   term:
     - (term|semester|trimester|quarter)( name| code| no| number)?|(grading|marking|reporting) period
-    - hoc k[yi]|hk|k[yi]|(bi|tri|se|quadri|cuatri)mestre|period[eo]|evaluacion|(schul )?halbjahr|donem|学期
-    - term id|session|season|wave
+    - hoc k[yi]|hk|k[yi]|(bi|tri|se|quadri|cuatri)mestre|period[eo]|evaluacion|(schul )?halbjahr|donem|semestr|четверть|学期
+    - term id|session|season|wave|result set
   subject:
-    - (subject|course)( name| title)?|(ten )?mon( hoc)?|matiere|disciplin[ae]|fach|asignatura|materia|vak|mata pelajaran|предмет|科目
+    - (subject|course)( name| title)?|(ten )?mon( hoc)?|matiere|disciplin[ae]|fach|asignatura|materia|vak|mata pelajaran|learning area|przedmiot|ders|предмет|科目
     - (subject|course) (code|id|number)|ma mon( hoc)?|cours|kurs|module
   status:
-    - ((score|mark|grade|result|enrol?l?ment|student|pupil|roll|account) )?status|trang thai|tinh trang|statut|estado|situacao|situacion|stato
+    - ((score|mark|grade|result|enroll?(ment)?|student|pupil|roll|account) )?status|trang thai|tinh trang|statut|estado|situacao|situacion|stato
     - (user |enrol?lment )?role|(user|account|enrol?lment|member|person) type|vai tro|rolle
 
 # Headers whose cells decide what they mean. In French `discipline` is the subject, and in Vietnam
@@ -96,12 +97,12 @@ attributes:
 # What a column of marks measures. The first four can stand as the term's mark, best first.
 measures:
   term_mark:
-    - (final|term|semester|course|overall|current|report|posted) (grade|mark|score|percent(age)?|result|average)
+    - (final|term|semester|quarter(ly)?|course|overall|current|report|posted) (grade|mark|score|percent(age)?|result|average)
     - (working at|teacher( s| assessed)?) (grade|mark|score)|teacher assessment|working at|attainment
     - (d|diem )?(tb|trung binh) (mhk|mon( hoc k[yi])?|m|hk)|diem tong ket|nilai akhir|nota final|zeugnis note|end note|note finale
   score:
     - (raw |scaled? |numeric )?(score|mark)s?( obtained| earned)?|(points|(numeric )?grade) earned|numeric grade|obtained( marks)?|result|value|percent(age)?|pct|%|points
-    - diem( so)?|diem (kt dk|kiem tra( dinh k[yi])?)|notes?|noten|resultat|punkte|zensur|nilai|nota|calificacion|puntaje|voto|cijfer|оценка|成绩|分数|得分|原始分
+    - diem( so)?|diem (kt dk|kiem tra( dinh k[yi])?)|notes?|noten|resultat|punkte|zensur|nilai|nota|calificacion|puntaje|voto|cijfer|ocena|puan|оценка|成绩|分数|得分|原始分
   grade:
     - (letter )?grade
   overall:
@@ -127,7 +128,7 @@ measures:
 maximum:
   # Ends the header of a column, labels a row, or stands before the figure.
   labels:
-    - (marks? |score )?out of|max(imum)?( marks?| score| points| possible)?|(full|possible) (marks?|score|points)|(points|marks) (possible|available)|possible|denominator
+    - (marks? |score )?out of|max(imum)?( marks?| score| points| possible)?|(full|possible) (marks?|score|points)|(points|marks) (possible|available)|possible|denominator|m m
     - (highest|total|max(imum)?) (possible|available)( marks?| score| points)?|(puntaje|puntuacion|nota|valor) maxim[oa]|(nilai|skor) maksim(al|um)
     - diem toi da|thang diem|bareme|(note )?sur|(max|hochst) punkt(e|zahl)|满分
   # Those of them that may as well stand over the highest marks.
@@ -144,15 +145,15 @@ not_marks:
   - rank(ing)?|pos(ition)?|percentile|(xep|thu) hang|(xep|vi) thu|hang|^xh$|xep loai|rang|classement|platz|peringkat|\w*排名|\w*名次
   - abs(ent|ences?)?|att(endance)?|punctuality|suspensions?|present|tard(y|ies)|lates?|days|missed|(un)?excused|detentions?|merits?
   - nghi|vang|so buoi|(co|khong) phep|chuyen can|retards?|(fehl|fehlende )(tage|stunden|zeiten)|(un)?entschuldigt|verspatungen
-  - credits?|weight(ing)?|coef(f|ficient)?|he so|so tiet|hours|max(imum)?|out of|possible|target|predicted|fft|residual|highest|lowest|count|ks [12]|prior|base line|cat 4|reading age|decile|idaci|denominator
+  - credits?|weight(ing)?|coef(f|ficient)?|he so|so tiet|hours|max(imum)?|out of|possible|target|predicted|fft|residual|highest|lowest|count|ks [12]|prior|previous|last (year|term)|base line|cat 4|reading age|decile|idaci|denominator
   - (no|number) of|class size|attempts?|^(change|progress)$|so mon|lan thi|uu tien|^diem cong$|ren luyen
   - cohort|cluster|treatment|(true|planted) (group|label)|group (label|no|number)|^label$
   - teacher|tutor|instructor|giao vien|gv(cn|bm)?|prof(esseur)?|enseignant|lehr(er|kraft)|parent|guardian
   - comments?|remarks?|ghi chu|nhan xet|appreciations?|observations?|bemerkung(en)?
   - conduct|behaviou?r|effort|hanh kiem|hoc luc|ket qua|danh hieu|pham chat|nang luc|muc dat duoc|verhalten|mitarbeit
-  - gender|sex|(fe)?male|gioi tinh|sexe|geschlecht|ethnicity|race|^dan toc|sen|iep|ell|eal|fsm|premium|lunch
+  - gender|sex|(fe)?males?|boys|girls|gioi tinh|sexe|geschlecht|ethnicity|race|^dan toc|sen|iep|ell|eal|fsm|premium|lunch
   - house|room|seat|locker|bus|^set$|^band$|^level$|^to$|^nu$|^[pk]$|^kp$|height|fees?
-  - sakit|izin|alpa|kehadiran|faltas|(in)?asistencias?|frequencia|assenze|edad|idade|minutes|km|income|siblings
+  - sakit|izin|alpa|kehadiran|faltas|(in)?asistencias?|frequencia|assenze|verzuim|nieobecnosci|devams[iı]zl[iı]k|пропуски|缺勤|edad|idade|minutes|km|income|siblings
   - total|aggregate|average|avg|gpa|moyenne|durchschnitt|tong|d?tb(c?m)?|tk
 
 # One subject a line, in all its spellings. Other subjects are read too, under their own names.
@@ -287,7 +288,12 @@ subjects:
   - hindi
   - urdu
   - sanskrit
-  - (ki)?swahili
+  - (ki)?swahili|kisw?
+  - filipino
+  - araling panlipunan
+  - mapeh
+  - afrikaans
+  - life (orientation|skills)
   - irish
   - welsh
   - tieng (phap|trung|nhat|han|nga|duc)
@@ -312,8 +318,20 @@ subjects:
   - bahasa inggris
   - ipa
   - ips
+  - pjok|penjas(kes|orkes)?
+  - p?pkn
+  - pai|pendidikan agama( islam)?
+  - seni budaya
+  - fisika
+  - kimia
+  - biologi
+  - sejarah
   - matematicas?
-  - lengua(je)?
+  - lengua(je)?|lengua castellana( y literatura)?
+  - geografia e historia
+  - fisica y quimica
+  - biologia y geologia
+  - tecnologia
   - ingles
   - ciencias
   - historia
@@ -321,7 +339,7 @@ subjects:
   - fisica
   - quimica
   - biologia
-  - portugues
+  - portugues|lingua portuguesa
   - educacion fisica
   - educacao fisica
   - filosofia
@@ -334,6 +352,7 @@ subjects:
   - inglese
   - storia
   - scienze
+  - latino
   - wiskunde
   - nederlands
   - engels
@@ -344,7 +363,10 @@ subjects:
   - matematyka
   - (jezyk )?polski
   - (jezyk )?angielski
+  - fizyka
+  - chemia
   - turkce
+  - muzik
   - ingilizce
   - fen bilimleri
   - sosyal bilgiler
@@ -379,7 +401,8 @@ subject_words:
   # Beside a known subject these make another, as in `AP Biology` or `Algebra II`.
   variants:
     - ap|ib|hl|sl|i?gcse|a level|honou?rs|advanced|higher|applied|pure|additional|core|intro(duction)?( to)?|general
-    - world|us|u s|american|european|british|modern|ancient|human|creative|i{1,3}|iv|1|2|nang cao
+    - world|us|u s|american|european|british|modern|ancient|human|creative|i{1,3}|iv|nang cao
+    - studies|lv [12ab]|(?<!\d)([1-9]|1[0-2])(?!\d)
   # These end the name of a piece of work, and sometimes of a subject: `Chemistry Lab`.
   work:
     - lab|project|essay
@@ -395,11 +418,11 @@ cells:
   # The student has no mark, even where a number stands beside the code.
   excused:
     - abs(ent)?e?|ab|ex(empt(ed)?|c|cused)?|w[dfp]?|withdrawn?|withdrew|dropped|i|inc(omplete)?|ng|nm|au|audit
-    - not (submitted|graded|assessed|taken)|missing|transferred|left|sick|medical
+    - not (submitted|graded|assessed|taken)|missing|transferred|left|sick|med(ical)?
     - vang( thi| mat)?|v|mien( hoc| giam| thi)?|m|mg|nghi( hoc)?|bo (hoc|thi)|thoi hoc|chuyen (truong|di)|bao luu
     - disp(ensee?)?|n not|non note|nn|n rdu|non rendu|ne|inapte|befreit|krank|fehlt|entschuldigt|n b|n e
   missing:
-    - 'n a|# n a|# div 0|nan|null|none|nil|x|p|pass|cr|nc|nr|tbd|pending|chua co( diem)?|kt|k a'
+    - 'n a|# n a|# div 0|nan|null|none|nil|x|p|pass|cr|nc|nr|tb[acd]|pending|chua co( diem)?|kt|k a'
   # Letters that go with a mark of 0.
   failing:
     - '[efu]|fail(ed)?|np|nc|0'
@@ -443,10 +466,10 @@ terms:
     - iv|four|fourth|4 (th|e|eme|o|a)|[cq]uarto
   # From autumn to summer.
   seasons:
-    - fall|autumn|michaelmas|automne|herbst
+    - fall|autumn|aut(?= \d)|michaelmas|automne|herbst
     - winter|hiver
-    - spring|lent|hilary|printemps|fruhling|fruhjahr
-    - summer|trinity|easter|ete|sommer
+    - spring|spr(?= \d)|lent|hilary|printemps|fruhling|fruhjahr
+    - summer|sum(?= \d)|trinity|easter|ete|sommer
   # Seasons by names that only the north uses.
   northern:
     - fall|michaelmas|lent|hilary|trinity|easter|automne|hiver|printemps|herbst|fruhling|fruhjahr
@@ -506,8 +529,11 @@ names:
   numbered_section: ['(section|sec|period|per|block|p)? (\d{1,3}|[a-h])']
   # A database names its tables so: `studentsectionmark`.
   tables: ['.*(mark|grade|score|result)s?']
-  # Accounts that are nobody's. Commas count.
-  test_accounts: ['(test|demo|sample|dummy),? (student|user|pupil)|student,? test']
+  # The names of accounts that are nobody's. Accents and punctuation count.
+  test_accounts:
+    - '(z+ )?(test|demo|sample|dummy|example|fake)[,._-]? (student|user|pupil|learner|account|name|test|demo|dummy|[ée]l[èe]ve|sch[üu]ler|z+)( \d+)?'
+    - '(student|user|pupil|learner|account|[ée]l[èe]ve|sch[üu]ler|alumno|aluno|học sinh|z+)[,._-]? (teste?|demo|sample|dummy|(de )?prueba|mẫu)( \d+)?'
+    - '(test|dummy)( \d+)?|(example|sample|ví dụ):.+|e\.g\..+'
   # Labels of summary rows that are given names too.
   extremes: [max|min]
   # What stands before a teacher's name.
@@ -524,7 +550,7 @@ names:
   filler:
     - (grade|mark|score|result|export|report|record|input|download|upload|file)s?|(grade|mark) book|csv|xlsx?
     - (bang|so) diem|diem|tong (ket|hop)|chi tiet|ket qua|mon|lop|class|nam hoc|khoi|notes?|noten|releve|klasse|classe
-    - (sheet|feuil|feuille|tabelle|trang tinh|table|book|part|page|batch|v) \d+
+    - (sheet|feuil|feuille|tabelle|trang tinh|table|book|part|page|batch|v) \d+( of \d+)?
   # The same, but only at the end of a name: `Data Science` and `New Hall` keep their words.
   endings:
     - data|stored|wide|long|all

@@ -72,10 +72,7 @@ def apply_layout(layout: Layout, job: ReadingJob) -> Batch:
         wanted["exam_"] = [measure.exam for measure in measures]
     for prefix, sources in wanted.items():
         texts, places = zip(*(_marks(measure, layout, job) for measure in sources), strict=True)
-        fields |= {
-            f"{prefix}text": CodedCells.join(texts),
-            f"{prefix}place": CodedCells.join(places),
-        }
+        fields[f"{prefix}text"], fields[f"{prefix}place"] = map(CodedCells.join, (texts, places))
 
     rows = np.concatenate([roles.rows + 1] * len(measures))
     is_kept = np.concatenate([layout.is_student] * len(measures))
@@ -166,9 +163,8 @@ def _marks(measure: Measure | None, layout: Layout, job: ReadingJob) -> _Marks:
         column = measure.columns[0]
         texts, places = column.cells, CodedCells.repeat(column.place, len(blank))
     if measure.is_fraction is not None:
-        texts = texts.map(lambda text: f"{100 * number_in(text):.12g}%").where(
-            measure.is_fraction, texts
-        )
+        percentages = texts.map(lambda text: f"{100 * number_in(text):.12g}%")
+        texts = percentages.where(measure.is_fraction, texts)
     if measure.maximum:
         texts = texts.pair(measure.maximum.values).map(lambda pair: out_of(*pair))
     if measure.override:

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from classlens.configs.scale import Scale
 from classlens.reports.saved.base import Note
 from classlens.reports.saved.reading import FileCounts, describe_questions
 from classlens.tasks.exports.cells import (
@@ -123,16 +122,12 @@ def _totals(reading: Reading) -> Iterator[str]:
 def _scale_lines(reading: Reading) -> Iterator[str]:
     scales: dict[str, list[str]] = defaultdict(list)
     for (_, subject), scale in reading.scales.items():
-        scales[subject].append(_scale_text(scale))
+        scales[subject].append(f"{scale.worst:g} (worst) to {scale.best:g} (best)")
     subjects = defaultdict(list)
     for subject, by_term in scales.items():
         subjects[listed(by_term)].append(subject)
     for text, names in subjects.items():
         yield f"Scale of {listed(names)}: {text}" if len(subjects) > 1 else f"Scale: {text}"
-
-
-def _scale_text(scale: Scale) -> str:
-    return f"{scale.worst:g} (worst) to {scale.best:g} (best)"
 
 
 def _note_line(note: Note, is_district: bool) -> str:

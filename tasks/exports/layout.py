@@ -143,9 +143,9 @@ class Roles:
     #: Columns that may hold marks, and those that lost their role to a better one.
     others: list[Column]
     unused: list[Column]
-    profile: Profile | None
+    profile: Profile | None = None
     #: What each assignment is out of, by column index, where the mark is a percent of points.
-    points: list[str]
+    points: list[str] = field(default_factory=list)
 
     @property
     def height(self) -> int:

@@ -144,6 +144,5 @@ def _check_config_was_met(frame: pd.DataFrame, job: ReadingJob) -> None:
 def _stop_if(is_empty: bool, job: ReadingJob) -> None:
     if is_empty:
         fix = "Check `exports`, `subjects` and `terms`. Pass/fail subjects cannot be compared."
-        raise InputError(
-            job.problems.all_faults() or [Fault("exports", "no marks were found", fix)]
-        )
+        faults = job.problems.all_faults() or [Fault("exports", "no marks were found", fix)]
+        raise InputError(faults)

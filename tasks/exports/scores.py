@@ -24,8 +24,8 @@ _WITH_LETTER = [
     re.compile(rf"{first}{_GAP}{second}[)\]]?")
     for first, second in ((_FIGURE, _LETTER), (_LETTER, _FIGURE))
 ]
-#: A star points to a footnote, such as grace marks.
-_STARRED = re.compile(r"(\d[\d.,]*) ?\*")
+#: With its unit, or with a star that points to a footnote, such as grace marks.
+_ANNOTATED = re.compile(r"(\d[\d.,]*) ?(?:\*|pts?|points?|marks?|điểm|分)")
 _GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 #: GCSE combined science has two grades, as in 5-4.
 _DOUBLE_AWARD = re.compile(r"([1-9u]) ?[-/:]? ?([1-9u])")
@@ -147,8 +147,8 @@ def _plain(text: str) -> str:
 def _figure_and_letter(text: str) -> tuple[str, str]:
     """The two halves of `85 B+`. Any other text stands for both."""
     plain = _plain(text)
-    if starred := _STARRED.fullmatch(plain):
-        return starred[1], plain
+    if annotated := _ANNOTATED.fullmatch(plain):
+        return annotated[1], plain
     for pattern in _WITH_LETTER:
         if both := pattern.fullmatch(plain):
             return both["figure"], both["letter"]

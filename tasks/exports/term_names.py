@@ -194,8 +194,8 @@ class TermParser:
                 return self._named_part(unit, match, text)
         if match := words["whole_year"].search(text):
             return TermName(is_whole_year=True, stage=words["stages"].rank(match[0])), match.span()
-        if fold(text).strip() in words["whole_year"]:
-            return TermName(is_whole_year=True), _trimmed_span(text)
+        if (match := re.search(r"\S.*\S", fold(text))) and match[0] in words["whole_year"]:
+            return TermName(is_whole_year=True), match.span()
         if match := words["stages"].search(text):
             return TermName(stage=words["stages"].rank(match[0])), match.span()
         return TermName(), None
@@ -234,11 +234,6 @@ class TermParser:
             stage=int(date["day"] or 31),
             rest=masked(text, date.span()),
         )
-
-
-def _trimmed_span(text: str) -> Span:
-    plain = fold(text)
-    return len(plain) - len(plain.lstrip()), len(plain.rstrip())
 
 
 def _year_range(text: str) -> tuple[Span, int] | None:

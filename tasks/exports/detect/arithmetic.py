@@ -142,8 +142,10 @@ def chance_of_summing_up(row: Numbers, above: Numbers) -> float:
     row, above = row[is_used], above[:, is_used]
     if not len(row):
         return 1
-    low, high = np.nanmin(above, axis=0), np.nanmax(above, axis=0)
-    middles = [np.nanmean(above, axis=0), np.nanmedian(above, axis=0)]
+    last = np.sum(~np.isnan(above), axis=0) - 1
+    places = np.array([0 * last, last // 2, (last + 1) // 2, last])
+    low, *halves, high = np.take_along_axis(np.sort(above, axis=0), places, axis=0)
+    middles = [np.nanmean(above, axis=0), np.mean(halves, axis=0)]
     others = [low, high, high - low, np.nansum(above, axis=0)]
     others += [np.nanstd(above, axis=0, ddof=ddof) for ddof in (0, 1)]
     rounding = (0.5 if is_whole(row) and np.all(high - low > 10) else 0.05) + 1e-6

@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
-from classlens.tasks.exports.cells import CodedCells
+from classlens.tasks.exports.cells import CodedCells, Mask
 from classlens.tasks.exports.detect.arithmetic import FEWEST_ROWS
 from classlens.tasks.exports.detect.headers import STATED, SheetTable, role_of, stated_role
 from classlens.tasks.exports.job import ReadingJob, once_per_job
@@ -19,6 +21,8 @@ from classlens.tasks.exports.year_groups import YEAR_GROUP
 from classlens.tasks.spelling import fold
 
 _LAST_RESORT = 99
+_TEXT_ROLES = ("name", "status", "ignore")
+_DITTO = frozenset({'"', "''", "”", "〃", ",,", "-do-", "ditto", "idem", "-nt-"})
 #: Unlike a name or a footer, an id is one word with a digit or an @ in it.
 ID = re.compile(r"[^ \d@]*[\d@][^ ]*")
 _FORMATTED_NUMBER = re.compile(r"(\d+)[.,]0|[1-9]\d{0,2}([., ])\d{3}(?:\2\d{3})*")
@@ -30,39 +34,35 @@ def assign_roles(table: SheetTable, source: TableSource, job: ReadingJob) -> Rol
     fitting = _profiles(tuple(column.labels for column in table.columns), job)
     profile = next((own for own in fitting if not own.points_row or _points(own, table)), None)
     sets = {} if profile else _subject_classes(table, job)
-    in_sets = {column.index for column in sets.values()}
-    claims, others = _claims(
-        [own for own in table.columns if own.index not in in_sets], profile, job
-    )
-    names, statuses, _ = (
-        [column for _, column in claims.pop(role, [])] for role in ("name", "status", "ignore")
-    )
+    aside = _side_table(table.columns)
+    taken = {column.index for column in (*sets.values(), *aside)}
+    claims, others = _claims([own for own in table.columns if own.index not in taken], profile, job)
+    names, statuses, _ = ([own for _, own in claims.pop(role, [])] for role in _TEXT_ROLES)
     _split_year_from_section(claims)
     labels = {role: best_of(role, rivals, role != "class") for role, rivals in claims.items()}
     found = "vendor" if profile else "vocabulary"
     bases = {role: "config" if min(dict(own)) == STATED else found for role, own in claims.items()}
     classes = claims.pop("class", [])
-    unused = [own for role in claims for _, own in claims[role] if own is not labels[role]]
+    unused = [own for role in claims for _, own in claims[role] if own is not labels[role]] + aside
     for attribute in job.attributes:
         if listed := _attribute(attribute, table.columns, job):
             labels.setdefault(attribute, listed)
             if attribute in job.settings.student_groups or not job.is_subject(attribute):
                 others = [other for other in others if other is not listed]
-    points = _points(profile, table) if profile else []
-    return Roles(
-        source,
-        table.rows,
-        labels,
-        bases,
-        names,
-        classes,
-        sets,
-        statuses,
-        others,
-        unused,
-        profile,
-        points,
-    )
+    roles = Roles(source, table.rows, labels, bases, names, classes, sets, statuses, others, unused)
+    return replace(roles, profile=profile, points=_points(profile, table)) if profile else roles
+
+
+def _side_table(columns: list[Column]) -> list[Column]:
+    """A short table past an empty column, such as a key to the grades, that names its own rows."""
+    for gap, first in pairwise(columns[1:-1]):
+        if gap.is_empty and not (gap.labels or first.is_empty or first.is_numeric):
+            aside, is_named = columns[first.index :], first.cells.is_filled()
+            names = len(first.cells.values) - 1
+            is_list = names == is_named.sum() > 1 and is_named[:names].all()
+            if is_list and all(column.is_sparse for column in aside):
+                return aside
+    return []
 
 
 def _claims(
@@ -77,8 +77,8 @@ def _claims(
             claim = "name", 0
         if claim and not column.is_empty:
             role, rank = claim
-            is_text = role in ("name", "status", "ignore")
-            claims[role].append((rank, column if is_text else _without_number_format(column)))
+            cleaned = column if role in _TEXT_ROLES else _without_number_format(column)
+            claims[role].append((rank, cleaned))
         # A letter grade both tells of a withdrawal and may be the mark.
         if claim is None or (profile and claim[0] == "status" and column.is_called("grade")):
             others.append(column)
@@ -241,36 +241,33 @@ def _without_number_format(column: Column) -> Column:
 
 
 def _attribute(name: str, columns: list[Column], job: ReadingJob) -> Column | None:
-    spellings = [words for words in job.words.attributes.values() if name in words]
-    for column in columns:
-        if column.is_called(name) or any(
-            own.rank_among(column.labels) is not None for own in spellings
-        ):
-            return column
-    return None
+    spellings = {key: words for key, words in job.words.attributes.items() if name in words}
+    found = (own for own in columns if own.is_called(name) or first_match(spellings, own.labels))
+    return next(found, None)
 
 
 def with_blocks_filled(roles: Roles) -> Roles:
-    """Repeats a label that is written, or merged, once for a whole block of rows."""
+    """Repeats a label that is written, or merged, once for a whole block of rows, or dittoed."""
     blocks = ["school", "school_year", "term", "year", "class", "subject"]
     # In a long table, a student's subjects may make a block too.
     is_long = "subject" in roles.labels and not roles.labels["subject"].is_sparse
     wanted = roles.labels.keys() & {*blocks, *(["student_id"] if is_long else [])}
-    labels = {role: _filled_down(roles.labels[role]) for role in wanted}
-    names = list(map(_filled_down, roles.names)) if is_long else roles.names
-    classes = [
-        (rank, labels["class"] if column is roles.labels["class"] else column)
-        for rank, column in roles.classes
-    ]
+    students = roles.who[0].cells.is_filled() if is_long and roles.who else None
+    filled = cache(lambda column: _filled_down(column, students))
+    labels = {role: filled(roles.labels[role]) for role in wanted}
+    names = list(map(filled, roles.names)) if is_long else roles.names
+    classes = [(rank, filled(column)) for rank, column in roles.classes]
     return replace(roles, labels=roles.labels | labels, names=names, classes=classes)
 
 
-def _filled_down(column: Column) -> Column:
+def _filled_down(column: Column, students: Mask | None) -> Column:
+    """`students`: the rows that name one, beside which a label may stand again."""
     cells = column.cells
-    if "" not in cells.values:
+    if {"", *_DITTO}.isdisjoint(cells.values):
         return column
-    is_filled = cells.is_filled()
+    is_filled, is_own = cells.is_filled(), ~cells.test(_DITTO.__contains__)
     written = cells.codes[is_filled]
-    if not is_filled[0] or is_filled.mean() > 0.5 or (written[1:] == written[:-1]).any():
-        return column
-    return column.take(np.maximum.accumulate(np.where(is_filled, np.arange(len(cells)), 0)))
+    starts_blocks = np.all(written[1:] != written[:-1]) or np.all(is_filled == students)
+    if is_filled[0] and is_filled.mean() <= 0.5 and starts_blocks:
+        is_own &= is_filled
+    return column.take(np.maximum.accumulate(np.where(is_own, np.arange(len(cells)), 0)))

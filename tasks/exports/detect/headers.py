@@ -32,7 +32,7 @@ class SheetTable:
     #: Positions in the sheet, from 0: where the header starts, and the rows below it.
     top: int
     rows: Indices
-    #: What tells it from the tables beside it.
+    #: What tells it from the tables beside or below it.
     heading: str = ""
 
 
@@ -51,20 +51,21 @@ def role_of(label: str, job: ReadingJob) -> tuple[str, int] | None:
 
 def find_tables(sheet: Sheet, job: ReadingJob) -> list[SheetTable]:
     """One table for each time that the header stands in the sheet."""
+    tables = _tables(sheet, job)
+    above = [[*filter(None, own.sheet.row(own.top - 1))] if own.top else [] for own in tables]
+    headings = [" ".join(row) for row in above if 0 < len(row) <= 2 and not is_number(row[-1])]
+    if len(headings) == len(tables) and len(set(headings)) > 1:
+        return [replace(own, heading=text) for own, text in zip(tables, headings, strict=True)]
+    return tables
+
+
+def _tables(sheet: Sheet, job: ReadingJob) -> list[SheetTable]:
     filled = sheet.filled_rows
     anchor = _best_header(sheet, filled[: MAX_TITLE_ROWS + 1].tolist(), job)
     if anchor is None:
         return []
     if len(pieces := _side_by_side(sheet, anchor, job)) > 1:
-        above = [
-            " ".join(filter(None, piece.row(anchor - 1))) if anchor else "" for piece in pieces
-        ]
-        headings = above if all(above) and len(set(above)) == len(above) else [""] * len(pieces)
-        return [
-            replace(table, heading=heading)
-            for piece, heading in zip(pieces, headings, strict=True)
-            for table in find_tables(piece, job)
-        ]
+        return [table for piece in pieces for table in find_tables(piece, job)]
     who = [index for index, role in _roles(sheet.row(anchor), job).items() if role in WHO]
     key = sheet.columns[who[0]]
     headers: list[range] = []

@@ -76,11 +76,14 @@ def _sheet_layouts(
             read_until = 0
         titles = list(map(table.sheet.row, range(read_until, table.top)))
         clues = read_titles(titles, clues, job)
-        if table.heading and read_titles([[table.heading]], Clues(), job) == Clues():
-            role = "Subject" if job.is_subject(table.heading) else "Class"
-            clues = read_titles([[f"{role}: {table.heading}"]], clues, job)
         job.problems.schools_named(source.file, [clues.school])
         everyone = with_grade_as_year(assign_roles(table, source, job), job)
+        if job.is_subject(table.heading):
+            clues = read_titles([["Subject:", table.heading]], clues, job)
+        elif not everyone.classes and _is_unexplained(table.heading, job):
+            clues = replace(clues, class_name=table.heading)
+            if tables[0].top != tables[-1].top:  # a long list may be parted for other reasons
+                job.problems.ask(source.file, "one_class", name=table.heading)
         everyone = with_labels_by_cells(with_blocks_filled(everyone), job)
         everyone = without_other_subjects(listed_rows(everyone, job), job)
         read_until = table.rows[0]
@@ -91,17 +94,16 @@ def _sheet_layouts(
             job.problems.schools_named(source.file, roles.values("school"))
             _check_shape(table, roles, job)
             # A table with one row for each class, and no students, is a summary.
-            is_summary = (
-                not roles.who
-                and "class" in roles.labels
-                and roles.papers.max(initial=-1) + 1 == roles.height
-            )
-            if (
-                roles.height
-                and not is_summary
-                and (layout := _layout(table, roles, titles, clues, job))
-            ):
+            is_summary = not roles.who and roles.classes and np.all(np.bincount(roles.papers) == 1)
+            has_students = roles.height and not is_summary
+            if has_students and (layout := _layout(table, roles, titles, clues, job)):
                 yield layout
+
+
+def _is_unexplained(heading: str, job: ReadingJob) -> bool:
+    """Neither a title that is understood, nor the likes of `Girls` or `Page 2`."""
+    is_known = job.words.not_marks.search(heading) or heading in job.words.names["filler"]
+    return bool(heading) and not is_known and read_titles([[heading]], Clues(), job) == Clues()
 
 
 def _layout(
@@ -137,12 +139,12 @@ def _holds_verdicts(column: Column, roles: Roles, job: ReadingJob) -> bool:
 
 
 def _parts(table: SheetTable, roles: Roles, job: ReadingJob) -> list[Roles]:
-    """Splits the students wherever a heading such as `Class 7B` stands between them."""
+    """Splits the students wherever a heading such as `Class 7B` or `Term 2` stands between them."""
     rows = roles.rows
     starts = np.zeros(len(rows), dtype=np.intp)
-    for gap in () if "class" in roles.labels else np.flatnonzero(np.diff(rows) > 1):
-        between = _headings(table.sheet, rows[gap] + 1, rows[gap + 1])
-        starts[gap + 1] = bool(read_titles(between, Clues(), job).class_name)
+    for gap in np.flatnonzero(np.diff(rows) > 1):
+        said = read_titles(_headings(table.sheet, rows[gap] + 1, rows[gap + 1]), Clues(), job)
+        starts[gap + 1] = bool(said.term.is_numbered or (said.class_name and not roles.classes))
     parts = starts.cumsum()
     return [roles.take(parts == part) for part in range(parts.max(initial=-1) + 1)]
 

@@ -1,4 +1,4 @@
-"""Finds the rows that a column shows to be those of leavers or staff."""
+"""Finds the rows that a column shows to be those of leavers or staff, and test accounts."""
 
 import re
 from collections.abc import Iterator
@@ -17,10 +17,15 @@ _REMARK = r".+(?:\((.+)\)| - (.+)|(\*))"
 
 
 def outsiders(roles: Roles, marks: list[Column], job: ReadingJob) -> Mask:
-    is_out = np.zeros(roles.height, dtype=np.bool_)
+    is_out = roles.full_names.fits(f"(?i:{job.words.names['test_accounts'].pattern})")
+    is_out &= is_out.mean() <= 0.5  # or else all the names are made up
+    if is_out.any():
+        rows = listed(roles.rows[is_out] + 1)
+        job.problems.warn(roles.file, "stray_rows", file=roles.source.label, rows=rows)
     others = [column for column in roles.others if column not in marks and column.labels]
     columns = [column for column in (*roles.statuses, *others) if not column.is_called("grade")]
-    columns += filter(None, (_remarks(column, job) for column in roles.names if column.labels))
+    remarked = (own for own in roles.names if own.labels and own.cells.fits(_REMARK).any())
+    columns += (names.map(_remark) for names in remarked)
     if not columns:
         return is_out
     numbers = np.array([column.numbers for column in marks])
@@ -45,15 +50,9 @@ def outsiders(roles: Roles, marks: list[Column], job: ReadingJob) -> Mask:
     return is_out
 
 
-def _remarks(names: Column, job: ReadingJob) -> Column | None:
-    """What is typed after the names, as a column of its own. All of `Test Student` is a remark."""
-    shape = f"{_REMARK}|((?i:{job.words.names['test_accounts'].pattern}))"
-
-    def remark(name: str) -> str:
-        match = re.fullmatch(shape, name)
-        return next(filter(None, match.groups())) if match else ""
-
-    return names.map(remark) if names.cells.fits(shape).any() else None
+def _remark(name: str) -> str:
+    match = re.fullmatch(_REMARK, name)
+    return next(filter(None, match.groups())) if match else ""
 
 
 def _by_words(column: Column, has_marks: Mask, roles: Roles, job: ReadingJob) -> Mask:

@@ -81,7 +81,7 @@ def with_maximum(
         else:
             maximum = None
     is_unscaled = scale and roles.profile and column.labels[-1] in roles.profile.unscaled
-    if is_unscaled and column.is_numeric and not SHORT_OF_THE_SCALE * top < column.highest <= top:
+    if is_unscaled and column.is_numeric and not 0.9 * top < _best_possible(column, roles) <= top:
         place = {"label": roles.source.label, "where": roles.source.where}
         job.problems.ask(roles.file, "no_maximum", header=column.title, top=f"{top:g}", **place)
     override, exam = (
@@ -89,6 +89,13 @@ def with_maximum(
         for own in (measure.override, measure.exam)
     )
     return replace(measure, maximum=maximum, override=override, exam=exam)
+
+
+def _best_possible(total: Column, roles: Roles) -> float:
+    """The least that it is out of. Where it adds up pieces of work, the best in each counts."""
+    work = [column for column in roles.numeric if ":" in column.title]  # as in `Quiz: Cells`
+    gaps = np.abs(np.nansum([column.numbers for column in work], axis=0) - total.numbers)
+    return total.highest if np.any(gaps > 0.1) else round(sum(own.highest for own in work), 2)
 
 
 def with_fractions(measure: Measure, roles: Roles, job: ReadingJob) -> Measure:
@@ -132,14 +139,20 @@ def _likely_figure(column: Column, roles: Roles, around: Surroundings, top: floa
     near = [match[1] for match in map(_BARE.search, column.labels) if match]
     near += [row[column.index] for row in around.above if not np.any(_headroom(row, roles) < 0)]
     # A footer may as well hold the highest marks, or the share who passed.
-    rooms = ((row[column.index], _headroom(row, roles)) for row in around.others)
-    footers = [figure for figure, room in rooms if np.any(room > 0) and not np.any(room < 0)]
-    for figure in filter(is_number, (*near, *footers)):
+    rooms = ((row, _headroom(row, roles)) for row in around.others)
+    footers = [row for row, room in rooms if np.any(room > 0) and not np.any(room < 0)]
+    near += [row[column.index] for row in footers if _are_round(row)]
+    for figure in filter(is_number, (*near, *(row[column.index] for row in footers))):
         most = number_in(figure)
         is_short = re.fullmatch(r"[1-9]\d+", figure) and most <= SHORT_OF_THE_SCALE * top
         if (is_short or (most in _ROUND and figure in near)) and _is_reached(column, most):
             return figure
     return ""
+
+
+def _are_round(row: list[str]) -> bool:
+    is_summary = BUNDLED.summary_words.search(" ".join(row))
+    return not is_summary and all(number_in(cell) in _ROUND for cell in filter(is_number, row))
 
 
 def _headroom(row: list[str], roles: Roles) -> Numbers:

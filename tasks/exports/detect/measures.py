@@ -79,8 +79,12 @@ def _for_many_subjects(
         if is_unknown and (reason := unlike_the_marks(mark, marks, job)):
             reasons[mark.column] = reason
             job.problems.ask(file, "no_subject", header=mark.subject, reason=reason)
-        else:
-            subjects.append(mark)
+            continue
+        # Under `French`, a 1 may only tick who takes it.
+        scale, cells = job.scale_of(mark.subject), set(mark.column.cells.values)
+        if scale and scale.high >= 10 and "1" in cells and cells <= {"", "0", "1", "2"}:
+            job.problems.ask(file, "subject_near_zero", name=mark.subject)
+        subjects.append(mark)
     return subjects
 
 

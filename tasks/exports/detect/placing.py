@@ -1,5 +1,7 @@
 """Settles what a table's columns leave unsaid, from its titles and the names around it."""
 
+import numpy as np
+
 from classlens.tasks.exports.detect.paths import NameParts, match_patterns, read_name, read_path
 from classlens.tasks.exports.job import ReadingJob, once_per_job
 from classlens.tasks.exports.layout import Clues, Layout, Placing, Roles, TableSource
@@ -10,17 +12,14 @@ from classlens.tasks.spelling import squeeze
 
 #: More students than this are not one class, so an unknown name is not taken for theirs.
 _LARGEST_CLASS = 60
+_USUAL_CLASS = 40
 _ORIGINS = {True: "the title", False: "the name of the sheet, the file or a folder"}
 
 
 def place_table(layout: Layout, job: ReadingJob) -> Placing:
     """The layout's own placing has only what the titles say."""
-    roles, source, title, needs = (
-        layout.roles,
-        layout.roles.source,
-        layout.placing,
-        _needs(layout, job),
-    )
+    roles, source, title = layout.roles, layout.roles.source, layout.placing
+    needs = _needs(layout, job)
     stated = match_patterns(job.settings.file_names, source.path)
     names, vendor = _names(roles, stated, job)
     term = _known_term(source, stated, title, names, job)
@@ -46,7 +45,7 @@ def place_table(layout: Layout, job: ReadingJob) -> Placing:
         # One student's file or sheet may well be named after them.
         free = [name for name in free if name.text not in (source.sheet, source.path.stem)]
     if lacks_class:
-        class_name = _take_class(free, has_term or source.is_one_of_several, roles)
+        class_name = _take_class(free, has_term or source.is_one_of_several, roles, job)
     if not has_term:
         text = _take_term(free, names, roles.values("class") or [class_name], job)
         has_year = bool(year.year_text) or "school_year" in roles.labels
@@ -202,10 +201,13 @@ def _count_students(roles: Roles) -> int:
     return max(map(len, who))
 
 
-def _take_class(free: list[NameParts], is_spare: bool, roles: Roles) -> str:
+def _take_class(free: list[NameParts], is_spare: bool, roles: Roles, job: ReadingJob) -> str:
     if free and (is_spare or len(free) > 1) and _count_students(roles) <= _LARGEST_CLASS:
         name = free.pop(0)
         free[:] = [other for other in free if squeeze(other.rest) != squeeze(name.rest)]
+        # A small school lists all its classes in one file, perhaps under headings.
+        if _count_students(roles) > _USUAL_CLASS or np.sum(np.diff(roles.rows) > 1) > 1:
+            job.problems.ask(roles.file, "one_class", name=name.rest)
         return f"{name.year_group} {name.rest}".strip()
     fix = (
         "Name the column with `columns: {class: HEADER}`, or say how the files are named, "

@@ -7,7 +7,7 @@ from classlens.tasks.exports.detect.columns import ID
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.layout import Roles
 from classlens.tasks.exports.problems import listed
-from classlens.tasks.exports.scores import is_mark
+from classlens.tasks.exports.scores import is_mark, number_in
 
 #: As `ID`, with four characters or more.
 _LONG_ID = r"[\d@][^ ]{3,}|[^ ][\d@][^ ]{2,}|[^ ]{2}[\d@][^ ]+|[^ ]{3,}[\d@][^ ]*"
@@ -61,7 +61,10 @@ def _judge(roles: Roles, above_an_id: Mask | None, job: ReadingJob) -> tuple[Mas
         # In a bare list of names, one without marks is absent, unless it is `Class 7B`.
         is_heading = roles.rows_with(who, lambda text: any(map(str.isdigit, text)))
         is_listed |= _until_last(has_mark & ~is_footer) & ~is_heading
-    is_someone = roles.rows_with(who, bool) | (has_mark & is_numbered)
+    # The spare rows of a template have a number, and a 0 from each formula.
+    has_points = roles.rows_with(roles.others, lambda text: text and number_in(text) != 0)
+    is_someone = roles.rows_with(who, bool) & ~roles.rows_with(roles.names, "0".__eq__)
+    is_someone |= has_mark & has_points & is_numbered
     is_listed &= is_someone if who else _until_last(has_mark)
     # A second table may follow, with a row for each class.
     is_header = roles.rows_with(roles.others, job.words.subjects.__contains__)

@@ -11,7 +11,7 @@ from classlens.tasks.exports.detect.maxima import stated_in, without_maximum
 from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.layout import Column, Roles
 from classlens.tasks.exports.problems import listed
-from classlens.tasks.spelling import squeeze
+from classlens.tasks.spelling import fold, squeeze
 
 #: Why each column is not read.
 Reasons = dict[Column, str]
@@ -25,7 +25,8 @@ def sift(
     """Leaves out what arithmetic shows to be no mark, and makes one subject of parts and total."""
     may_be_mean = job.words.subject_words["or_mean"].__contains__
     marks = [replace(own, basis="likely") if may_be_mean(own.subject) else own for own in marks]
-    if all(mark.basis != "likely" for mark in marks):
+    # `Maths 1` and `Maths 2` may be two courses, or the papers of one.
+    if not any(mark.basis == "likely" or mark.subject[-1:].isdecimal() for mark in marks):
         return marks, {}
     reasons: Reasons = {}
     for mark in _unknown(marks):
@@ -182,7 +183,9 @@ def without_other_subjects(roles: Roles, job: ReadingJob) -> Roles:
     starts = tuple(f"{subject} " for subject in totals.values())
 
     def is_no_subject(name: str) -> bool:
-        is_other = name in job.words.not_marks or name in overall or name.startswith(starts)
+        rest, barred = job.words.not_marks.anywhere.subn("", fold(name))
+        is_barred = barred and (not rest.strip() or kind_of(rest, job))  # as `Attendance %` is
+        is_other = bool(is_barred) or name in overall or name.startswith(starts)
         return is_other and not job.is_subject(name) and name not in totals
 
     others = set(filter(is_no_subject, column.cells.values))
@@ -200,9 +203,8 @@ def _worked_out_subjects(roles: Roles, others: set[str], job: ReadingJob) -> lis
     subjects = roles.label("subject")
     known = list(filter(job.is_subject, subjects.values))
     unknown = [name for name in subjects.values if not job.is_subject(name) and name not in others]
-    if not (
-        roles.who and 0 < len(unknown) <= len(known) <= _MOST_SUBJECTS and len(roles.numeric) == 1
-    ):
+    are_few = 0 < len(unknown) <= len(known) <= _MOST_SUBJECTS
+    if not (roles.who and are_few and len(roles.numeric) == 1):
         return []
     students = roles.group_by([*roles.who, *roles.columns("school", "term", "class")])
     table = np.full((len(subjects.values), students.max() + 1), np.nan)

@@ -49,6 +49,9 @@ def _unlisted_summaries(roles: Roles, is_summary: Mask, job: ReadingJob) -> Mask
     if has_ids:
         is_summary[~is_listed] |= names.take(~is_listed).test(lambda name: _has_word(name, job))
     marks = np.reshape([column.numbers for column in roles.numeric], (-1, roles.height)).T
+    is_classless = ~roles.label("class").is_filled() & ~is_listed
+    for row in np.flatnonzero(is_classless)[:_LONGEST_FOOTER].tolist() if roles.classes else ():
+        is_summary[row] |= _gives_maxima(row, marks, True, job)
     is_odd = np.full(roles.height, has_ids)
     for at, rows in enumerate(_class_lists(roles, is_listed)):
         if roles.height > LONGEST_LIST and at == _SAMPLED_LISTS and not is_summary.any():

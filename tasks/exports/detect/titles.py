@@ -91,9 +91,8 @@ def _with_value(clues: Clues, role: str, value: str, has_colon: bool, job: Readi
         name = first if has_colon else named[0] if named else clues.class_name
         return replace(clues, class_name=name)
     if role == "subject" and (has_colon or job.words.subjects.search(first)):
-        return replace(
-            clues, subject=_in_small_letters(value if job.is_subject(value) else first, job)
-        )
+        subject = value if job.is_subject(value) else first
+        return replace(clues, subject=_in_small_letters(subject, job))
     if role == "school":
         return replace(clues, school=first)
     if role == "term" and has_colon:
@@ -105,8 +104,5 @@ def _in_small_letters(subject: str, job: ReadingJob) -> str:
     """Titles are set in capitals. Initials such as GDTC stay so, and a language keeps its own."""
     if not subject.isupper() or (subject.isascii() and " " not in subject):
         return subject
-    return (
-        subject.title()
-        if subject in job.words.subject_words["capitalised"]
-        else subject.capitalize()
-    )
+    keeps_capitals = subject in job.words.subject_words["capitalised"]
+    return subject.title() if keeps_capitals else subject.capitalize()

@@ -34,7 +34,8 @@ def with_labels_by_cells(roles: Roles, job: ReadingJob) -> Roles:
 
     def is_term(text: str) -> bool:
         term = job.terms.find(text)
-        return term.is_numbered and len(squeeze(term.part_text)) > 2  # `S1` may be anything
+        is_clear = term.is_numbered or job.words.terms["seasons"].search(text) is not None
+        return is_clear and len(squeeze(term.part_text)) > 2  # `S1` may be anything
 
     few = [own for own in roles.others if len(own.cells.values) <= _MOST_LABELS and roles.who]
     rules: dict[str, Callable[[str], bool]] = {"subject": job.is_subject, "term": is_term}

@@ -72,13 +72,9 @@ def as_text(value: object) -> str:
 
 def tidy(text: str) -> str:
     """Composed accents, single spaces and nothing invisible."""
-    if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", text if text.isprintable() else _printable(text))
-    return " ".join(text.split())
-
-
-def _printable(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text.translate(_INVISIBLE))
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else " " for char in text.translate(_INVISIBLE))
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def column_letter(index: int) -> str:

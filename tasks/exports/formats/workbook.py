@@ -4,15 +4,14 @@ import io
 import posixpath
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-import numpy as np
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from classlens.tasks.exports.cells import CodedCells
 from classlens.tasks.exports.formats.sheet import UNCALCULATED, Sheet, check_sparseness, columns_of
 
 #: Row and column, from 0.
@@ -66,10 +65,13 @@ def read_workbook(data: bytes, package: ZipFile | None = None) -> list[Sheet]:
         for row, column in own.percentages:
             if isinstance(share := rows[row][column], int | float):
                 rows[row][column] = f"{100 * share:.12g}%"
+        for row, column in own.uncalculated:
+            with suppress(IndexError):  # past the last cell that has a value
+                rows[row][column] = UNCALCULATED
         sheets.append(
             Sheet(
                 about.name,
-                _marked(columns_of(rows), own.uncalculated),
+                columns_of(rows),
                 is_hidden=about.visible != SheetVisibleEnum.Visible,
                 has_hidden_cells=own.has_hidden_cells,
                 hides_percent_signs=is_binary,
@@ -185,15 +187,6 @@ def _in_styles(xml: bytes, styles: list[bytes]) -> list[Position]:
     styled = _CELL + rb' s="(?:%b)"[^>/]*>(?:<f\b[^>]*>(?:[^<]*</f>)?)?<v>[-\d]' % b"|".join(styles)
     cells = re.findall(styled, xml) if styles else []
     return [(int(row) - 1, _column_index(letters)) for letters, row in cells]
-
-
-def _marked(columns: list[CodedCells[str]], positions: list[Position]) -> list[CodedCells[str]]:
-    for index in {column for _, column in positions if column < len(columns)}:
-        rows = [row for row, column in positions if column == index]
-        height = len(columns[index])
-        is_sound = ~np.isin(np.arange(height), rows)
-        columns[index] = columns[index].where(is_sound, CodedCells.repeat(UNCALCULATED, height))
-    return columns
 
 
 def _column_index(letters: bytes) -> int:

@@ -54,12 +54,10 @@ def _faults(cells: pd.DataFrame, scales: dict[str, Scale | None]) -> list[Fault]
             kind = ("code", text)
         elif cell.flaw != Flaw.UNREADABLE:
             kind = (cell.flaw, cell.subject)
+        elif text in GRADE_POINTS and not (scale and scale.letters):
+            kind = ("letters", cell.subject)
         else:
-            kind = (
-                ("letters", cell.subject)
-                if text in GRADE_POINTS and not (scale and scale.letters)
-                else (cell.flaw, text)
-            )
+            kind = (cell.flaw, text)
         kinds.setdefault(kind, []).append(cell)
     faults = []
     for (name, *_), own in kinds.items():
@@ -105,11 +103,8 @@ def _wording(kind: object, subject: str, scale: Scale | None, is_typo: bool) -> 
         problem = f"is outside the scale {scale.worst:g} to {scale.best:g}"
         return problem, f"Correct it, check `scale`, {_OR_DROP}." if is_typo else fix
     if scale and scale.letters:
-        problem = f"is none of the grades {listed(scale.letters)}"
-        return (
-            problem,
-            f"If it is a grade, add it to `letters` with `scale: letters`. {_IF_MISSING}",
-        )
+        fix = f"If it is a grade, add it to `letters` with `scale: letters`. {_IF_MISSING}"
+        return f"is none of the grades {listed(scale.letters)}", fix
     fix = f"Correct it, {_OR_DROP}." if is_typo else "If it is a grade, see `letters` in the docs."
     return "is not a number", f"{fix} {_IF_MISSING}"
 

@@ -22,8 +22,8 @@ from classlens.tasks.exports.job import ReadingJob
 from classlens.tasks.exports.problems import listed
 from classlens.tasks.exports.year_groups import plain_year, with_years, year_of
 
-#: Any but one between two digits: `7 A` is 7A, but `1 1` is not 11.
-_SPACE = re.compile(r"(?<!\d) | (?!\d)")
+#: What makes no other class: `7 A`, `7-A`, `07A` and `7A.` are 7A, but `1 1` is not 11.
+_PADDING = re.compile(r"(?<=[^\W\d])[ ./-]+(?=\w)|[ ./-]+(?=[^\W\d])|\b\.$|^0(?=\d\D)| \B|\B ")
 #: Shorter ids may be roll numbers, which every year group has.
 _SHORTEST_OWN_ID = 4
 _FIRST_YEAR = re.compile(r"y\D*0?1", re.IGNORECASE)
@@ -46,7 +46,7 @@ def combine(batches: list[Batch], job: ReadingJob) -> pd.DataFrame:
     fields["term"] = _name_only_term(_one_spelling(fields["term"], job.terms.identity), job)
     fields["school"] = _one_spelling(fields["school"], str.casefold)
     classes = fields["school"].pair(fields["class"])
-    classes = _one_spelling(classes, lambda pair: (pair[0], _SPACE.sub("", pair[1].casefold())))
+    classes = _one_spelling(classes, lambda pair: (pair[0], _PADDING.sub("", pair[1].casefold())))
     fields["class"], fields["year"] = with_years(
         classes.map(lambda pair: pair[1]),
         fields["year"],
@@ -104,7 +104,7 @@ def note_by_file(frame: pd.DataFrame, rows: Mask, code: str, column: str, job: R
         return
     own = keep(frame[["file", "school", column]], rows)
     own = own.iloc[first_rows(number_groups(own["file"], own["school"], own[column]))]
-    for (file, school), names in own.groupby(["file", "school"], observed=True)[column]:
+    for (file, school), names in own.astype(object).groupby(["file", "school"], sort=False)[column]:
         job.problems.note(str(file), code, str(school), names=listed(names))
 
 
@@ -143,9 +143,8 @@ def _with_named_years(batches: list[Batch], job: ReadingJob) -> list[Batch]:
     def with_own_year(batch: Batch) -> Batch:
         year = batch.year_group
         if is_of_terms:
-            return batch.with_field(
-                "term", batch["term"].map(lambda term: term and f"{year} {term}")
-            )
+            terms = batch["term"].map(lambda term: term and f"{year} {term}")
+            return batch.with_field("term", terms)
         years = batch["class"].map(lambda name: year_of(name) or year)
         return batch.with_field("year", batch["year"].or_else(years))
 

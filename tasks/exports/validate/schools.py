@@ -16,10 +16,7 @@ _Student = tuple[str, str]
 
 def name_schools(batches: list[Batch], unread: list[Document], job: ReadingJob) -> list[Batch]:
     """Fills in the school where a table does not state it, and records that of each unread file."""
-    around = [
-        *(batch.unexplained for batch in batches),
-        *(_unexplained(own, job) for own in unread),
-    ]
+    around = [batch.unexplained for batch in batches] + [_unexplained(own, job) for own in unread]
     shared = set.intersection(*map(set, around)) if around else set()
     # Each file's outermost name that not all files have.
     own_names = [next((name for name in names if name not in shared), "") for names in around]
@@ -55,9 +52,8 @@ def name_schools(batches: list[Batch], unread: list[Document], job: ReadingJob) 
     for document, name in documents:
         if not job.problems.schools.get(document.name):
             in_pattern = match_patterns(job.settings.file_names, document.path).get("school")
-            job.problems.schools_named(
-                document.name, [in_pattern or only or school_for(name, set())]
-            )
+            school = in_pattern or only or school_for(name, set())
+            job.problems.schools_named(document.name, [school])
     return [
         batch if all(batch["school"].values) else with_school(batch, name) for batch, name in tables
     ]

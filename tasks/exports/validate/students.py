@@ -93,7 +93,7 @@ def _id_numbers(frame: pd.DataFrame) -> Indices:
 def _are_roll_numbers(frame: pd.DataFrame, who: Indices, has_id: Mask) -> Mask:
     """An id in several classes is a roll number, unless it is one student's in several sections."""
     scope = number_groups(frame["term"], frame["school"])
-    seat = number_groups(scope, who, frame["subject"])
+    seat = number_groups(frame["term"], frame["school"], who, frame["subject"])
     first = first_rows(seat)[seat]
     classes = codes_of(frame["class"])
     is_elsewhere = has_id & (classes != classes[first])

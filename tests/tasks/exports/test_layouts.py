@@ -146,9 +146,9 @@ def test_a_vietnamese_title_and_its_abbreviations(tmp_path):
 
 
 def test_unknown_headers_are_named_in_the_config(tmp_path):
-    files = {"HK1.csv": "Leerling,Groep,Vak,Cijfer,Weging\n1,7A,Math,5,2\n2,7A,Math,8,3\n"}
+    files = {"HK1.csv": "Oppilas,Groep,Vak,Cijfer,Weging\n1,7A,Math,5,2\n2,7A,Math,8,3\n"}
     assert "columns: {student_id" in refusal(tmp_path, files)
-    columns = {"student_id": "Leerling", "class": "column B", "subject": "Vak", "score": "Cijfer"}
+    columns = {"student_id": "Oppilas", "class": "column B", "subject": "Vak", "score": "Cijfer"}
     assert rows(read(tmp_path, columns=columns), "class", "subject", "score") == TWO
 
 

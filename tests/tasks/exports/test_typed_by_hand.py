@@ -161,7 +161,7 @@ def test_a_students_own_file_names_no_school_or_class(tmp_path):
 
 
 def test_a_first_student_without_id_or_class_is_not_part_of_the_header(tmp_path):
-    text = "id,Achternaam,class,Math\n,Holt,,5\n1002,Reed,7A,6\n"
+    text = "id,Sukunimi,class,Math\n,Holt,,5\n1002,Reed,7A,6\n"
     notes = all_notes(read(tmp_path, {"T1.csv": text}))
     assert "Holt" not in notes
     assert "rows hold numbers but no student" in notes

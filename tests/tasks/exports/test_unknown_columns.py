@@ -171,16 +171,6 @@ def test_a_remark_after_the_name_marks_a_leavers_zeros(tmp_path, remark, questio
     assert (len(rows(reading, "score")), asked(reading)) == (21, questions)
 
 
-def test_a_test_account_with_marks_is_asked_about(tmp_path):
-    lines = [(at, person(*seat), seat[0], "?") for at, seat in enumerate(SEATS, 1000)]
-    text = table("ID,Name,Class,Maths", [*lines, (9999, "Test Student", "7B", 100)])
-    assert asked(read(tmp_path, {"T1.csv": text}, scale=PERCENT)) == [
-        "students with Name Test Student"
-    ]
-    reading = read(tmp_path, scale=PERCENT, vocabulary={"not_students": ["Test Student"]})
-    assert len(rows(reading, "score")) == 24
-
-
 @pytest.mark.parametrize("label", ["Out of", "Max", "Total Marks"])
 def test_a_second_header_row_may_hold_only_the_maximum(tmp_path, label):
     lines = [
