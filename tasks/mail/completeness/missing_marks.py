@@ -27,8 +27,6 @@ _LACKING_IN_CLASS, _LACKING_IN_SCHOOL, _LACKING_TO_BE_NAMED = 0.5, 0.4, 0.25
 _MOST_SUBJECTS = 2 / 3
 #: A full timetable has as many subjects as this quantile of the year group takes.
 _FULL_TIMETABLE = 0.9
-#: The share of the school that takes a popular elective.
-_POPULAR = 0.2
 
 _NO_MARKS = N_("{term} looks incomplete: marks in {subjects} are missing for class {classes}.")
 _BLANK_SUBJECTS = N_("{term} looks incomplete: these subjects have no marks: {subjects}.")
@@ -74,17 +72,13 @@ def _blank_main_subjects(
 
 
 def missing_exports(sheet: Marksheet, previous: PreviousTerm, reading: Reading) -> Iterator[Note]:
-    """A subject that had a file of its own, which is absent now. It may have ended, or be late."""
-    old, then, now = previous.sheet, previous.sheet.year_shares, sheet.year_shares
-    if previous.is_last_year:
-        # Next year's students may choose other electives, but hardly all drop a popular one.
-        is_popular = old.marked.sum(axis=0) >= _POPULAR * old.present.sum()
-        was_taught = (then >= _NEARLY_ALL) | ((then > 0) & is_popular & ~now.any(axis=0))
-    else:
-        was_taught = old.by_year(old.marked) >= FEWEST_STUDENTS
-    is_gone = was_taught & (now == 0) & (sheet.by_year(sheet.present)[:, None] > 0)
+    """A main subject that had a file of its own, which is absent now. Others may have ended."""
+    old = previous.sheet
+    is_here = sheet.by_year(sheet.present)[:, None] > 0
+    is_gone = (old.year_shares >= _NEARLY_ALL) & (sheet.year_shares == 0) & is_here
+    is_main = np.isin(sheet.subjects, list(reading.main_subjects))
     lacks_a_file = _own_files(sheet, reading) < _own_files(old, reading)
-    is_late = _not_replaced(sheet, previous, is_gone).any(axis=0) & lacks_a_file
+    is_late = _not_replaced(sheet, previous, is_gone).any(axis=0) & is_main & lacks_a_file
     if subjects := chosen_names(sheet.subjects, is_late):
         yield gap_note(_NO_EXPORT, sheet, subjects=subjects, previous=old.term)
 

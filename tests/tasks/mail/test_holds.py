@@ -147,10 +147,10 @@ def test_mathematics_may_end_for_one_year_group(tmp_path):
     [
         (["Toán", "Ngữ văn", "Vật lí", "Hóa học"], None),
         (["Ngữ văn", "Vật lí", "Hóa học"], "Toán"),
-        (["Toán", "Ngữ văn", "Vật lí"], "Hóa học"),
+        (["Toán", "Ngữ văn", "Vật lí"], None),
         (["Toán", "Ngữ văn", "Sinh học", "Hóa học"], None),
     ],
-    ids=["all", "a main subject", "an elective", "one replaced"],
+    ids=["all", "a main subject", "an elective ends", "one replaced"],
 )
 def test_a_school_that_exports_a_file_for_each_subject(tmp_path, names, subjects, missing):
     def files(term, subjects, first_ids):
@@ -181,10 +181,10 @@ def test_students_who_move_to_a_class_without_their_elective(tmp_path):
 
 
 @pytest.mark.parametrize("by_year", [False, True], ids=["ended", "its file is absent"])
-def test_a_subject_with_files_of_its_own_is_gone_from_one_year_group(tmp_path, by_year):
+def test_a_main_subject_with_files_of_its_own_is_gone_from_one_year_group(tmp_path, by_year):
     tables = {}
     for seed, term in enumerate(SAME_YEAR):
-        marks = long(school(seed)).query("@seed == 0 or subject != 'physics' or `class` < '11'")
+        marks = long(school(seed)).query("@seed == 0 or subject != 'math' or `class` < '11'")
         names = marks["subject"] + (" " + marks["class"].str[:2] if by_year else "")
         tables |= {f"{term}/{name}": table for name, table in marks.groupby(names)}
     assert bool(gaps_of(tmp_path, tables)) == by_year
