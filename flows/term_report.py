@@ -114,7 +114,8 @@ def run_term_report(config_path: Path, config: Config, options: MailOptions) -> 
 def _runner(config: Config) -> TaskRunner[Any]:
     dask = config.runner.dask
     if dask is None:
-        return ThreadPoolTaskRunner(max_workers=2)
+        # Threads only overlap in compiled loops. A school's cohorts are too small for that to pay.
+        return ThreadPoolTaskRunner(max_workers=1 if "school" in config.compare_within else 2)
     from prefect_dask.task_runners import DaskTaskRunner
 
     if dask.address:
