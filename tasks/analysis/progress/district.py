@@ -37,7 +37,7 @@ def district_progress(
         units = [np.full(len(c.members), numbers[str(c.place.school)]) for c in in_term]
         now = term_marks(list(zip(in_term, _levelled(in_term), units, strict=True)))
         papers = [
-            paper._replace(comparison=with_class_wobble(paper.comparison))
+            paper._replace(evidence=with_class_wobble(paper.evidence))
             for paper in papers_of(now, earlier, baseline, fewest, formed_before=lambda _: True)
         ]
         progress = judge_term(papers, USUAL_FOR_SCHOOLS)

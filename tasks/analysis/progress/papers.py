@@ -1,7 +1,7 @@
 """Sets one term's marks beside earlier ones. A unit is a class or, in a district, a school."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,8 @@ from classlens.tasks.analysis.cohorts import Cohort
 from classlens.tasks.analysis.subjects import MarkedSubject
 
 _TERMS_TO_BASELINE = 3
+#: The previous term's part in the marks that a slow change is judged on.
+_PREVIOUS_TERMS_PART = 0.25
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,8 @@ class Paper(NamedTuple):
     is_baseline: bool
     linked_by: LinkedBy
     comparison: Comparison
+    #: The same classes, as they are judged for a finding.
+    evidence: Comparison
     #: The unit that stands for all the small ones. It is a yardstick, and gets no estimate.
     pool: int | None
 
@@ -115,8 +119,28 @@ def papers_of(
 
     `formed_before` says whether the units are older than a term's marks.
     """
-    for at, then in enumerate(_earlier_terms(now, earlier, baseline, fewest)):
-        yield from _papers_since(now, then, fewest, formed_before(then.term), is_baseline=at > 0)
+    terms, names = _earlier_terms(now, earlier, baseline, fewest), [own.term for own in earlier]
+    for at, then in enumerate(terms):
+        since = then, fewest, formed_before(then.term), at > 0
+        # By the previous term, a slide of three terms or more has gone most of its way.
+        terms_back = 1 + names.index(terms[0].term) - names.index(then.term)
+        is_slow = terms_back >= _TERMS_TO_BASELINE
+        steadied = _papers_since(_steadied(now, terms[0]), *since) if is_slow else ()
+        evidence = {paper.subject.name: paper.comparison for paper in steadied}
+        for paper in _papers_since(now, *since):
+            own = evidence.get(paper.subject.name, paper.comparison)
+            has_same_classes = np.array_equal(own.classes, paper.comparison.classes)
+            yield paper._replace(evidence=own) if has_same_classes else paper
+
+
+def _steadied(now: TermMarks, previous: TermMarks) -> TermMarks:
+    """Each mark blended with the student's previous one, which evens out good and bad terms."""
+    rows, shares = now.rows_in(previous), now.shares.copy()
+    for column, name in enumerate(now.subjects):
+        if name in previous.subjects:
+            then = np.where(rows >= 0, previous.shares[rows, previous.column(name)], np.nan)
+            shares[:, column] += _PREVIOUS_TERMS_PART * (then - shares[:, column])
+    return replace(now, shares=shares)
 
 
 def _papers_since(
@@ -142,7 +166,7 @@ def _papers_since(
                 marks, units, earlier.shares[:, then], earlier.units[:, then], fewest
             )
         if comparison:
-            yield Paper(subject, earlier.term, is_baseline, linked_by, comparison, pool)
+            yield Paper(subject, earlier.term, is_baseline, linked_by, comparison, comparison, pool)
 
 
 def _pooled(units: Ints, known: Flags, fewest: int) -> tuple[Ints, int | None]:
@@ -218,8 +242,9 @@ def _judge(
 ) -> tuple[list[Estimate], list[Claim]]:
     if not papers:
         return [], []
-    cells = gather_cells([paper.comparison for paper in papers])
-    leads, judgement = class_leads(cells), judge_cells(cells, false_reports, usual)
+    leads = class_leads(gather_cells([paper.comparison for paper in papers]))
+    evidence = gather_cells([paper.evidence for paper in papers])
+    judgement, judged_leads = judge_cells(evidence, false_reports, usual), class_leads(evidence)
     in_sds = np.column_stack(
         [
             leads.estimate,
@@ -229,7 +254,7 @@ def _judge(
         ]
     )
     estimates: list[Estimate | None] = []
-    for subject, since, _, linked_by, comparison, pool in papers:
+    for subject, since, _, linked_by, comparison, _, pool in papers:
         units = comparison.classes.tolist()
         own = slice(len(estimates), len(estimates) + len(units))
         worth = marks_per_sd(comparison, leads.estimate[own])
@@ -248,9 +273,15 @@ def _judge(
     claims = [
         Claim(shown, standout.lead)
         for standout in judgement.standouts
+        # The previous term may bear a change out, but this term must show it.
+        if _shows_most(leads.estimate[standout.cells], judged_leads.estimate[standout.cells])
         if (shown := [made for at in standout.cells if (made := estimates[at])])
     ]
     return [made for made in estimates if made], claims
+
+
+def _shows_most(leads: Floats, judged: Floats) -> bool:
+    return bool(leads.sum() * np.sign(judged.sum()) >= abs(judged.sum()) / 2)
 
 
 def claim_fields(claim: Claim, last_term: Sequence[Claim]) -> dict[str, object]:

@@ -88,6 +88,21 @@ def test_a_slow_slide_shows_since_the_baseline_which_the_config_can_name():
     assert last.progress_since_baseline["Maths"].since == "Term 1"
 
 
+def test_a_slide_is_clearer_than_the_same_fall_in_one_term():
+    def unusualness(story):
+        newest = results_of(tables(story, terms=4)).analyses[-1]
+        return newest.classes[1].progress_since_baseline["Maths"].unusualness
+
+    slide, fall = Story(-0.4, "10A2", "Maths", every_term=True), Story(-1.2, "10A2", "Maths")
+    assert unusualness(slide) < 1.1 * unusualness(fall) < 0
+
+
+def test_a_collapse_that_is_over_is_no_slide():
+    stories = Story(-4, "10A2", "Maths", terms_ago=1), Story(4, "10A2", "Maths")
+    findings = of_kind(results_of(tables(*stories, terms=4)), "progress")
+    assert [(one.class_name, one.direction) for one in findings] == [("10A2", "up")]
+
+
 def test_a_baseline_that_is_no_term_is_refused():
     with pytest.raises(InputError, match=r'baseline: no term is called "Autumn".*Term 1, Term 2'):
         results_of(tables(), "baseline: Autumn")
