@@ -42,6 +42,8 @@ UNCHANGED = {
     "usual": (USUAL, 0.06),
     "small": (SMALL, 0.06),
     "rough": (ROUGH, 0.1),
+    "usual, four terms": (replace(USUAL, terms=4), 0.06),
+    "rough, four terms": (replace(ROUGH, terms=4), 0.1),
 }
 FALLS = {
     "usual, 1.2 in an elective": (USUAL, (1.2, "elective", False)),
