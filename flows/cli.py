@@ -14,7 +14,7 @@ from classlens.flows.garbage import collecting_seldom
 @collecting_seldom()
 def main() -> None:
     os.umask(0o077)
-    # Cohorts already run side by side, and their matrices are too small to share out.
+    # A cohort's matrices are too small to share out among threads.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(name, "1")
     # Arrow's own allocator keeps what reading freed, where nothing else can use it.

@@ -47,6 +47,11 @@ class TermMarks:
         found = (earlier.students[rows] == self.students) & self.followed & earlier.followed[rows]
         return np.where(found, rows, -1)
 
+    def shares_in(self, earlier: "TermMarks") -> Floats:
+        """These students' marks there, in its columns; NaN for one who is not found."""
+        rows = self.rows_in(earlier)
+        return np.where(rows[:, None] >= 0, earlier.shares[rows], np.nan)
+
     def linked_by(self, earlier: "TermMarks") -> LinkedBy:
         return "students" if min(self.followed.mean(), earlier.followed.mean()) > 0.5 else "names"
 
@@ -135,10 +140,10 @@ def papers_of(
 
 def _steadied(now: TermMarks, previous: TermMarks) -> TermMarks:
     """Each mark blended with the student's previous one, which evens out good and bad terms."""
-    rows, shares = now.rows_in(previous), now.shares.copy()
+    previous_shares, shares = now.shares_in(previous), now.shares.copy()
     for column, name in enumerate(now.subjects):
         if name in previous.subjects:
-            then = np.where(rows >= 0, previous.shares[rows, previous.column(name)], np.nan)
+            then = previous_shares[:, previous.column(name)]
             shares[:, column] += _PREVIOUS_TERMS_PART * (then - shares[:, column])
     return replace(now, shares=shares)
 
@@ -147,8 +152,7 @@ def _papers_since(
     now: TermMarks, earlier: TermMarks, fewest: int, formed_before: bool, is_baseline: bool
 ) -> Iterator[Paper]:
     linked_by = now.linked_by(earlier)
-    rows = now.rows_in(earlier)
-    own_marks = np.where(rows[:, None] >= 0, earlier.shares[rows], np.nan)
+    own_marks = now.shares_in(earlier)
     level = general_level(own_marks)
     for column, (name, subject) in enumerate(now.subjects.items()):
         if name not in earlier.subjects:
